@@ -1,0 +1,59 @@
+cmake_minimum_required(VERSION 3.22)
+project(Gabbro VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Factorizations and BLAS on Kokkos Views")
+
+option(Gabbro_BUILD_TESTS "Build the unit tests (needs GoogleTest and LAPACK)" OFF)
+option(Gabbro_BUILD_BENCHMARKS "Build gabbro-bench (needs LAPACK)" OFF)
+option(Gabbro_BUILD_EXAMPLES "Build gabbro-solve and the tour" ${PROJECT_IS_TOP_LEVEL})
+option(Gabbro_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endif()
+
+if(NOT TARGET Kokkos::kokkos)
+  find_package(Kokkos REQUIRED)
+  if(Kokkos_VERSION VERSION_LESS 4.5)
+    message(FATAL_ERROR "Gabbro needs Kokkos 4.5 or later, and found ${Kokkos_VERSION} in "
+                        "${Kokkos_DIR}. Name a newer one with Kokkos_ROOT.")
+  endif()
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Instances.cmake)
+include(cmake/Warnings.cmake)
+
+file(GLOB sources CONFIGURE_DEPENDS impl/*/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/impl/cuda/[^/]*$")
+add_library(gabbro ${sources})
+add_library(Gabbro::gabbro ALIAS gabbro)
+include(cmake/Cuda.cmake)
+
+set(generated ${PROJECT_BINARY_DIR}/include)
+configure_file(cmake/config.hpp.in ${generated}/gabbro/config.hpp)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/impl ${generated}/gabbro/impl SYMBOLIC)
+target_include_directories(gabbro PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
+  $<BUILD_INTERFACE:${generated}>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(gabbro PUBLIC cxx_std_20)
+target_link_libraries(gabbro PUBLIC Kokkos::kokkos)
+gabbro_enable_warnings(gabbro)
+include(cmake/Install.cmake)
+
+if(Gabbro_BUILD_TESTS)
+  enable_testing()
+endif()
+if(Gabbro_BUILD_EXAMPLES)
+  add_subdirectory(example)
+endif()
+if(Gabbro_BUILD_BENCHMARKS)
+  add_subdirectory(perf_tests)
+endif()
+if(Gabbro_BUILD_TESTS)
+  add_subdirectory(unit_tests)
+endif()

@@ -1,0 +1,80 @@
+// Checks of arguments. They run in every build, before anything is written.
+#pragma once
+
+#include <gabbro/flags.hpp>
+#include <gabbro/impl/core/matrix.hpp>
+
+#include <stdexcept>
+#include <string>
+
+namespace gabbro::impl {
+
+[[noreturn]] inline void reject(const char* routine, const std::string& cause) {
+  throw std::invalid_argument(std::string("gabbro::") + routine + ": " + cause);
+}
+
+// Shapes as messages spell them: "of length 5", "4 x 3", "10 x 4 x 3".
+template <class T>
+std::string shape(const Vector<T>& x) {
+  return "of length " + std::to_string(x.size);
+}
+template <class T>
+std::string shape(const Matrix<T>& a) {
+  return std::to_string(a.rows) + " x " + std::to_string(a.cols);
+}
+template <class T>
+std::string shape(const Batch<T>& a) {
+  return std::to_string(a.count) + " x " + shape(a.first);
+}
+
+/// An argument, and the name that messages give it.
+template <class Descriptor>
+struct Named {
+  const char* name;
+  Descriptor value;
+};
+template <class Descriptor>
+Named(const char*, Descriptor) -> Named<Descriptor>;
+
+/// Unless `fits`, rejects with "B is 4 x 2, but A is 4 x 3: <rule>".
+template <class X, class Y>
+void require_shape(const char* routine, bool fits, const Named<X>& x, const Named<Y>& y,
+                   const char* rule) {
+  if (fits) return;
+  reject(routine, std::string(x.name) + " is " + shape(x.value) + ", but " + y.name + " is " +
+                      shape(y.value) + ": " + rule);
+}
+
+// Where an argument starts, or null if it has no elements.
+template <class T>
+const void* origin(const Vector<T>& x) {
+  return x.size == 0 ? nullptr : x.data;
+}
+template <class T>
+const void* origin(const Matrix<T>& a) {
+  return a.empty() ? nullptr : a.data;
+}
+template <class T>
+const void* origin(const Batch<T>& a) {
+  return a.count == 0 ? nullptr : origin(a.first);
+}
+
+/// Rejects an output that starts where an input does. Other overlaps are not looked for.
+template <class X, class Y>
+void require_distinct(const char* routine, const Named<X>& output, const Named<Y>& input) {
+  if (origin(output.value) == nullptr || origin(output.value) != origin(input.value)) return;
+  reject(routine,
+         std::string("the output ") + output.name + " is the same View as the input " + input.name);
+}
+
+inline void require_valid(const char* routine, Uplo uplo) {
+  if (uplo != Uplo::Lower && uplo != Uplo::Upper) reject(routine, "uplo must be Lower or Upper");
+}
+
+inline void require_valid(const char* routine, Op op) {
+  if (op != Op::NoTrans && op != Op::Trans && op != Op::ConjTrans) {
+    reject(routine, "op must be NoTrans, Trans or ConjTrans");
+  }
+}
+
+}  // namespace gabbro::impl

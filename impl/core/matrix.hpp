@@ -1,0 +1,80 @@
+// Descriptors: what is left of a View once its type is erased. Strides are signed and counted in
+// elements, so layouts, subviews and transposes differ only in their values.
+#pragma once
+
+#include <gabbro/impl/core/scalar.hpp>
+
+namespace gabbro::impl {
+
+template <class T>
+struct Vector {
+  T* data;
+  Index size;
+  Index stride;
+
+  KOKKOS_FORCEINLINE_FUNCTION T& operator[](Index i) const { return data[i * stride]; }
+
+  [[nodiscard]] KOKKOS_FUNCTION Vector segment(Index first, Index count) const {
+    return {data + first * stride, count, stride};
+  }
+  [[nodiscard]] KOKKOS_FUNCTION Vector<const T> as_const() const { return {data, size, stride}; }
+};
+
+template <class T>
+struct Matrix {
+  T* data;
+  Index rows;
+  Index cols;
+  Index row_stride;  // from one row to the next
+  Index col_stride;
+
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(Index i, Index j) const {
+    return data[i * row_stride + j * col_stride];
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION Matrix block(Index i, Index j, Index height, Index width) const {
+    return {data + i * row_stride + j * col_stride, height, width, row_stride, col_stride};
+  }
+  /// Everything from row i and column j on.
+  [[nodiscard]] KOKKOS_FUNCTION Matrix from(Index i, Index j) const {
+    return block(i, j, rows - i, cols - j);
+  }
+  [[nodiscard]] KOKKOS_FUNCTION Matrix transposed() const {
+    return {data, cols, rows, col_stride, row_stride};
+  }
+  [[nodiscard]] KOKKOS_FUNCTION Matrix<const T> as_const() const {
+    return {data, rows, cols, row_stride, col_stride};
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION bool empty() const { return rows == 0 || cols == 0; }
+  /// Whether going down a column is the shorter step in memory.
+  [[nodiscard]] KOKKOS_FUNCTION bool column_major() const {
+    return Kokkos::abs(row_stride) <= Kokkos::abs(col_stride);
+  }
+};
+
+/// Matrices of one shape, evenly spaced in memory.
+template <class T>
+struct Batch {
+  Matrix<T> first;
+  Index count;
+  Index stride;
+
+  KOKKOS_FORCEINLINE_FUNCTION Matrix<T> operator[](Index member) const {
+    return {first.data + member * stride, first.rows, first.cols, first.row_stride,
+            first.col_stride};
+  }
+
+  [[nodiscard]] Batch members(Index begin, Index size) const {
+    return {(*this)[begin], size, stride};
+  }
+  [[nodiscard]] Batch transposed() const { return {first.transposed(), count, stride}; }
+  [[nodiscard]] Batch<const T> as_const() const { return {first.as_const(), count, stride}; }
+};
+
+template <class T>
+Batch<T> batch_of_one(Matrix<T> member) {
+  return {member, 1, 0};
+}
+
+}  // namespace gabbro::impl

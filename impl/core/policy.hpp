@@ -1,0 +1,64 @@
+// How portable kernels are launched.
+#pragma once
+
+#include <gabbro/impl/core/scalar.hpp>
+
+namespace gabbro::impl {
+
+template <class Exec>
+inline constexpr bool is_gpu = !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
+
+template <class Exec>
+using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
+
+/// Threads in a team on a CPU. One is fastest; tests raise it to exercise the barriers.
+inline thread_local int host_team_size = 1;
+
+/// The threads and vector lanes of a team on a GPU.
+struct TeamShape {
+  int threads;
+  int lanes = 1;
+};
+
+// Without this hint Kokkos passes large functors through constant memory, and waits for it.
+template <class Policy>
+auto without_waiting(const Policy& policy) {
+  return Kokkos::Experimental::require(policy,
+                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+template <class Exec>
+int team_size(const Exec& exec, TeamShape shape) {
+  return is_gpu<Exec> ? shape.threads : smaller(host_team_size, exec.concurrency());
+}
+
+template <class... Traits, class Exec>
+auto team_policy(const Exec& exec, Index teams, TeamShape shape, std::size_t scratch_bytes = 0) {
+  Kokkos::TeamPolicy<Exec, Traits...> policy(exec, static_cast<int>(teams), team_size(exec, shape),
+                                             is_gpu<Exec> ? shape.lanes : 1);
+  if (scratch_bytes > 0) policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes));
+  return without_waiting(policy);
+}
+
+template <class... Traits, class Exec>
+auto range_policy(const Exec& exec, Index count) {
+  return without_waiting(
+      Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>, Traits...>(exec, 0, count));
+}
+
+/// What `team_policy` must reserve for one call of `team_scratch`.
+template <class T>
+constexpr std::size_t scratch_bytes(std::size_t count) {
+  return count * sizeof(T) + alignof(T);
+}
+
+template <class T, class Team>
+KOKKOS_FORCEINLINE_FUNCTION T* team_scratch(const Team& team, std::size_t count) {
+  void* memory = team.team_shmem().get_shmem_aligned(count * sizeof(T), alignof(T));
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isShared(memory));  // or every access is a generic one, with 64-bit addresses
+#endif
+  return static_cast<T*>(memory);
+}
+
+}  // namespace gabbro::impl

@@ -1,0 +1,155 @@
+// The four scalar types behind one set of names, and arithmetic that keeps its range.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+// Kernels index register arrays in short loops. Host compilers do better left to themselves.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define GABBRO_UNROLL _Pragma("unroll")
+#else
+#define GABBRO_UNROLL
+#endif
+
+namespace gabbro::impl {
+
+using Index = std::int64_t;
+
+template <class T>
+inline constexpr bool is_complex = false;
+template <class R>
+inline constexpr bool is_complex<Kokkos::complex<R>> = true;
+
+template <class T>
+struct RealOf {
+  using type = T;
+};
+template <class R>
+struct RealOf<Kokkos::complex<R>> {
+  using type = R;
+};
+template <class T>
+using Real = typename RealOf<T>::type;
+
+// These take values, as device code cannot bind a reference to a constant.
+template <class N>
+KOKKOS_FUNCTION constexpr N smaller(N a, std::type_identity_t<N> b) {
+  return b < a ? b : a;
+}
+template <class N>
+KOKKOS_FUNCTION constexpr N larger(N a, std::type_identity_t<N> b) {
+  return a < b ? b : a;
+}
+template <class N>
+KOKKOS_FUNCTION constexpr N divide_up(N count, std::type_identity_t<N> group) {
+  return count / group + (count % group != 0 ? 1 : 0);
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Real<T> real_part(T x) {
+  if constexpr (is_complex<T>) {
+    return x.real();
+  } else {
+    return x;
+  }
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Real<T> imaginary_part([[maybe_unused]] T x) {
+  if constexpr (is_complex<T>) {
+    return x.imag();
+  } else {
+    return 0;
+  }
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T conjugate_if([[maybe_unused]] bool wanted, T x) {
+  if constexpr (is_complex<T>) {
+    return {x.real(), wanted ? -x.imag() : x.imag()};
+  } else {
+    return x;
+  }
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T conjugate(T x) {
+  return conjugate_if(true, x);
+}
+
+/// a b + c, in a form that contracts to fused multiply-adds for complex numbers too.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T multiply_add(T a, T b, T c) {
+  if constexpr (is_complex<T>) {
+    return {c.real() + a.real() * b.real() - a.imag() * b.imag(),
+            c.imag() + a.real() * b.imag() + a.imag() * b.real()};
+  } else {
+    return a * b + c;
+  }
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION bool is_finite(T x) {
+  return Kokkos::isfinite(real_part(x)) && Kokkos::isfinite(imaginary_part(x));
+}
+
+/// max(|re|, |im|), which cannot overflow.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Real<T> largest_part(T x) {
+  if constexpr (is_complex<T>) {
+    return Kokkos::fmax(Kokkos::abs(x.real()), Kokkos::abs(x.imag()));
+  } else {
+    return Kokkos::abs(x);
+  }
+}
+
+/// Whether products of two such numbers, and their reciprocals, are far from over- and underflow.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION bool is_moderate(T x) {
+  using R = Real<T>;
+  constexpr auto limit = static_cast<R>(std::is_same_v<R, float> ? 0x1p40 : 0x1p400);
+  const R size = largest_part(x);
+  return size < limit && size > 1 / limit;
+}
+
+template <class R>
+KOKKOS_FORCEINLINE_FUNCTION Kokkos::complex<R> divide_moderate(Kokkos::complex<R> x,
+                                                               Kokkos::complex<R> y) {
+  const R square = y.real() * y.real() + y.imag() * y.imag();
+  const Kokkos::complex<R> product = x * conjugate(y);
+  return {product.real() / square, product.imag() / square};
+}
+
+/// Scales both operands to order one by powers of two, divides, and scales back.
+template <class R>
+KOKKOS_FUNCTION Kokkos::complex<R> divide_extreme(Kokkos::complex<R> x, Kokkos::complex<R> y) {
+  using T = Kokkos::complex<R>;
+  if (is_finite(x) && Kokkos::isinf(largest_part(y))) return T(0);
+  if (!is_finite(x) || !is_finite(y) || x == T(0) || y == T(0)) {
+    const R size = largest_part(y);
+    return divide_moderate(x, T(y.real() / size, y.imag() / size));
+  }
+  const auto scaled = [](T z, int exponent) {
+    return T(static_cast<R>(::scalbn(static_cast<double>(z.real()), exponent)),
+             static_cast<R>(::scalbn(static_cast<double>(z.imag()), exponent)));
+  };
+  const int x_exponent = ::ilogb(static_cast<double>(largest_part(x)));
+  const int y_exponent = ::ilogb(static_cast<double>(largest_part(y)));
+  return scaled(divide_moderate(scaled(x, -x_exponent), scaled(y, -y_exponent)),
+                x_exponent - y_exponent);
+}
+
+/// x / y, without overflow or underflow where the quotient is representable.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T divide(T x, T y) {
+  if constexpr (is_complex<T>) {
+    const bool safe = is_moderate(y) && (is_moderate(x) || x == T(0));
+    return safe ? divide_moderate(x, y) : divide_extreme(x, y);
+  } else {
+    return x / y;
+  }
+}
+
+}  // namespace gabbro::impl

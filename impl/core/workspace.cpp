@@ -1,0 +1,75 @@
+#include <gabbro/impl/core/workspace.hpp>
+
+#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/workspace.hpp>
+
+#include <algorithm>
+#include <list>
+
+namespace gabbro::impl {
+namespace {
+
+struct Entry {
+  InstanceKey key;
+  std::shared_ptr<InstanceState> state;
+};
+using Entries = std::list<Entry>;
+
+struct Registry {
+  std::mutex mutex;
+  Entries entries;  // the most recently used last
+
+  Registry() {
+    Kokkos::push_finalize_hook([] { release_workspace(); });
+  }
+};
+
+// Never destroyed: programs may finalize Kokkos from a static destructor.
+Registry& registry() {
+  static auto* const instance = new Registry;
+  return *instance;
+}
+
+// Kokkos does not say when an instance ends, so the one unused for longest makes way.
+Entries evict_if_full(Entries& entries) {
+  const auto evictable = [](const Entry& entry) {
+    return entry.state.use_count() == 1 && !entry.state->in_graph;
+  };
+  Entries evicted;
+  if (std::count_if(entries.begin(), entries.end(), evictable) >= tuning::idle_workspaces) {
+    evicted.splice(evicted.end(), entries, std::find_if(entries.begin(), entries.end(), evictable));
+  }
+  return evicted;
+}
+
+}  // namespace
+
+std::shared_ptr<InstanceState> find_or_add_instance(InstanceKey key) {
+  auto& [mutex, entries] = registry();
+  std::unique_lock lock(mutex);
+  const auto found = std::find_if(entries.rbegin(), entries.rend(),
+                                  [key](const Entry& entry) { return entry.key == key; });
+  if (found != entries.rend()) {
+    entries.splice(entries.end(), entries, std::prev(found.base()));
+    return entries.back().state;
+  }
+  const Entries evicted = evict_if_full(entries);
+  auto state = std::make_shared<InstanceState>();
+  entries.push_back({key, state});
+  lock.unlock();
+  if (!evicted.empty()) Kokkos::fence("gabbro::workspace: an evicted one may still be in use");
+  return state;
+}
+
+void forget_instance(InstanceKey key) {
+  const std::lock_guard lock(registry().mutex);
+  registry().entries.remove_if([key](const Entry& entry) { return entry.key == key; });
+}
+
+}  // namespace gabbro::impl
+
+void gabbro::release_workspace() {
+  Kokkos::fence("gabbro::release_workspace");
+  const std::lock_guard lock(impl::registry().mutex);
+  impl::registry().entries.clear();
+}

@@ -1,0 +1,107 @@
+// Memory and handles that calls reuse, kept for each execution space instance.
+#pragma once
+
+#include <gabbro/impl/core/scalar.hpp>
+
+#include <array>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+namespace gabbro::impl {
+
+/// A routine and those that it calls use different slots, so growing one spoils no other.
+enum class Slot { Result, Panel, Mailbox, Cublas, IluApply, Krylov, Count };
+
+struct InstanceState {
+  struct Buffer {
+    std::shared_ptr<void> owner;
+    void* data = nullptr;
+    std::size_t bytes = 0;
+  };
+
+  std::recursive_mutex mutex;
+  std::array<Buffer, static_cast<std::size_t>(Slot::Count)> buffers;
+  std::shared_ptr<void> vendor_handle;
+  bool in_graph = false;  // a captured graph holds these addresses, so they are never evicted
+};
+
+struct InstanceKey {
+  std::uint32_t instance;
+  std::thread::id thread;
+  bool operator==(const InstanceKey&) const = default;
+};
+
+/// Kokkos gives all instances of a host space one id. Their calls end before they return, so the
+/// calling thread tells them apart.
+template <class Exec>
+InstanceKey instance_key(const Exec& exec) {
+  constexpr bool on_host = Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
+  return {Kokkos::Tools::Experimental::device_id(exec),
+          on_host ? std::this_thread::get_id() : std::thread::id()};
+}
+
+std::shared_ptr<InstanceState> find_or_add_instance(InstanceKey key);
+void forget_instance(InstanceKey key);
+
+template <class Exec>
+bool is_capturing_graph(const Exec& /*exec*/) {
+  return false;
+}
+#ifdef KOKKOS_ENABLE_CUDA
+inline bool is_capturing_graph(const Kokkos::Cuda& exec) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  cudaStreamIsCapturing(exec.cuda_stream(), &status);
+  return status != cudaStreamCaptureStatusNone;
+}
+#endif
+
+/// One call's exclusive use of an instance's workspace. Nested calls may take it again.
+template <class Exec>
+class Workspace {
+ public:
+  explicit Workspace(const Exec& exec)
+      : exec_(exec), state_(find_or_add_instance(instance_key(exec))), lock_(state_->mutex) {
+    state_->in_graph = state_->in_graph || is_capturing_graph(exec);
+  }
+
+  /// Room for `count` values. It is zero when new, and otherwise as the slot's last user left it.
+  template <class T>
+  T* get(Slot slot, Index count) {
+    return static_cast<T*>(reserve<typename Exec::memory_space>(slot, count * sizeof(T)));
+  }
+
+  /// A value that kernels write, and that the host reads after a fence, without a copy.
+  template <class T>
+  T* result() {
+    constexpr std::size_t bytes = 256;
+    static_assert(sizeof(T) <= bytes);
+    return static_cast<T*>(reserve<ResultSpace>(Slot::Result, bytes));
+  }
+
+  std::shared_ptr<void>& vendor_handle() { return state_->vendor_handle; }
+
+ private:
+  using ResultSpace =
+      std::conditional_t<Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible,
+                         Kokkos::HostSpace, Kokkos::SharedHostPinnedSpace>;
+
+  template <class Space>
+  void* reserve(Slot slot, std::size_t bytes) {
+    InstanceState::Buffer& buffer = state_->buffers[static_cast<std::size_t>(slot)];
+    if (bytes > buffer.bytes) {
+      if (buffer.owner) exec_.fence("gabbro::workspace: earlier calls end before it grows");
+      buffer = {};
+      const auto view = std::make_shared<Kokkos::View<char*, Kokkos::Device<Exec, Space>>>(
+          Kokkos::view_alloc(exec_, std::string("gabbro::workspace")), bytes);
+      buffer = {view, view->data(), bytes};
+    }
+    return buffer.data;
+  }
+
+  const Exec& exec_;
+  std::shared_ptr<InstanceState> state_;
+  std::lock_guard<std::recursive_mutex> lock_;
+};
+
+}  // namespace gabbro::impl

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <gabbro/csr_matrix.hpp>
+#include <gabbro/ilu_options.hpp>
+#include <gabbro/impl/sparse/ilu.hpp>
+
+namespace gabbro {
+
+/// An incomplete factorization A ~ L U on the pattern of A and its diagonal, computed by parallel,
+/// deterministic sweeps. A is a square CsrMatrix or KokkosSparse::CrsMatrix; no reference to it is
+/// kept. Move-only.
+template <class T, class Exec = Kokkos::DefaultExecutionSpace>
+class ParIlu {
+  static_assert(impl::compiled_for<Exec, T>,
+                "gabbro::ParIlu: Gabbro is not built for this execution space and scalar");
+
+ public:
+  using Factor = CsrMatrix<T, typename Exec::memory_space>;
+
+  /// Analyses A's pattern, and waits. Throws std::invalid_argument on a non-square matrix, a column
+  /// out of range, a decreasing row map or an option out of range.
+  template <class Sparse>
+  ParIlu(const Exec& exec, const Sparse& A, const IluOptions& options = {}) : ilu_(options) {
+    analyse(exec, A);
+  }
+
+  /// Takes on another pattern, in the memory already held wherever that is enough, and drops the
+  /// factors. Throws as the constructor does, and then keeps the old pattern and factors.
+  template <class Sparse>
+  void analyse(const Exec& exec, const Sparse& A) {
+    ilu_.analyse(exec, describe("ParIlu", A));
+  }
+
+  /// Factors A's values, and waits. Throws std::invalid_argument, and keeps the old factors, unless
+  /// A's row map and entries are those that were analysed.
+  template <class Sparse>
+  IluReport factor(const Exec& exec, const Sparse& A, const FactorOptions& options = {}) {
+    return ilu_.factor(exec, describe("ParIlu::factor", A), options);
+  }
+
+  /// x ~ (L U)^-1 b by Jacobi sweeps: one fixed linear operator between two calls of `factor`.
+  /// x may be b. Does not wait. Throws std::logic_error unless the last `factor` succeeded.
+  template <class BView, class XView>
+  void apply(const Exec& exec, const BView& b, const XView& x) const {
+    static_assert(impl::Readable<BView, Exec, T, 1> && impl::Writable<XView, Exec, T, 1>,
+                  "gabbro::ParIlu::apply: b and x must be rank-1 Views of the factors' scalar type "
+                  "that exec can reach, and x not const");
+    ilu_.apply(exec, impl::describe_input(b), impl::describe(x));
+  }
+
+  /// Copies of L, with its unit diagonal, and of U, with sorted rows. They can be read after a
+  /// failed `factor` too. Throws std::logic_error before any.
+  [[nodiscard]] Factor lower(const Exec& exec) const { return ilu_.triangle(exec, Uplo::Lower); }
+  [[nodiscard]] Factor upper(const Exec& exec) const { return ilu_.triangle(exec, Uplo::Upper); }
+
+  /// The memory that this object holds.
+  [[nodiscard]] std::size_t bytes() const { return ilu_.bytes(); }
+
+ private:
+  template <class Sparse>
+  static impl::Csr<T> describe(const char* routine, const Sparse& A) {
+    static_assert(impl::ReadableSparse<Sparse, Exec, T>,
+                  "gabbro::ParIlu: A must be a CsrMatrix or CrsMatrix of the factors' scalar type, "
+                  "with int columns, that exec can reach");
+    return impl::describe_sparse(routine, A);
+  }
+
+  impl::Ilu<Exec, T> ilu_;
+};
+
+}  // namespace gabbro
