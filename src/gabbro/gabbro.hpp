@@ -4,6 +4,8 @@
 #include <gabbro/batched.hpp>
 #include <gabbro/flags.hpp>
 #include <gabbro/ilu.hpp>
+#include <gabbro/laplacian.hpp>
 #include <gabbro/lu.hpp>
 #include <gabbro/path.hpp>
+#include <gabbro/sparse.hpp>
 #include <gabbro/workspace.hpp>

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <gabbro/impl/core/views.hpp>
+#include <gabbro/impl/sparse/allocate.hpp>
+
+namespace gabbro::impl {
+
+struct Stencil {
+  int dimensions;  // 2 or 3
+  bool corners;    // whether points that differ in several coordinates are neighbours too
+};
+
+template <class Exec, class T>
+CsrOn<T, Exec> laplacian(const Exec& exec, const char* routine, Stencil stencil, Index n);
+
+}  // namespace gabbro::impl

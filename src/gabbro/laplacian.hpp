@@ -1,0 +1,36 @@
+// Model problems: the negative Laplacian on a grid of n points a side, with Dirichlet boundaries.
+// Neighbours get -1, x runs fastest, and rows are sorted. Each matrix is filled on `exec`, in its
+// order of work. Each function throws std::invalid_argument if n is negative, or if the matrix
+// would have more entries than int offsets can count.
+#pragma once
+
+#include <gabbro/csr_matrix.hpp>
+#include <gabbro/impl/sparse/laplacian.hpp>
+
+namespace gabbro {
+
+/// The 5-point stencil: n^2 rows with 4 on the diagonal.
+template <class T, class Exec>
+CsrMatrix<T, typename Exec::memory_space> laplace2d(const Exec& exec, std::int64_t n) {
+  static_assert(impl::compiled_for<Exec, T>,
+                "gabbro::laplace2d: Gabbro is not built for this execution space and scalar");
+  return impl::laplacian<Exec, T>(exec, "laplace2d", {.dimensions = 2, .corners = false}, n);
+}
+
+/// The 7-point stencil: n^3 rows with 6 on the diagonal.
+template <class T, class Exec>
+CsrMatrix<T, typename Exec::memory_space> laplace3d(const Exec& exec, std::int64_t n) {
+  static_assert(impl::compiled_for<Exec, T>,
+                "gabbro::laplace3d: Gabbro is not built for this execution space and scalar");
+  return impl::laplacian<Exec, T>(exec, "laplace3d", {.dimensions = 3, .corners = false}, n);
+}
+
+/// The 27-point stencil: n^3 rows with 26 on the diagonal.
+template <class T, class Exec>
+CsrMatrix<T, typename Exec::memory_space> laplace3d27(const Exec& exec, std::int64_t n) {
+  static_assert(impl::compiled_for<Exec, T>,
+                "gabbro::laplace3d27: Gabbro is not built for this execution space and scalar");
+  return impl::laplacian<Exec, T>(exec, "laplace3d27", {.dimensions = 3, .corners = true}, n);
+}
+
+}  // namespace gabbro
