@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+find_package(Threads REQUIRED)
+
+set(Gabbro_TEST_FILES "*" CACHE STRING "Which NAME_test.cpp files to build: a list of patterns")
+list(TRANSFORM Gabbro_TEST_FILES APPEND _test.cpp OUTPUT_VARIABLE patterns)
+file(GLOB tests CONFIGURE_DEPENDS ${patterns})
+
+add_executable(gabbro-tests ${tests} support/harness.cpp)
+target_link_libraries(gabbro-tests PRIVATE Gabbro::gabbro gabbro_oracle GTest::gtest Threads::Threads)
+target_compile_definitions(gabbro-tests PRIVATE GABBRO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+gabbro_enable_warnings(gabbro-tests)
+
+# ctest lists the suites when it starts, as the machine that builds may have no GPU to run on.
+get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+set(suites ${CMAKE_CURRENT_BINARY_DIR}/suites)
+file(GENERATE OUTPUT ${suites}$<${multi_config}:$<CONFIG>>.cmake CONTENT
+  "set(program [[$<TARGET_FILE:gabbro-tests>]])
+include([[${CMAKE_CURRENT_SOURCE_DIR}/support/AddSuites.cmake]])\n")
+if(multi_config)
+  string(APPEND suites "\${CTEST_CONFIGURATION_TYPE}")
+endif()
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${suites}.cmake)

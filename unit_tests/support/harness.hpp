@@ -1,0 +1,110 @@
+// What every test file needs: the scalars, the paths, the data, and a check of error messages.
+#pragma once
+
+#include <gabbro/config.hpp>
+#include <support/host_matrix.hpp>
+
+#include <gtest/gtest.h>
+#include <Kokkos_Core.hpp>
+
+#include <cstring>
+#include <filesystem>
+#include <functional>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+
+namespace gabbro::test {
+
+using Exec = Kokkos::DefaultExecutionSpace;
+inline constexpr bool on_gpu = !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
+
+using oracle::eps;
+using oracle::Host;
+using oracle::Index;
+using oracle::is_complex;
+using oracle::Real;
+using oracle::scalar;
+
+template <class Ignored, class... Rest>
+using TypesAfterFirst = testing::Types<Rest...>;
+#define GABBRO_AFTER_COMMA(T) , T
+/// The scalars that the library was compiled for.
+using Scalars = TypesAfterFirst<void GABBRO_FOR_EACH_SCALAR(GABBRO_AFTER_COMMA)>;
+#undef GABBRO_AFTER_COMMA
+
+struct ScalarName {
+  template <class T>
+  static std::string GetName(int /*index*/) {  // NOLINT(readability-identifier-naming): gtest's
+    return std::string(is_complex<T> ? "complex_" : "") +
+           (std::is_same_v<Real<T>, float> ? "float" : "double");
+  }
+};
+
+/// Declares a suite whose TYPED_TESTs run for each of the Scalars.
+#define GABBRO_SCALAR_SUITE(Suite)       \
+  template <class T>                     \
+  class Suite : public testing::Test {}; \
+  TYPED_TEST_SUITE(Suite, ::gabbro::test::Scalars, ::gabbro::test::ScalarName)
+
+/// Every variant of every kernel, on cases small enough to run under a sanitizer.
+GABBRO_SCALAR_SUITE(Small);
+
+/// Runs `body` on Path::Best, on Path::Portable and, on a CPU, in teams of two threads.
+void on_every_path(const std::function<void()>& body);
+
+/// GABBRO_DATA_DIR if that is set, else ../shared/data from the root of the sources.
+std::filesystem::path data_directory();
+
+#define GABBRO_SKIP_WITHOUT_DATA()                                             \
+  if (!std::filesystem::is_directory(::gabbro::test::data_directory()))        \
+  GTEST_SKIP() << "there is no directory " << ::gabbro::test::data_directory() \
+               << "; name the test data with GABBRO_DATA_DIR"
+
+using Phrases = std::initializer_list<std::string>;
+
+/// Whether `message` holds each of the phrases.
+testing::AssertionResult mentions(const std::string& message, Phrases phrases);
+
+/// Whether `call` throws an Error whose message holds each of the phrases.
+template <class Error = std::invalid_argument>
+testing::AssertionResult throws(const std::function<void()>& call, Phrases phrases) {
+  try {
+    call();
+  } catch (const Error& error) {
+    return mentions(error.what(), phrases);
+  }
+  return testing::AssertionFailure() << "nothing was thrown";
+}
+
+/// Its arguments as one string, for SCOPED_TRACE.
+template <class... Parts>
+std::string text(const Parts&... parts) {
+  std::ostringstream out;
+  (out << ... << parts);
+  return out.str();
+}
+
+/// A NaN in every part.
+template <class T>
+T not_a_number() {
+  return scalar<T>(std::nan(""), std::nan(""));
+}
+
+template <class T>
+bool is_nan(T x) {
+  return std::isnan(std::real(x)) || std::isnan(std::imag(x));
+}
+
+template <class T>
+bool is_finite(T x) {
+  return std::isfinite(std::real(x)) && std::isfinite(std::imag(x));
+}
+
+template <class T>
+bool same_bits(const std::vector<T>& x, const std::vector<T>& y) {
+  return x.size() == y.size() &&
+         (x.empty() || std::memcmp(x.data(), y.data(), x.size() * sizeof(T)) == 0);
+}
+
+}  // namespace gabbro::test
