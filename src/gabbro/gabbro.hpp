@@ -6,6 +6,7 @@
 #include <gabbro/ilu.hpp>
 #include <gabbro/laplacian.hpp>
 #include <gabbro/lu.hpp>
+#include <gabbro/matrix_market.hpp>
 #include <gabbro/path.hpp>
 #include <gabbro/sparse.hpp>
 #include <gabbro/workspace.hpp>

@@ -1,0 +1,27 @@
+// The banner and the size line of a Matrix Market file.
+#pragma once
+
+#include <gabbro/impl/io/word_reader.hpp>
+#include <gabbro/matrix_market_header.hpp>
+
+#include <limits>
+
+namespace gabbro::impl::io {
+
+using Header = MatrixMarketHeader;
+
+/// The most rows, columns and entries that a matrix with int offsets holds.
+inline constexpr std::int64_t size_limit = std::numeric_limits<int>::max();
+/// The most by which rows may outnumber entries. Empty rows take memory but no room in a file.
+inline constexpr std::int64_t empty_row_limit = 100'000'000;
+
+/// Reads the format, the field and the symmetry.
+Header read_banner(WordReader& file);
+
+/// Reads the rest of the header, and refuses sizes past the limits or the length of the file.
+void read_sizes(WordReader& file, Header& header);
+
+/// The words on each line of the body.
+std::size_t words_per_entry(const Header& header);
+
+}  // namespace gabbro::impl::io

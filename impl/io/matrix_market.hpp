@@ -1,0 +1,17 @@
+#pragma once
+
+#include <gabbro/impl/sparse/allocate.hpp>
+#include <gabbro/impl/sparse/csr.hpp>
+
+namespace gabbro::impl {
+
+/// Carries matrices between files, which the host reads and writes, and the memory of Exec.
+template <class Exec, class T>
+struct MatrixMarket {
+  static CsrOn<T, Exec> read_matrix(const Exec& exec, const std::string& path);
+  static VectorOn<T, Exec> read_vector(const Exec& exec, const std::string& path);
+  static void write_matrix(const Exec& exec, const std::string& path, const Csr<T>& a);
+  static void write_vector(const Exec& exec, const std::string& path, Vector<const T> x);
+};
+
+}  // namespace gabbro::impl

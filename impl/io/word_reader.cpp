@@ -1,0 +1,125 @@
+#include <gabbro/impl/io/word_reader.hpp>
+
+#include <algorithm>
+#include <cerrno>
+#include <charconv>
+#include <cmath>
+#include <filesystem>
+#include <stdexcept>
+#include <system_error>
+
+namespace gabbro::impl::io {
+namespace {
+
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+/// std::from_chars on a whole word, which may have a plus sign.
+template <class Number>
+std::errc parse(std::string_view word, Number& value) {
+  if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
+  const char* end = word.data() + word.size();
+  const auto result = std::from_chars(word.data(), end, value);
+  return result.ptr == end ? result.ec : std::errc::invalid_argument;
+}
+
+}  // namespace
+
+std::string quote(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  std::string shown(text.substr(0, longest));
+  for (char& c : shown) {
+    if (c < ' ' || c > '~') c = c == '\t' ? ' ' : '?';
+  }
+  return "'" + shown + (text.size() > longest ? "...'" : "'");
+}
+
+WordReader::WordReader(const std::string& path) : path_(path) {
+  std::error_code error;
+  const bool regular = std::filesystem::is_regular_file(path, error);
+  if (error) fail("cannot be read: " + error.message());
+  if (!regular) fail("cannot be read: it is not a regular file");
+  file_.open(path, std::ios::binary);
+  if (!file_) fail("cannot be read: " + std::generic_category().message(errno));
+  bytes_left_ = static_cast<std::int64_t>(std::filesystem::file_size(path));
+}
+
+bool WordReader::next_line() {
+  if (!std::getline(file_, line_)) {
+    if (file_.bad()) fail("reading on failed: " + std::generic_category().message(errno));
+    return false;
+  }
+  bytes_left_ -= static_cast<std::int64_t>(line_.size()) + (file_.eof() ? 0 : 1);
+  if (++line_number_ == 1 && line_.starts_with(byte_order_mark)) {
+    line_.erase(0, byte_order_mark.size());
+  }
+  return true;
+}
+
+bool WordReader::next_data_line() {
+  while (next_line()) {
+    split(line().substr(0, line_.find('%')));
+    if (!words_.empty()) return true;
+  }
+  return false;
+}
+
+void WordReader::split(std::string_view part) {
+  words_.clear();
+  const char* const end = part.data() + part.size();
+  const char* begin = std::find_if_not(part.data(), end, is_blank);
+  while (begin != end) {
+    const char* const after = std::find_if(begin, end, is_blank);
+    words_.emplace_back(begin, static_cast<std::size_t>(after - begin));
+    begin = std::find_if_not(after, end, is_blank);
+  }
+}
+
+std::int64_t WordReader::integer(std::size_t word, const char* what, std::int64_t least,
+                                 std::int64_t most) const {
+  std::int64_t value = 0;
+  const std::errc error = parse(words_[word], value);
+  if (error == std::errc() && value >= least && value <= most) return value;
+  const std::string subject = std::string(what) + " " + quote(words_[word]);
+  if (error == std::errc::invalid_argument) fail(subject + " is not an integer");
+  fail(subject + " is out of range: it must be from " + std::to_string(least) + " to " +
+       std::to_string(most));
+}
+
+template <class R>
+R WordReader::real(std::size_t word) const {
+  std::string_view text = words_[word];
+  std::string respelled;
+  const auto is_fortran_exponent = [](char c) { return c == 'D' || c == 'd'; };
+  if (std::any_of(text.begin(), text.end(), is_fortran_exponent)) {
+    respelled = text;
+    std::replace_if(respelled.begin(), respelled.end(), is_fortran_exponent, 'e');
+    text = respelled;
+  }
+
+  R value = 0;
+  const std::errc error = parse(text, value);
+  if (error == std::errc()) return value;
+  if (error == std::errc::invalid_argument) {
+    const bool comma = text.find(',') != std::string_view::npos;
+    fail(quote(words_[word]) + " is not a number" +
+         (comma ? ": write a decimal point, and no comma" : ""));
+  }
+  // A value too small for R rounds to zero, as in arithmetic. One too large would be lost.
+  long double wide = 0;
+  if (parse(text, wide) == std::errc() && std::abs(wide) < 1) return static_cast<R>(wide);
+  fail(quote(words_[word]) + " is out of the range of " +
+       (std::is_same_v<R, float> ? "float" : "double"));
+}
+
+template float WordReader::real<float>(std::size_t) const;
+template double WordReader::real<double>(std::size_t) const;
+
+void WordReader::fail(const std::string& cause) const {
+  const std::string where = line_number_ > 0 ? ", line " + std::to_string(line_number_) : "";
+  throw std::runtime_error("gabbro::read_matrix_market: " + path_ + where + ": " + cause);
+}
+
+}  // namespace gabbro::impl::io

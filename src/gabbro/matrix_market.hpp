@@ -1,0 +1,58 @@
+// Matrices and vectors in Matrix Market files. Every call waits for `exec`.
+#pragma once
+
+#include <gabbro/csr_matrix.hpp>
+#include <gabbro/impl/io/matrix_market.hpp>
+#include <gabbro/matrix_market_header.hpp>
+
+namespace gabbro {
+
+/// Reads any form of the format. Symmetric forms are mirrored, rows sorted and duplicates added;
+/// explicit zeros stay, and a pattern's values are 1.
+///
+/// Throws std::runtime_error, with file, line and cause, on a file that cannot be read, is
+/// malformed or too large for int offsets, or is complex when T is real.
+template <class T, class Exec>
+CsrMatrix<T, typename Exec::memory_space> read_matrix_market(const Exec& exec,
+                                                             const std::string& path) {
+  static_assert(
+      impl::compiled_for<Exec, T>,
+      "gabbro::read_matrix_market: Gabbro is not built for this execution space and scalar");
+  return impl::MatrixMarket<Exec, T>::read_matrix(exec, path);
+}
+
+/// Reads a matrix of one column or one row as a dense vector. Throws as read_matrix_market does,
+/// and on any other shape.
+template <class T, class Exec>
+Kokkos::View<T*, typename Exec::memory_space> read_matrix_market_vector(const Exec& exec,
+                                                                        const std::string& path) {
+  static_assert(
+      impl::compiled_for<Exec, T>,
+      "gabbro::read_matrix_market_vector: Gabbro is not built for this execution space and scalar");
+  return impl::MatrixMarket<Exec, T>::read_vector(exec, path);
+}
+
+/// Writes a CsrMatrix or KokkosSparse::CrsMatrix in general coordinate form, or a rank-1 View as an
+/// array of one column, with digits that read back to the same bits.
+///
+/// Throws std::invalid_argument on a malformed row map or column, and std::runtime_error if the
+/// file cannot be written. Either way a file that was at `path` is left as it was.
+template <class Exec, class Data>
+void write_matrix_market(const Exec& exec, const std::string& path, const Data& A) {
+  if constexpr (Kokkos::is_view_v<Data>) {
+    using T = impl::ScalarOf<Data>;
+    static_assert(impl::compiled_for<Exec, T> && impl::Readable<Data, Exec, T, 1>,
+                  "gabbro::write_matrix_market: a View must have rank 1, a scalar that Gabbro is "
+                  "built for, and memory that exec can reach");
+    impl::MatrixMarket<Exec, T>::write_vector(exec, path, impl::describe_input(A));
+  } else {
+    using T = impl::SparseScalarOf<Data>;
+    static_assert(impl::compiled_for<Exec, T> && impl::ReadableSparse<Data, Exec, T>,
+                  "gabbro::write_matrix_market: A must be a CsrMatrix or CrsMatrix with int "
+                  "columns, a scalar that Gabbro is built for, and memory that exec can reach");
+    impl::MatrixMarket<Exec, T>::write_matrix(exec, path,
+                                              impl::describe_sparse("write_matrix_market", A));
+  }
+}
+
+}  // namespace gabbro
