@@ -18,6 +18,8 @@ namespace gabbro::test {
 
 using Exec = Kokkos::DefaultExecutionSpace;
 inline constexpr bool on_gpu = !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
+inline constexpr bool has_cuda_kernels = on_gpu && GABBRO_HAS_CUDA_KERNELS != 0;
+inline constexpr bool has_cublas = on_gpu && GABBRO_HAS_CUBLAS != 0;
 
 using oracle::eps;
 using oracle::Host;

@@ -1,0 +1,90 @@
+// Running an LU factorization on host data, and holding it to LAPACK.
+#pragma once
+
+#include <gabbro/lu.hpp>
+#include <support/dense_oracle.hpp>
+#include <support/device_data.hpp>
+
+namespace gabbro::test {
+
+template <class T>
+struct Lu {
+  HostMatrix<T> factors;
+  std::vector<int> pivots;
+  int info = 0;
+};
+
+/// Pivots that start as -1, so that one which is never written is out of range.
+inline DeviceVector<int> pivots_for(Index m, Index n, Layout layout = Layout::Column) {
+  return DeviceVector<int>(std::vector<int>(std::min(m, n), -1), layout);
+}
+
+/// A rank-0 View that starts as -1.
+class DeviceInfo {
+ public:
+  [[nodiscard]] Kokkos::View<int, Exec, Kokkos::MemoryUnmanaged> view() const {
+    return Kokkos::View<int, Exec, Kokkos::MemoryUnmanaged>(value_.view().data());
+  }
+  [[nodiscard]] int read() const { return value_.read()[0]; }
+
+ private:
+  DeviceVector<int> value_{std::vector<int>(1, -1), Layout::Padded};
+};
+
+/// Column-major panels take the form of getf2 that waits, and all others the one that does not.
+template <class T>
+Lu<T> run_getf2(const HostMatrix<T>& a, Layout layout = Layout::Column) {
+  const DeviceMatrix<T> panel(a, layout);
+  const DeviceVector<int> pivots = pivots_for(a.rows, a.cols, layout);
+  int info = -1;
+  if (layout == Layout::Column) {
+    info = getf2(Exec(), panel.view(), pivots.view());
+  } else {
+    const DeviceInfo written;
+    getf2(Exec(), panel.view(), pivots.view(), written.view());
+    info = written.read();
+  }
+  return {panel.read(), pivots.read(), info};
+}
+
+template <class T>
+Lu<T> run_lapack(const HostMatrix<T>& a) {
+  Lu<T> lu{a, {}, 0};
+  lu.info = oracle::getrf(lu.factors, lu.pivots);
+  return lu;
+}
+
+template <class T>
+HostMatrix<T> random_panel(Index m, Index n) {
+  return oracle::random_matrix<Host<T>>(m, n, 1000 * m + n);
+}
+
+/// The pivots must be LAPACK's, unless the first that differs was as good to half the digits.
+template <class T>
+void expect_same_pivots(const Lu<T>& lu, const Lu<T>& reference) {
+  const auto differs = std::mismatch(lu.pivots.begin(), lu.pivots.end(), reference.pivots.begin());
+  if (differs.first == lu.pivots.end()) return;
+  const Index j = differs.first - lu.pivots.begin();
+  const auto size = [](Host<T> x) { return std::abs(std::real(x)) + std::abs(std::imag(x)); };
+  EXPECT_NEAR(size(lu.factors(j, j)) / size(reference.factors(j, j)), 1, std::sqrt(eps<T>))
+      << "pivot " << j << " is " << *differs.first << ", and LAPACK's " << *differs.second;
+}
+
+template <class T>
+void expect_like_lapack(const HostMatrix<T>& a, Layout layout = Layout::Column) {
+  SCOPED_TRACE(text(a.rows, " x ", a.cols, ", ", layout));
+  const Lu<T> reference = run_lapack<T>(a);
+  on_every_path([&] {
+    const Lu<T> lu = run_getf2<T>(a, layout);
+    EXPECT_EQ(lu.info, reference.info);
+    EXPECT_LT(oracle::lu_error(a, lu.factors, lu.pivots), oracle::lu_limit<T>);
+    expect_same_pivots(lu, reference);
+  });
+}
+
+template <class T>
+void expect_like_lapack(Index m, Index n, Layout layout = Layout::Column) {
+  expect_like_lapack<T>(random_panel<T>(m, n), layout);
+}
+
+}  // namespace gabbro::test
