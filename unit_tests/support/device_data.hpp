@@ -121,6 +121,9 @@ struct HostBatch {
   Host<T>& operator()(Index member, Index i, Index j) {
     return values[i + rows * (j + cols * member)];
   }
+  const Host<T>& operator()(Index member, Index i, Index j) const {
+    return values[i + rows * (j + cols * member)];
+  }
   HostMatrix<T> operator[](Index member) const {
     HostMatrix<T> a(rows, cols);
     std::copy_n(values.begin() + member * rows * cols, rows * cols, a.values.begin());

@@ -7,6 +7,8 @@
 #include <gtest/gtest.h>
 #include <Kokkos_Core.hpp>
 
+#include <array>
+#include <bit>
 #include <cstring>
 #include <filesystem>
 #include <functional>
@@ -101,6 +103,12 @@ bool is_nan(T x) {
 template <class T>
 bool is_finite(T x) {
   return std::isfinite(std::real(x)) && std::isfinite(std::imag(x));
+}
+
+template <class T>
+bool same_bits(const T& x, const T& y) {
+  using Bytes = std::array<char, sizeof(T)>;
+  return std::bit_cast<Bytes>(x) == std::bit_cast<Bytes>(y);
 }
 
 template <class T>
