@@ -4,6 +4,7 @@
 #include <gabbro/batched.hpp>
 #include <gabbro/flags.hpp>
 #include <gabbro/ilu.hpp>
+#include <gabbro/krylov.hpp>
 #include <gabbro/laplacian.hpp>
 #include <gabbro/lu.hpp>
 #include <gabbro/matrix_market.hpp>
