@@ -1,0 +1,18 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(gabbro-bench ${sources})
+target_link_libraries(gabbro-bench PRIVATE Gabbro::gabbro gabbro_oracle)
+gabbro_enable_warnings(gabbro-bench)
+
+set(cuda_peers 0)
+if("Cuda" IN_LIST Gabbro_EXEC_SPACES)
+  set(cuda_peers 1)
+  find_package(CUDAToolkit 12 REQUIRED)
+  file(GLOB peers CONFIGURE_DEPENDS cuda/*.cpp)
+  target_sources(gabbro-bench PRIVATE ${peers})
+  target_link_libraries(gabbro-bench PRIVATE CUDA::cublas CUDA::cusolver CUDA::cusparse)
+endif()
+target_compile_definitions(gabbro-bench PRIVATE GABBRO_BENCH_CUDA_PEERS=${cuda_peers})
+
+if(Gabbro_BUILD_TESTS)
+  include(SmokeTests.cmake)
+endif()

@@ -1,0 +1,49 @@
+# Runs gabbro-bench on small cases as a user would, with every peer that the build has.
+
+set(files ${CMAKE_CURRENT_BINARY_DIR}/smoke)
+
+# bench_test(NAME STATUS PATTERN arguments...) also matches the file that --csv names.
+function(bench_test name status pattern)
+  cmake_parse_arguments(flag "" "--csv" "" ${ARGN})
+  add_test(NAME bench.${name} WORKING_DIRECTORY ${files}
+    COMMAND ${CMAKE_COMMAND} "-Dcommand=$<TARGET_FILE:gabbro-bench>;${ARGN}" -Dstatus=${status}
+            "-Dpattern=${pattern}" -Dsaved=${flag_--csv}
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/Expect.cmake)
+endfunction()
+
+set(letters ${Gabbro_SCALARS})
+list(TRANSFORM letters REPLACE "^float$" s)
+list(TRANSFORM letters REPLACE "^double$" d)
+list(TRANSFORM letters REPLACE "^complex<float>$" c)
+list(TRANSFORM letters REPLACE "^complex<double>$" z)
+list(JOIN letters , all)
+list(GET letters 0 one)
+
+bench_test(getf2 0 "40x8 .* ok\n.*80x50 +1 row +portable .* ok\n"
+           getf2 40:80x8,50 --scalar ${one} --layout column,row --path best,portable)
+bench_test(syr2k 0 "batched_syr2k .* 41x7 +33 batch-fastest .* ok\n"
+           batched_syr2k 5:41:18x7 --batch 33 --scalar ${one} --layout row,batch-fastest)
+bench_test(her2k 0 "batched_her2k U T .* ok\n.*,peer,ms,.*,13x13,5,column,best,upper,trans,"
+           batched_her2k 13 --batch 5 --scalar ${all} --uplo upper --op trans --path best
+           --csv her2k.csv)
+
+# As a spreadsheet saves it. Whichever the device, one of each pair of rows is for the other.
+string(ASCII 239 187 191 byte_order_mark)
+set(header "set,device,routine,scalar,shape,batch,layout,path,peer,min_speedup,max_floor_ratio")
+set(table "${byte_order_mark}${header}\r\n")
+foreach(device cpu gpu)
+  string(APPEND table "a,${device},getf2,${one},64x8,1,column,best,openblas,1e-9,\r\n"
+                      "a,${device},batched_syr2k,${one},8,9,row,portable,none,,1e-9\r\n"
+                      "b,${device},cholesky,${one},any,1,column,best,none,1,\r\n")
+endforeach()
+file(WRITE ${files}/targets.csv "${table}")
+bench_test(targets 0
+  "no routine cholesky.*1 met, 1 missed, 0 failed, 4 not run\n${header},ms,.*,1e-9,,[^\n]*,1,"
+  --targets targets.csv --csv results.csv)
+bench_test(targets_filtered 0 "1 met, 0 missed, 0 failed, 1 not run"
+           getf2 --targets targets.csv --set a)
+
+file(WRITE ${files}/malformed.csv "${header}\n\na,cpu,getf2,d,64x,1,column,best,none,1,\n")
+bench_test(malformed_row 2 "malformed.csv:3: a size is ''" --targets malformed.csv)
+bench_test(bad_range 2 "a range's end is '8'" getf2 16:8)
+bench_test(idle_flag 2 "--uplo does not go with" getf2 8 --uplo upper)

@@ -1,0 +1,75 @@
+// What is measured, and what comes of it.
+#pragma once
+
+#include <gabbro/flags.hpp>
+#include <gabbro/path.hpp>
+
+#include <array>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gabbro::bench {
+
+enum class Scalar { Float, Double, ComplexFloat, ComplexDouble };
+enum class Layout { Column, Row, BatchFastest, Csr };
+
+// How the command line and tables spell each enumeration, in its order.
+inline const std::vector<std::string> scalar_names{"s", "d", "c", "z"};
+inline const std::vector<std::string> layout_names{"column", "row", "batch-fastest", "csr"};
+inline const std::vector<std::string> path_names{"best", "portable"};
+inline const std::vector<std::string> uplo_names{"lower", "upper"};
+inline const std::vector<std::string> op_names{"notrans", "trans"};
+
+template <class Enum>
+const std::string& name_of(Enum value, const std::vector<std::string>& names) {
+  return names.at(static_cast<std::size_t>(value));
+}
+
+struct Case {
+  std::string routine;
+  Scalar scalar = Scalar::Double;
+  std::string shape;  // "MxN", "N", or the name of a sparse matrix
+  int batch = 1;
+  Layout layout = Layout::Column;
+  Path path = Path::Best;
+  Uplo uplo = Uplo::Lower;
+  Op op = Op::NoTrans;
+  std::string peer;
+  bool time_lapack = false;
+
+  [[nodiscard]] bool needs_lapack() const { return time_lapack || peer == "openblas"; }
+};
+
+struct Result {
+  double ms = 0;
+  std::optional<double> peer_ms;
+  std::optional<double> lapack_ms;
+  std::optional<double> flops;
+  double floor_ms = 0;
+  double error = 0;
+  bool correct = false;
+  std::string note;
+};
+
+/// The case makes sense, but this build cannot run it.
+struct Unavailable : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Each parser throws std::invalid_argument, naming `what` and the text.
+
+/// The position of `text` among `names`.
+int parse_choice(const std::string& what, std::string_view text,
+                 const std::vector<std::string>& names);
+int parse_integer(const std::string& what, std::string_view text, int least = 1);
+double parse_ratio(const std::string& what, std::string_view text);
+/// "MxN", or "N" for a square.
+std::array<int, 2> parse_dimensions(std::string_view shape);
+
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& words, const std::string& separator);
+
+}  // namespace gabbro::bench

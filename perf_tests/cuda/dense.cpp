@@ -1,0 +1,162 @@
+// The dense peers: cuSOLVER's LU, cuBLAS's gemm, and the best rank-2k update that cuBLAS allows.
+#include "support.hpp"
+
+#include <cublas_v2.h>
+#include <cusolverDn.h>
+
+namespace gabbro::bench::peer {
+namespace {
+
+/// W = alpha A B^T, or alpha A B^H, for each member.
+template <class T>
+Action batched_product(Stream stream, const Rank2k<T>& p, T* w) {
+  const auto handle = make_handle(cublasCreate, cublasDestroy);
+  check(cublasSetStream(handle.get(), stream), "cublasSetStream");
+  return [=] {
+    const auto gemm = for_scalar<T>(cublasSgemmStridedBatched, cublasDgemmStridedBatched,
+                                    cublasCgemmStridedBatched, cublasZgemmStridedBatched);
+    alignas(Vendor<T>) const T alpha = p.alpha;
+    const Vendor<T> zero{};
+    const std::int64_t n = p.n;
+    check(gemm(handle.get(), CUBLAS_OP_N, p.hermitian ? CUBLAS_OP_C : CUBLAS_OP_T, p.n, p.n, p.k,
+               as_vendor(&alpha), as_vendor(p.a), p.n, n * p.k, as_vendor(p.b), p.n, n * p.k, &zero,
+               as_vendor(w), p.n, n * n, p.batch),
+          "cuBLAS's batched gemm");
+  };
+}
+
+constexpr int fold_threads = 128;
+constexpr int fold_columns = 4;  // of a tile, that its threads cover at once
+
+template <class T>
+struct Fold {
+  bool hermitian;
+  int n;
+  unsigned tiles_per_member;
+  unsigned batch;
+  decltype(cuda::std::real(T())) beta;
+  const T* w;
+  T* c;
+};
+
+/// Each group of threads takes one tile of a lower triangle. The opposite tile of W passes through
+/// shared memory, so that both are read down their columns.
+template <class T, int Side>
+__global__ void __launch_bounds__(fold_threads) fold(Fold<T> p) {
+  constexpr int group_size = Side * fold_columns;
+  constexpr int groups = fold_threads / group_size;
+  constexpr int steps = Side / fold_columns;
+  constexpr int pitch = Side + 1;
+  __shared__ alignas(T) unsigned char memory[sizeof(T) * groups * Side * pitch];
+
+  const int thread = static_cast<int>(threadIdx.x);
+  const int group = thread / group_size;
+  const int row = thread % Side;
+  const int first_col = thread % group_size / Side;
+  T* opposite = reinterpret_cast<T*>(memory) + group * Side * pitch;
+
+  const unsigned tile = blockIdx.x * groups + group;
+  const unsigned member = tile / p.tiles_per_member;
+  int top = 0;
+  int left = static_cast<int>(tile % p.tiles_per_member) * Side;
+  while (left > top) {
+    top += Side;
+    left -= top;
+  }
+  const int n = member < p.batch ? p.n : 0;  // the last block's spare groups touch nothing
+  const std::int64_t origin = std::int64_t{n} * n * member;
+  const std::int64_t own = origin + std::int64_t{left + first_col} * n + top + row;
+  const std::int64_t mirrored = origin + std::int64_t{top + first_col} * n + left + row;
+
+  T sums[steps];
+#pragma unroll
+  for (int step = 0; step < steps; ++step) {
+    const int col = first_col + step * fold_columns;
+    const int offset = step * fold_columns * n;
+    const bool in_triangle = top + row < n && left + col <= top + row;
+    sums[step] = in_triangle ? p.w[own + offset] + p.beta * p.c[own + offset] : T();
+    opposite[col * pitch + row] = left + row < n && top + col < n ? p.w[mirrored + offset] : T();
+  }
+  __syncthreads();
+#pragma unroll
+  for (int step = 0; step < steps; ++step) {
+    const int col = first_col + step * fold_columns;
+    const int offset = step * fold_columns * n;
+    const T other = opposite[row * pitch + col];
+    T sum = sums[step] + other;
+    if constexpr (!std::is_floating_point_v<T>) {
+      if (p.hermitian) sum.imag(top + row == left + col ? 0 : sums[step].imag() - other.imag());
+    }
+    if (top + row < n && left + col <= top + row) p.c[own + offset] = sum;
+  }
+}
+
+template <int Side, class T>
+void launch_fold(Stream stream, const Rank2k<T>& update, const T* w) {
+  using D = Device<T>;
+  constexpr int groups = fold_threads / (Side * fold_columns);
+  const std::int64_t across = (update.n + Side - 1) / Side;
+  const std::int64_t tiles = across * (across + 1) / 2;
+  const Fold<D> p{update.hermitian,
+                  update.n,
+                  static_cast<unsigned>(tiles),
+                  static_cast<unsigned>(update.batch),
+                  static_cast<decltype(Fold<D>::beta)>(update.beta),
+                  reinterpret_cast<const D*>(w),
+                  reinterpret_cast<D*>(update.c)};
+  const auto blocks = static_cast<unsigned>((tiles * update.batch + groups - 1) / groups);
+  fold<D, Side><<<blocks, fold_threads, 0, stream>>>(p);
+  check(cudaGetLastError(), "the fold kernel");
+}
+
+}  // namespace
+
+std::string device_name() {
+  int device = 0;
+  cudaDeviceProp properties{};
+  check(cudaGetDevice(&device), "cudaGetDevice");
+  check(cudaGetDeviceProperties(&properties, device), "cudaGetDeviceProperties");
+  return properties.name;
+}
+
+template <class T>
+Action cublas_gemm(Stream stream, int n, const T* a, const T* b, T* c) {
+  return batched_product(stream, Rank2k<T>{false, n, n, 1, T(1), 0, a, b, c}, c);
+}
+
+template <class T>
+Action cusolver_getrf(Stream stream, int m, int n, T* a, int* pivots, int* info) {
+  const auto handle = make_handle(cusolverDnCreate, cusolverDnDestroy);
+  check(cusolverDnSetStream(handle.get(), stream), "cusolverDnSetStream");
+  const auto measure = for_scalar<T>(cusolverDnSgetrf_bufferSize, cusolverDnDgetrf_bufferSize,
+                                     cusolverDnCgetrf_bufferSize, cusolverDnZgetrf_bufferSize);
+  int size = 0;
+  check(measure(handle.get(), m, n, as_vendor(a), m, &size), "cuSOLVER's getrf_bufferSize");
+  const auto work = allocate<Vendor<T>>(size + 1);
+  return [=] {
+    const auto getrf =
+        for_scalar<T>(cusolverDnSgetrf, cusolverDnDgetrf, cusolverDnCgetrf, cusolverDnZgetrf);
+    check(getrf(handle.get(), m, n, as_vendor(a), m, work.get(), pivots, info), "cuSOLVER's getrf");
+  };
+}
+
+template <class T>
+Action gemm_and_fold(Stream stream, const Rank2k<T>& update) {
+  const auto w = allocate<T>(static_cast<std::size_t>(update.batch) * update.n * update.n);
+  const Action product = batched_product(stream, update, w.get());
+  const auto launch = update.n <= 8    ? launch_fold<8, T>
+                      : update.n <= 16 ? launch_fold<16, T>
+                                       : launch_fold<32, T>;
+  return [=] {
+    product();
+    launch(stream, update, w.get());
+  };
+}
+
+#define GABBRO_INSTANTIATE(T)                                       \
+  template Action cublas_gemm(Stream, int, const T*, const T*, T*); \
+  template Action cusolver_getrf(Stream, int, int, T*, int*, int*); \
+  template Action gemm_and_fold(Stream, const Rank2k<T>&);
+GABBRO_FOR_EACH_PEER_SCALAR(GABBRO_INSTANTIATE)
+
+}  // namespace gabbro::bench::peer

@@ -1,0 +1,84 @@
+// What Gabbro is measured against on NVIDIA GPUs. The peers know nothing of Kokkos: they take
+// device pointers and a stream, and T is float, double or std::complex of either.
+//
+// Each function allocates what its peer needs and returns actions that own it. An action only
+// launches work on the stream.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+struct CUstream_st;
+
+namespace gabbro::bench::peer {
+
+/// Without it nothing below is defined, and a template may name it only under `if constexpr`.
+inline constexpr bool available = GABBRO_BENCH_CUDA_PEERS != 0;
+
+using Stream = CUstream_st*;
+using Action = std::function<void()>;
+
+std::string device_name();
+
+/// cuBLAS's C = A B^T on n x n matrices.
+template <class T>
+Action cublas_gemm(Stream stream, int n, const T* a, const T* b, T* c);
+
+/// cuSOLVER's getrf on a column-major m x n matrix. Its pivots count from 1.
+template <class T>
+Action cusolver_getrf(Stream stream, int m, int n, T* a, int* pivots, int* info);
+
+/// syr2k or her2k of the lower triangles of packed column-major members, A and B being n x k.
+template <class T>
+struct Rank2k {
+  bool hermitian;
+  int n;
+  int k;
+  int batch;
+  T alpha;
+  double beta;
+  const T* a;
+  const T* b;
+  T* c;
+};
+
+/// One batched gemm W = alpha A B^T, then a kernel for C = W + W^T + beta C.
+template <class T>
+Action gemm_and_fold(Stream stream, const Rank2k<T>& update);
+
+/// A square matrix whose rows are sorted, free of duplicates and hold their diagonal entries.
+template <class T>
+struct Csr {
+  int rows;
+  int nonzeros;
+  const int* row_map;
+  const int* columns;
+  const T* values;
+};
+
+/// Chow and Patel's ParILU: a thread for each nonzero updates L, held by rows, and U, held by
+/// columns, in place. A's diagonal should have magnitude one.
+struct ClassicSweep {
+  Action set_up;
+  /// The same sweep, reading the pivot before or after the sum: faster, or more up to date.
+  Action sweep_early_pivot;
+  Action sweep_late_pivot;
+  /// Writes L and U to `factors`, in A's pattern.
+  Action store;
+};
+template <class T>
+ClassicSweep classic_sweep(Stream stream, const Csr<T>& a, T* factors);
+
+/// cuSPARSE's exact ILU(0), in place in `factors`.
+struct Csrilu02 {
+  Action forget_analysis;
+  Action analyse;
+  /// Copies A's values to `factors`.
+  Action load;
+  Action factor;
+};
+template <class T>
+Csrilu02 csrilu02(Stream stream, const Csr<T>& a, bool use_levels, T* factors);
+
+}  // namespace gabbro::bench::peer

@@ -1,0 +1,195 @@
+#include "options.hpp"
+
+#include "routines.hpp"
+
+#include <getopt.h>
+
+#include <cstdint>
+#include <map>
+
+namespace gabbro::bench {
+namespace {
+
+using Words = std::vector<std::string>;
+using Flags = std::map<std::string, std::string>;
+
+/// Reads the flags into a map by name, and leaves `optind` at the first other argument.
+Flags read_flags(int argc, char** argv) {
+  std::vector<option> known;
+  for (const char* name : {"scalar", "batch", "layout", "path", "uplo", "op", "peer", "csv",
+                           "targets", "set", "sweeps"}) {
+    known.push_back({name, required_argument, nullptr, 0});
+  }
+  for (const char* name : {"no-lapack", "history", "help"}) {
+    known.push_back({name, no_argument, nullptr, 0});
+  }
+  known.emplace_back();
+
+  Flags flags;
+  for (int index = 0, code = 0; (code = getopt_long(argc, argv, "", known.data(), &index)) != -1;) {
+    if (code != 0) throw std::invalid_argument("--help lists the flags");
+    const std::string name = known[index].name;
+    if (optarg != nullptr && *optarg == '\0') {
+      throw std::invalid_argument("--" + name + " needs a value");
+    }
+    flags[name] = optarg != nullptr ? optarg : "";
+  }
+  return flags;
+}
+
+/// Removes a flag, so that those left at the end are the ones that had no effect.
+std::optional<std::string> take(Flags& flags, const std::string& name) {
+  const auto node = flags.extract(name);
+  return node ? std::optional(node.mapped()) : std::nullopt;
+}
+
+/// Spells out a list of numbers and of ranges FIRST:LAST, which double, or FIRST:LAST:STEP.
+Words expand_numbers(const std::string& what, const std::string& list) {
+  Words numbers;
+  for (const std::string& item : split(list, ',')) {
+    const Words parts = split(item, ':');
+    if (parts.size() > 3) throw std::invalid_argument("'" + item + "' is not FIRST:LAST[:STEP]");
+    const int first = parse_integer(what, parts[0]);
+    const int last = parts.size() > 1 ? parse_integer("a range's end", parts[1], first) : first;
+    const int step = parts.size() > 2 ? parse_integer("a range's step", parts[2]) : 0;
+    for (std::int64_t value = first; value <= last; value += step > 0 ? step : value) {
+      numbers.push_back(std::to_string(value));
+    }
+  }
+  return numbers;
+}
+
+Words expand_shapes(const Words& arguments) {
+  Words shapes;
+  for (const std::string& argument : arguments) {
+    const Words sides = split(argument, 'x');
+    if (sides.size() > 2) throw std::invalid_argument("'" + argument + "' is not MxN or N");
+    for (const std::string& rows : expand_numbers("a size", sides.front())) {
+      for (const std::string& cols :
+           sides.size() == 2 ? expand_numbers("a size", sides.back()) : Words{rows}) {
+        shapes.push_back(join({rows, cols}, "x"));
+      }
+    }
+  }
+  return shapes;
+}
+
+/// Replaces each case by one for each of the values.
+template <class Assign>
+void vary(std::vector<Case>& cases, const Words& values, const Assign& assign) {
+  std::vector<Case> varied;
+  for (const Case& original : cases) {
+    for (const std::string& value : values) assign(varied.emplace_back(original), value);
+  }
+  cases = std::move(varied);
+}
+
+template <class Enum>
+void vary_choice(std::vector<Case>& cases, Flags& flags, const std::string& flag,
+                 Enum Case::* field, const Words& names) {
+  if (const auto list = take(flags, flag)) {
+    vary(cases, split(*list, ','), [&](Case& request, const std::string& value) {
+      request.*field = static_cast<Enum>(parse_choice("--" + flag, value, names));
+    });
+  }
+}
+
+std::vector<Case> make_cases(const std::string& name, Words shapes, Flags& flags) {
+  Words names;
+  for (const Routine& known : routines()) names.push_back(known.name);
+  const Routine& routine = routines()[parse_choice("the routine", name, names)];
+  if (shapes.empty()) shapes = {routine.default_shape};
+
+  std::vector<Case> cases{{.routine = name,
+                           .shape = {},
+                           .batch = routine.default_batch,
+                           .layout = routine.layouts.front(),
+                           .path = current_path(),
+                           .peer = {},
+                           .time_lapack = !take(flags, "no-lapack")}};
+  vary_choice(cases, flags, "scalar", &Case::scalar, scalar_names);
+  vary(cases, routine.sparse() ? shapes : expand_shapes(shapes),
+       [](Case& request, const std::string& shape) { request.shape = shape; });
+  if (const auto list = take(flags, "batch")) {
+    vary(cases, expand_numbers("--batch", *list),
+         [](Case& request, const std::string& count) { request.batch = std::stoi(count); });
+  }
+  vary_choice(cases, flags, "layout", &Case::layout, layout_names);
+  vary_choice(cases, flags, "path", &Case::path, path_names);
+  if (routine.takes_uplo_and_op) {
+    vary_choice(cases, flags, "uplo", &Case::uplo, uplo_names);
+    vary_choice(cases, flags, "op", &Case::op, op_names);
+  }
+  vary(cases, split(take(flags, "peer").value_or(default_peer(routine)), ','),
+       [](Case& request, const std::string& peer) { request.peer = peer; });
+  return cases;
+}
+
+}  // namespace
+
+Options parse_options(int argc, char** argv) {
+  Flags flags = read_flags(argc, argv);
+  const Words words(argv + optind, argv + argc);
+  Options options;
+  options.help = flags.contains("help");
+  if (options.help) return options;
+
+  options.targets = take(flags, "targets").value_or("");
+  if (!words.empty()) options.routine = words.front();
+  if (!options.targets.empty()) {
+    if (words.size() > 1) throw std::invalid_argument("--targets takes its shapes from the file");
+    options.set = take(flags, "set").value_or("");
+  } else if (words.empty()) {
+    throw std::invalid_argument("name a routine or --targets FILE; --help lists them");
+  } else {
+    options.cases = make_cases(options.routine, Words(words.begin() + 1, words.end()), flags);
+    options.history = options.routine == "parilu" && take(flags, "history");
+  }
+  if (!options.history) {
+    options.csv = take(flags, "csv").value_or("");
+  } else if (const auto sweeps = take(flags, "sweeps")) {
+    options.sweeps = parse_integer("--sweeps", *sweeps, 0);
+  }
+  if (!flags.empty()) {
+    throw std::invalid_argument("--" + flags.begin()->first + " does not go with these arguments");
+  }
+  return options;
+}
+
+std::string usage() {
+  std::string text = R"(Times Gabbro's routines beside their peers, and checks the results.
+
+  gabbro-bench ROUTINE [SHAPE...] [flags]
+  gabbro-bench --targets FILE [ROUTINE] [--set NAME] [--csv FILE]
+  gabbro-bench parilu INPUT --history [--sweeps N]
+
+A size or a batch is a list of numbers and ranges: FIRST:LAST doubles, FIRST:LAST:STEP adds.
+So 1024:4096x32,128 is six shapes, and a single size is a square. INPUT is a Matrix Market file,
+laplace2d:N, laplace3d:N or laplace3d27:N.
+
+These flags take lists too, and every combination is run:
+  --scalar s,d,c,z          default: d
+  --batch N
+  --layout column,row,batch-fastest
+  --path best,portable
+  --uplo lower,upper        for rank-2k updates
+  --op notrans,trans        likewise; trans conjugates in her2k
+  --peer NAME               a CUDA peer from below, openblas, or none
+Others:
+  --no-lapack               do not time LAPACK
+  --csv FILE                save the results
+  --targets FILE            run the rows of a table of targets, or those of one --set or ROUTINE
+  --history                 show how ParILU converges over sweeps 0 to N (default: 8)
+
+Exit status: 0 all results are right, 1 one is wrong, 2 bad input.
+
+Routines:
+)";
+  for (const Routine& routine : routines()) {
+    text += "  " + routine.name + " " + routine.shape_meaning + ", by default " +
+            routine.default_shape + "; CUDA peers: " + join(routine.cuda_peers, ", ") + "\n";
+  }
+  return text;
+}
+
+}  // namespace gabbro::bench

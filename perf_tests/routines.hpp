@@ -1,0 +1,36 @@
+// The routines that can be measured. To add one, write its file and give it a row in routines.cpp.
+#pragma once
+
+#include "case.hpp"
+
+namespace gabbro::bench {
+
+struct Routine {
+  std::string name;
+  Result (*run)(const Case&);
+  std::string shape_meaning;
+  std::string default_shape;
+  int default_batch;                    // 1 for a routine that takes no batch
+  std::vector<Layout> layouts;          // the first is the default
+  std::vector<std::string> cuda_peers;  // likewise
+  bool takes_uplo_and_op = false;
+
+  [[nodiscard]] bool sparse() const { return layouts.front() == Layout::Csr; }
+};
+
+const std::vector<Routine>& routines();
+
+/// Null if there is none of that name.
+const Routine* find_routine(const std::string& name);
+
+/// The first of the routine's CUDA peers where this build has them, else "none".
+std::string default_peer(const Routine& routine);
+
+/// Times and checks a case. Throws Unavailable if this build cannot run it.
+Result run(const Case& request);
+
+Result run_getf2(const Case& request);
+Result run_batched_syr2k(const Case& request);
+Result run_batched_her2k(const Case& request);
+
+}  // namespace gabbro::bench

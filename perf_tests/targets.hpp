@@ -1,0 +1,28 @@
+// Tables of targets: CSV files with a case and its least acceptable speed on each row.
+#pragma once
+
+#include "case.hpp"
+
+namespace gabbro::bench {
+
+struct Target {
+  std::string text;  // the row as it was written
+  int line = 0;
+  std::string set;
+  bool on_gpu = false;
+  Case request;
+  std::optional<double> min_speedup;
+  std::optional<double> max_floor_ratio;
+
+  [[nodiscard]] bool met_by(const Result& result) const;
+};
+
+struct TargetTable {
+  std::string header;
+  std::vector<Target> rows;
+};
+
+/// Columns are found by name. Throws std::invalid_argument with the file, the line and the cause.
+TargetTable read_targets(const std::string& path);
+
+}  // namespace gabbro::bench
