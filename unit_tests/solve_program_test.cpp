@@ -1,0 +1,183 @@
+// gabbro-solve, run as a user runs it.
+#include <support/harness.hpp>
+#include <support/scratch_directory.hpp>
+
+#include <sys/wait.h>
+
+#include <cstdlib>
+
+namespace gabbro::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class T>
+constexpr bool built = false;
+#define GABBRO_BUILT(T) \
+  template <>           \
+  [[maybe_unused]] constexpr bool built<T> = true;
+GABBRO_FOR_EACH_SCALAR(GABBRO_BUILT)
+
+const std::string banner = "%%MatrixMarket matrix ";
+
+struct Finished {
+  int status;
+  std::string out;
+  std::string err;
+
+  /// The number on the line "name: ...", or NaN.
+  [[nodiscard]] double number(const std::string& name) const {
+    const std::size_t at = out.find("\n" + name + ": ");
+    return at == std::string::npos ? std::nan("") : std::stod(out.substr(at + name.size() + 3));
+  }
+};
+
+class SolveProgram : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!fs::exists(program_)) GTEST_SKIP() << program_ << " is not built: Gabbro_BUILD_EXAMPLES";
+    if (!built<double>) GTEST_SKIP() << "Gabbro_SCALARS lacks double";
+    add("a.mtx", "coordinate real general\n2 2 4\n1 1 -4\n1 2 1\n2 1 1\n2 2 -4\n");
+  }
+
+  void add(const std::string& name, const std::string& form) const {
+    (void)directory_.write(name, banner + form);
+  }
+
+  /// Runs in the scratch directory.
+  [[nodiscard]] Finished run(const std::string& arguments) const {
+    const std::string command =
+        text("cd ", fs::path(directory_.path("")), " && ", program_, " ", arguments, " >out 2>err");
+    const int status = std::system(command.c_str());
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read("out"), read("err")};
+  }
+
+  [[nodiscard]] std::string read(const std::string& name) const { return directory_.read(name); }
+
+  void expect_solved(const std::string& arguments) const {
+    const Finished finished = run(arguments);
+    EXPECT_EQ(finished.status, 0) << finished.out << finished.err;
+    EXPECT_GT(finished.number("iterations"), 0);
+    EXPECT_LE(finished.number("residual"), 1e-8);
+  }
+
+  /// Compares all the numbers after a file's banner.
+  void expect_numbers(const std::string& name, const std::vector<double>& expected) const {
+    std::istringstream file(read(name).substr(read(name).find('\n') + 1));
+    const std::vector<double> found(std::istream_iterator<double>(file), {});
+    EXPECT_LT(oracle::distance(found, expected), 1e-12) << read(name);
+  }
+
+ private:
+  fs::path program_ = fs::read_symlink("/proc/self/exe").replace_filename("gabbro-solve");
+  ScratchDirectory directory_;
+};
+
+TEST_F(SolveProgram, ExplainsItself) {
+  const Finished finished = run("--help");
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_TRUE(mentions(finished.out, {"laplace3d27:N", "--apply-sweeps", "Exit status"}));
+}
+
+TEST_F(SolveProgram, SolvesModelProblemsInFewerIterationsWithParIlu) {
+  expect_solved("laplace3d:8 --sweeps 2 --apply-sweeps 2 --solver gmres --fill 0");
+  expect_solved("--restart=10 laplace3d27:6 --kokkos-disable-warnings");
+  EXPECT_LT(run("laplace2d:30").number("iterations"),
+            run("laplace2d:30 --precond none").number("iterations"));
+}
+
+TEST_F(SolveProgram, WritesTheSolutionAndTheFactors) {
+  add("b.mtx", "array real general\n2 1\n-2\n-7\n");
+  expect_solved("a.mtx --rhs b.mtx --output x.mtx --factors f");
+  expect_numbers("x.mtx", {2, 1, 1, 2});
+  expect_numbers("f_L.mtx", {2, 2, 3, 1, 1, 1, 2, 1, -0.25, 2, 2, 1});
+  expect_numbers("f_U.mtx", {2, 2, 3, 1, 1, -4, 1, 2, 1, 2, 2, -3.75});
+}
+
+TEST_F(SolveProgram, IsComplexIfEitherFileIs) {
+  add("h.mtx", "coordinate complex hermitian\n2 2 3\n1 1 2 0\n2 1 0 1\n2 2 2 0\n");
+  if (!built<Kokkos::complex<double>>) {
+    const Finished finished = run("h.mtx");
+    EXPECT_EQ(finished.status, 2);
+    EXPECT_TRUE(mentions(finished.err, {"complex<double>", "Gabbro_SCALARS"}));
+    return;
+  }
+  expect_solved("h.mtx --output x.mtx");
+  expect_numbers("x.mtx", {2, 1, 1, 0, 1, 0});
+  add("b.mtx", "array complex general\n2 1\n-4 1\n1 -4\n");
+  expect_solved("a.mtx --rhs b.mtx --output x.mtx");
+  expect_numbers("x.mtx", {2, 1, 1, 0, 0, 1});
+}
+
+TEST_F(SolveProgram, ExitsWithOneAtTheIterationLimit) {
+  const Finished finished = run("laplace2d:30 --max-iterations 3");
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_EQ(finished.number("iterations"), 3);
+  EXPECT_GT(finished.number("residual"), 1e-8);
+}
+
+TEST_F(SolveProgram, ExitsWithOneAfterAFailedFactorization) {
+  add("singular.mtx", "array real general\n2 2\n1\n1\n1\n1\n");
+  add("x.mtx", "precious");
+  const Finished finished = run("singular.mtx --output x.mtx");
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_TRUE(mentions(finished.out, {"row", "Not solved"}));
+  EXPECT_EQ(read("x.mtx"), banner + "precious");
+}
+
+TEST_F(SolveProgram, ExitsWithTwoOnBadInputAndLosesNothing) {
+  add("wide.mtx", "coordinate real general\n2 3 0\n");
+  add("comma.mtx", "coordinate real general\n1 1 1\n1 1 1,5\n");
+  add("three.mtx", "array real general\n3 1\n1\n2\n3\n");
+  add("x.mtx", "precious");
+  const std::string matrix = read("a.mtx");
+  for (const auto& [arguments, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"", "INPUT"},
+           {"a.mtx a.mtx", "one INPUT"},
+           {"none.mtx", "none.mtx"},
+           {"wide.mtx", "square"},
+           {"comma.mtx", "comma.mtx, line 3"},
+           {"laplace2d:0", "positive"},
+           {"laplace3d:5x", "positive"},
+           {"laplace3d:5000", "offsets"},
+           {"a.mtx --rhs three.mtx", "3 entries"},
+           {"a.mtx --frobnicate", "--frobnicate"},
+           {"a.mtx --tol", "needs a value"},
+           {"a.mtx --tol nan", "--tol"},
+           {"a.mtx --restart 0", "--restart"},
+           {"a.mtx --sweeps 1.5", "--sweeps"},
+           {"a.mtx --precond jacobi", "--precond"},
+           {"a.mtx --precond ilu", "not available"},
+           {"a.mtx --fill 1", "not available"},
+           {"a.mtx --solver cg", "not available"},
+           {"a.mtx --precond none --factors f", "--factors"},
+           {"a.mtx --factors none/f", "none/f_L.mtx"},
+           {"a.mtx --output ./a.mtx", "input"}}) {
+    SCOPED_TRACE(arguments);
+    const Finished finished = run("--output x.mtx " + arguments);
+    EXPECT_EQ(finished.status, 2);
+    EXPECT_TRUE(mentions(finished.err, {cause}));
+  }
+  EXPECT_EQ(read("a.mtx"), matrix);
+  EXPECT_EQ(read("x.mtx"), banner + "precious");
+}
+
+std::string public_matrix(const std::string& name) {
+  return text(fs::absolute(data_directory() / "matrices" / (name + ".mtx")));
+}
+
+TEST_F(SolveProgram, SolvesPublicMatricesWithItsDefaults) {
+  GABBRO_SKIP_WITHOUT_DATA();
+  expect_solved(public_matrix("sherman5"));
+  expect_solved(public_matrix("Trefethen_2000"));
+  if (built<Kokkos::complex<double>>) expect_solved(public_matrix("mhd1280b"));
+}
+
+TEST_F(SolveProgram, ClaimsNoSuccessOnHardPublicMatrices) {
+  GABBRO_SKIP_WITHOUT_DATA();
+  EXPECT_EQ(run(public_matrix("bcsstk13") + " --max-iterations 200").status, 1);
+  EXPECT_EQ(run(public_matrix("west0479") + " --max-iterations 200").status, 1);
+}
+
+}  // namespace
+}  // namespace gabbro::test
