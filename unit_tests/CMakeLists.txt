@@ -20,3 +20,15 @@ if(multi_config)
   string(APPEND suites "\${CTEST_CONFIGURATION_TYPE}")
 endif()
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${suites}.cmake)
+
+add_library(gabbro-misuse OBJECT EXCLUDE_FROM_ALL misuse.cpp)
+target_include_directories(gabbro-misuse PRIVATE $<TARGET_PROPERTY:gabbro,INCLUDE_DIRECTORIES>)
+target_link_libraries(gabbro-misuse PRIVATE Kokkos::kokkos)
+target_compile_features(gabbro-misuse PRIVATE cxx_std_20)
+target_compile_options(gabbro-misuse PRIVATE $<$<CXX_COMPILER_ID:Clang>:-ferror-limit=0>)
+set_target_properties(gabbro-misuse PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+add_test(NAME CompileErrors COMMAND ${CMAKE_COMMAND}
+  -Dbuild_directory=${CMAKE_BINARY_DIR} -Dtarget=gabbro-misuse -Dconfig=$<CONFIG>
+  -Dsource=${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp -Don_gpu=${Kokkos_ENABLE_CUDA}
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/support/ExpectErrors.cmake)
+set_tests_properties(CompileErrors PROPERTIES LABELS compiler)

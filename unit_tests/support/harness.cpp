@@ -165,6 +165,7 @@ namespace tools = Kokkos::Tools::Experimental;
 
 // Callbacks are plain functions, so what they collect is global.
 struct Recording {
+  std::string prefix;
   std::vector<std::string> labels;
   std::vector<std::string> open_regions;
   std::int64_t held_bytes = 0;
@@ -193,20 +194,24 @@ void begin_fence(const char* label, std::uint32_t /*device*/, std::uint64_t* /*h
 void allocate(Kokkos::Tools::SpaceHandle /*space*/, const char* label, const void* /*data*/,
               std::uint64_t bytes) {
   const std::lock_guard lock(recording_mutex);
+  if (!std::string_view(label).starts_with(recording.prefix)) return;
   recording.labels.emplace_back(label);
   recording.held_bytes += static_cast<std::int64_t>(bytes);
   recording.peak_bytes = std::max(recording.peak_bytes, recording.held_bytes);
 }
 
-void deallocate(Kokkos::Tools::SpaceHandle /*space*/, const char* /*label*/, const void* /*data*/,
+void deallocate(Kokkos::Tools::SpaceHandle /*space*/, const char* label, const void* /*data*/,
                 std::uint64_t bytes) {
   const std::lock_guard lock(recording_mutex);
+  if (!std::string_view(label).starts_with(recording.prefix)) return;
   recording.held_bytes -= static_cast<std::int64_t>(bytes);
 }
 
-Recording record(void (*subscribe)(), const std::function<void()>& body) {
+Recording record(void (*subscribe)(), const std::function<void()>& body,
+                 const std::string& prefix = "") {
   const AtExit restore{[before = tools::get_callbacks()] { tools::set_callbacks(before); }};
   recording = {};
+  recording.prefix = prefix;
   subscribe();
   body();
   return recording;
@@ -228,12 +233,12 @@ std::vector<std::string> fences_of(const std::function<void()>& body) {
   return record([] { tools::set_begin_fence_callback(begin_fence); }, body).labels;
 }
 
-Allocations allocations_of(const std::function<void()>& body) {
+Allocations allocations_of(const std::function<void()>& body, const std::string& prefix) {
   const auto subscribe = [] {
     tools::set_allocate_data_callback(allocate);
     tools::set_deallocate_data_callback(deallocate);
   };
-  const Recording result = record(subscribe, body);
+  const Recording result = record(subscribe, body, prefix);
   return {result.labels, result.held_bytes, result.peak_bytes};
 }
 

@@ -15,6 +15,7 @@
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <tuple>
 
 namespace gabbro::test {
 
@@ -35,6 +36,9 @@ using TypesAfterFirst = testing::Types<Rest...>;
 #define GABBRO_AFTER_COMMA(T) , T
 /// The scalars that the library was compiled for.
 using Scalars = TypesAfterFirst<void GABBRO_FOR_EACH_SCALAR(GABBRO_AFTER_COMMA)>;
+/// The one to use where the scalar makes no difference.
+using AnyScalar =
+    std::tuple_element_t<1, std::tuple<void GABBRO_FOR_EACH_SCALAR(GABBRO_AFTER_COMMA)>>;
 #undef GABBRO_AFTER_COMMA
 
 struct ScalarName {

@@ -14,13 +14,13 @@ std::vector<std::string> regions_of(const std::function<void()>& body);
 /// The labels of the fences in `body`.
 std::vector<std::string> fences_of(const std::function<void()>& body);
 
-/// Kokkos's allocations in all memory spaces. Bytes are counted from the start of the recording.
+/// Kokkos's allocations, in all memory spaces, whose labels start with `prefix`.
 struct Allocations {
   std::vector<std::string> labels;
   std::int64_t held_bytes = 0;  ///< allocated less freed
   std::int64_t peak_bytes = 0;
 };
-Allocations allocations_of(const std::function<void()>& body);
+Allocations allocations_of(const std::function<void()>& body, const std::string& prefix = "");
 
 /// Runs `call` three times, and fails the test if it allocates or waits after the first.
 void expect_no_allocation_or_wait(const std::function<void()>& call);

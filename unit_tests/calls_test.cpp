@@ -1,0 +1,237 @@
+// The rules that every call keeps: about waiting, allocating, instances, threads and workspace.
+#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/path.hpp>
+#include <gabbro/workspace.hpp>
+#include <support/recorders.hpp>
+#include <support/sample_calls.hpp>
+
+#include <cstdlib>
+#include <future>
+#include <thread>
+
+namespace gabbro::test {
+namespace {
+
+std::vector<Exec> new_instances(int count) {
+  return Kokkos::Experimental::partition_space(Exec(), std::vector<int>(count, 1));
+}
+
+TEST(Calls, NeitherAllocateNorWaitTheSecondTime) {
+  for (const Call& call : sample_calls()) {
+    SCOPED_TRACE(call.name);
+    on_every_path([&] { expect_no_allocation_or_wait([&] { call.run(Exec()); }); });
+  }
+}
+
+// The first run finds a new workspace, and the later ones whatever all other calls left in it.
+TEST(Calls, GiveTheSameBitsRunAfterRun) {
+  const std::vector<Call> calls = sample_calls();
+  on_every_path([&] {
+    std::vector<Bits> first;
+    for (const Call& call : calls) {
+      release_workspace();
+      first.push_back(call.from_start(Exec()));
+    }
+    for (int round = 0; round < 2; ++round) {
+      for (std::size_t i = 0; i < calls.size(); ++i) {
+        EXPECT_TRUE(calls[i].from_start(Exec()) == first[i]) << calls[i].name;
+      }
+    }
+  });
+}
+
+// An instance, calls with data of their own, and what these give when nothing else is running.
+class Lane {
+ public:
+  explicit Lane(const Exec& exec) : exec_(exec), calls_(sample_calls_of<AnyScalar>(true)) {
+    for (const Call& call : calls_) alone_.push_back(call.from_start(exec_));
+    reset();
+  }
+
+  [[nodiscard]] std::size_t size() const { return calls_.size(); }
+  void run(std::size_t i) const { calls_[i].run(exec_); }
+
+  void check_and_reset() const {
+    for (std::size_t i = 0; i < size(); ++i) {
+      EXPECT_TRUE(calls_[i].result() == alone_[i]) << calls_[i].name;
+    }
+    reset();
+  }
+
+ private:
+  void reset() const {
+    for (const Call& call : calls_) call.reset();
+  }
+
+  Exec exec_;
+  std::vector<Call> calls_;
+  std::vector<Bits> alone_;
+};
+
+std::vector<Lane> new_lanes(int count) {
+  std::vector<Lane> lanes;
+  for (const Exec& exec : new_instances(count)) lanes.emplace_back(exec);
+  return lanes;
+}
+
+TEST(Calls, TwoHostThreadsWithAnInstanceEach) {
+  if (Exec().concurrency() < 2) GTEST_SKIP() << "one thread cannot be split into two instances";
+  for (const Path path : {Path::Best, Path::Portable}) {
+    const ScopedPath outer(path);
+    const std::vector<Lane> lanes = new_lanes(2);
+    const auto work = [path](const Lane& lane) {
+      const ScopedPath inner(path);
+      for (std::size_t i = 0; i < lane.size(); ++i) lane.run(i);
+    };
+    for (int round = 0; round < 3; ++round) {
+      auto other = std::async(std::launch::async, work, std::cref(lanes[0]));
+      work(lanes[1]);
+      other.get();
+      for (const Lane& lane : lanes) lane.check_and_reset();
+    }
+  }
+}
+
+// Kernels whose blocks wait for each other must finish when several compete for the device.
+TEST(Calls, ConcurrentStreams) {
+  if (!on_gpu) GTEST_SKIP() << "on a CPU a call ends before it returns";
+  const std::vector<Lane> lanes = new_lanes(4);
+  for (int round = 0; round < 2; ++round) {
+    for (std::size_t i = 0; i < lanes[0].size(); ++i) {
+      for (const Lane& lane : lanes) lane.run(i);
+    }
+    for (const Lane& lane : lanes) lane.check_and_reset();
+  }
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+// Work on any other stream would either break the capture or run before the graph does.
+void expect_graph_replays(const Exec& exec, const Call& call) {
+  SCOPED_TRACE(call.name);
+  const Bits expected = call.from_start(exec);
+  call.reset();
+  const Bits untouched = call.result();
+
+  cudaGraph_t graph = nullptr;
+  ASSERT_EQ(cudaStreamBeginCapture(exec.cuda_stream(), cudaStreamCaptureModeGlobal), cudaSuccess);
+  EXPECT_NO_THROW(call.run(exec));
+  ASSERT_EQ(cudaStreamEndCapture(exec.cuda_stream(), &graph), cudaSuccess);
+  EXPECT_TRUE(call.result() == untouched);
+
+  cudaGraphExec_t replay = nullptr;
+  ASSERT_EQ(cudaGraphInstantiateWithFlags(&replay, graph, 0), cudaSuccess);
+  for (int round = 0; round < 2; ++round) {
+    call.reset();
+    EXPECT_EQ(cudaGraphLaunch(replay, exec.cuda_stream()), cudaSuccess);
+    EXPECT_TRUE(call.result() == expected) << "replay " << round;
+  }
+  EXPECT_TRUE(call.from_start(exec) == expected) << "a plain call after the replays";
+  cudaGraphExecDestroy(replay);
+  cudaGraphDestroy(graph);
+}
+
+TEST(Calls, CanBeCapturedInACudaGraph) {
+  const Exec exec = new_instances(1)[0];
+  for (const Call& call : sample_calls()) on_every_path([&] { expect_graph_replays(exec, call); });
+  release_workspace(exec);
+}
+#endif
+
+std::int64_t workspace_held_after(const std::function<void()>& body) {
+  release_workspace();
+  return allocations_of(body, "gabbro::workspace").held_bytes;
+}
+
+// The form of getf2 that returns its info needs workspace on every path.
+void use_workspace(const Exec& exec) {
+  const DeviceMatrix<AnyScalar> a(random_panel<AnyScalar>(40, 4));
+  const auto pivots = pivots_for(40, 4);
+  EXPECT_EQ(getf2(exec, a.view(), pivots.view()), 0);
+}
+
+TEST(Workspace, IsReleasedOnRequest) {
+  const auto use_and = [](void (*release)()) {
+    return workspace_held_after([release] {
+      use_workspace(Exec());
+      release();
+    });
+  };
+  EXPECT_GT(use_and([] {}), 0);
+  EXPECT_EQ(use_and([] { release_workspace(Exec()); }), 0);
+  EXPECT_EQ(use_and([] { release_workspace(); }), 0);
+}
+
+// What has a workspace of its own is an instance on a GPU, and a calling thread on a CPU. Threads
+// are joined last, so that no two have the same id.
+void use_workspaces_in_turn(int count) {
+  std::vector<std::jthread> threads;
+  for (int i = 0; i < count; ++i) {
+    std::packaged_task<void()> task([] { use_workspace(on_gpu ? new_instances(1)[0] : Exec()); });
+    auto done = task.get_future();
+    threads.emplace_back(std::move(task));
+    done.get();
+  }
+}
+
+TEST(Workspace, IsBoundedAsInstancesComeAndGo) {
+  constexpr int kept = impl::tuning::idle_workspaces;
+  const std::int64_t one = workspace_held_after([] { use_workspaces_in_turn(1); });
+  EXPECT_EQ(workspace_held_after([] { use_workspaces_in_turn(kept + 10); }), kept * one);
+  release_workspace();
+}
+
+TEST(Workspace, SurvivesRunningOutOfMemory) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer ends the program on a request this large";
+#endif
+  const Exec exec;
+  const Call call = getf2_call<AnyScalar>(2100, 40);
+  const Bits expected = call.from_start(exec);
+  for (int slot = 0; slot < static_cast<int>(impl::Slot::Count); ++slot) {
+    impl::Workspace<Exec> workspace(exec);
+    EXPECT_ANY_THROW(workspace.get<char>(static_cast<impl::Slot>(slot), Index{1} << 50));
+  }
+  EXPECT_TRUE(call.from_start(exec) == expected);
+}
+
+// Runs `check` in a new process, which has initialized Kokkos and nothing of Gabbro.
+void expect_in_new_process(bool (*check)()) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(std::_Exit(check() ? 0 : 1), testing::ExitedWithCode(0), "");
+}
+
+TEST(Workspace, IsGoneAtFinalize) {
+  expect_in_new_process([] {
+    return workspace_held_after([] {
+             use_workspace(Exec());
+             Kokkos::finalize();
+           }) == 0;
+  });
+}
+
+TEST(Paths, ScopesNestAndBelongToTheirThread) {
+  const Path outside = current_path();
+  const Path other = outside == Path::Best ? Path::Portable : Path::Best;
+  {
+    const ScopedPath outer(other);
+    {
+      const ScopedPath inner(outside);
+      EXPECT_EQ(current_path(), outside);
+    }
+    EXPECT_EQ(current_path(), other);
+    EXPECT_EQ(std::async(std::launch::async, current_path).get(), outside);
+  }
+  EXPECT_EQ(current_path(), outside);
+}
+
+TEST(Paths, ComeFromTheEnvironment) {
+  expect_in_new_process([] {
+    setenv("GABBRO_PATH", "fastest", 1);
+    if (!throws([] { (void)current_path(); }, {"GABBRO_PATH", "fastest"})) return false;
+    setenv("GABBRO_PATH", "portable", 1);
+    return current_path() == Path::Portable;
+  });
+}
+
+}  // namespace
+}  // namespace gabbro::test

@@ -1,0 +1,271 @@
+// ParIlu's factors and their application, on every kind of pattern and storage.
+#include <gabbro/impl/core/tuning.hpp>
+#include <support/ilu_checks.hpp>
+
+namespace gabbro::test {
+namespace {
+
+namespace tuning = impl::tuning;
+
+GABBRO_SCALAR_SUITE(ParIluFactors);
+
+TYPED_TEST(ParIluFactors, RowCountsAroundASlice) {
+  constexpr int slice = tuning::ilu_slice_rows;
+  for (const int n : {1, 2, slice - 1, slice, slice + 1, 2 * slice, 1025}) {
+    expect_exact_factors<TypeParam>(band(n, 2, 3));
+  }
+}
+
+TYPED_TEST(ParIluFactors, SpansAroundEachMaskWidth) {
+  for (const int width : {8, 16, tuning::ilu_slice_width}) {
+    for (const int span : {width - 1, width, width + 1}) {
+      for (const int below : {0, 1, span / 2, span - 2, span - 1}) {
+        expect_exact_factors<TypeParam>(band(100, below, span - 1 - below));
+      }
+    }
+  }
+}
+
+TYPED_TEST(ParIluFactors, IrregularPatterns) {
+  for (const Pattern& pattern :
+       {band(50, 0, 0), short_rows(20000), mixed_rows(500), lone_rows(300), one_sided_rows(130)}) {
+    expect_exact_factors<TypeParam>(pattern);
+  }
+}
+
+TYPED_TEST(ParIluFactors, DenseRowsAndBlocks) {
+  for (const int hub : {0, 350, 699}) expect_exact_factors<TypeParam>(arrow(700, hub));
+  expect_exact_factors<TypeParam>(band(70, 70, 70));
+
+  Pattern blocks{"a dense block among short rows", band(200, 1, 1).rows};
+  for (int i = 50; i < 110; ++i) {
+    for (int j = 50; j < 110; ++j) blocks.rows[i].insert(j);
+  }
+  expect_exact_factors<TypeParam>(blocks);
+}
+
+TYPED_TEST(ParIluFactors, UnsortedRowsAndDuplicates) {
+  for (const Pattern& pattern : patterns_of_every_kind()) {
+    for (const Disorder disorder : {Disorder::Reversed, Disorder::Shuffled, Disorder::Duplicated,
+                                    Disorder::DuplicatedAndShuffled}) {
+      SCOPED_TRACE(text(pattern.name, ", disorder ", static_cast<int>(disorder)));
+      expect_exact_factors<TypeParam>(disordered(dominant<Host<TypeParam>>(pattern), disorder));
+    }
+  }
+}
+
+TYPED_TEST(ParIluFactors, OneEntryRepeatedMoreOftenThanASliceIsWide) {
+  using H = Host<TypeParam>;
+  HostCsr<TypeParam> a;
+  for (int i = 0; i < 3; ++i) {
+    for (int copy = 0; copy < 300; ++copy) a.add(copy % 3, H(copy % 3 == i ? 4 : 1));
+    a.end_row();
+  }
+  expect_exact_factors<TypeParam>(a);
+}
+
+TYPED_TEST(ParIluFactors, ExplicitZerosStayInThePattern) {
+  for (const Pattern& pattern : {band(40, 3, 3), band(60, 20, 20)}) {
+    auto a = dominant<Host<TypeParam>>(pattern);
+    for (int i = 0; i < a.rows(); ++i) {
+      for (int p = a.row_map[i]; p < a.row_map[i + 1]; ++p) {
+        if (std::abs(a.entries[p] - i) == 2) a.values[p] = 0;
+      }
+    }
+    expect_exact_factors<TypeParam>(a);
+  }
+}
+
+template <class T>
+void expect_factors(const HostCsr<T>& a, const std::vector<Host<T>>& lower,
+                    const std::vector<Host<T>>& upper) {
+  const auto [report, factors] = run_ilu<T>(a, {});
+  EXPECT_EQ(report.status, IluStatus::Ok) << report;
+  EXPECT_LT(oracle::distance(factors.lower.values, lower), 4 * eps<T>);
+  EXPECT_LT(oracle::distance(factors.upper.values, upper), 4 * eps<T>);
+}
+
+TYPED_TEST(ParIluFactors, WorkedExamples) {
+  using T = TypeParam;
+  using H = Host<T>;
+  const H third = scalar<H>(1.0 / 3);
+  const auto tridiagonal = nonzeros_of<H>({{2, -1, 0}, {-1, 2, -1}, {0, -1, 2}});
+  expect_factors<T>(disordered(tridiagonal, Disorder::Reversed), {1, -0.5, 1, H(-2) * third, 1},
+                    {2, -1, 1.5, -1, H(4) * third});
+  expect_factors<T>(nonzeros_of<H>({{1, 1}, {1, 0}}), {1, 1, 1}, {1, 1, -1});
+  expect_factors<T>(nonzeros_of<H>({{-4, 1}, {1, -4}}), {1, -0.25, 1}, {-4, 1, -3.75});
+  // The first guess divides by zero; only the final factors are judged.
+  expect_factors<T>(nonzeros_of<H>({{1, 1, 0}, {1, 0, 1}, {0, 1, 1}}), {1, 1, 1, -1, 1},
+                    {1, 1, -1, 1, 2});
+}
+
+TYPED_TEST(ParIluFactors, MissingDiagonalsJoinThePattern) {
+  using H = Host<TypeParam>;
+  for (const Pattern& pattern : {band(70, 1, 1), arrow(70, 69)}) {
+    SCOPED_TRACE(pattern.name);
+    HostCsr<TypeParam> a;
+    for (int i = 0; i < 70; ++i) {
+      for (const int j : pattern.rows[i]) {
+        if (j != i || i % 7 != 6) a.add(j, H(j == i ? 4 : 1));
+      }
+      a.end_row();
+    }
+    expect_exact_factors<TypeParam>(a, {.max_sweeps = 140});
+    expect_exact_factors<TypeParam>(disordered(a, Disorder::DuplicatedAndShuffled),
+                                    {.max_sweeps = 140});
+  }
+}
+
+TYPED_TEST(ParIluFactors, HugeAndTinyMatrices) {
+  using R = Real<TypeParam>;
+  constexpr int far = std::numeric_limits<R>::max_exponent - 40;
+  for (const int exponent : {far, -far}) {
+    auto a = dominant<Host<TypeParam>>(mixed_rows(230));
+    const double first_residual = run_ilu<TypeParam>(a, {.max_sweeps = 0}).report.residual;
+    for (auto& value : a.values) value *= std::ldexp(R(1), exponent);
+    expect_exact_factors<TypeParam>(a);
+    EXPECT_NEAR(run_ilu<TypeParam>(a, {.max_sweeps = 0}).report.residual, first_residual,
+                16 * eps<R>);
+  }
+}
+
+TYPED_TEST(ParIluFactors, EmptyMatrix) {
+  using T = TypeParam;
+  for (const auto& A : {upload<T>({}), CsrMatrix<T, Exec>{}}) {
+    ParIlu<T> ilu(Exec(), A);
+    const IluReport report = ilu.factor(Exec(), A);
+    EXPECT_EQ(report.status, IluStatus::Ok);
+    EXPECT_EQ(report.residual, 0);
+    EXPECT_EQ(ilu.lower(Exec()).rows, 0);
+    EXPECT_EQ(ilu.upper(Exec()).values.size(), 0U);
+    EXPECT_TRUE(run_apply(ilu, {}).empty());
+  }
+}
+
+// The members of a KokkosSparse::CrsMatrix that Gabbro uses.
+template <class T>
+struct CrsMatrixLookalike {
+  struct Graph {
+    Kokkos::View<const std::size_t*, Kokkos::LayoutLeft, Exec> row_map;
+    Kokkos::View<int*, Kokkos::LayoutLeft, Exec> entries;
+  };
+  Graph graph;
+  Kokkos::View<T*, Kokkos::LayoutRight, Exec> values;
+  int order;
+
+  // NOLINTBEGIN(readability-identifier-naming): Kokkos Kernels' names
+  [[nodiscard]] int numRows() const { return order; }
+  [[nodiscard]] int numCols() const { return order; }
+  // NOLINTEND(readability-identifier-naming)
+};
+
+TYPED_TEST(ParIluFactors, EveryOffsetTypeGivesTheSameBits) {
+  using T = TypeParam;
+  const auto sorted = dominant<Host<T>>(mixed_rows(230));
+  for (const auto& a : {sorted, disordered(sorted, Disorder::DuplicatedAndShuffled)}) {
+    const HostFactors<T> expected = run_ilu<T>(a, {}).factors;
+    const auto gives_expected = [&](const auto& A) {
+      ParIlu<T> ilu(Exec(), A);
+      return ilu.factor(Exec(), A).status == IluStatus::Ok &&
+             same_factors(factors_of(ilu), expected);
+    };
+    const auto wide = upload<T, std::size_t>(a);
+    const CrsMatrixLookalike<T> lookalike{{wide.row_map, wide.entries}, wide.values, wide.rows};
+    EXPECT_TRUE(gives_expected(upload<T, std::int64_t>(a)));
+    EXPECT_TRUE(gives_expected(wide));
+    EXPECT_TRUE(gives_expected(lookalike));
+  }
+}
+
+GABBRO_SCALAR_SUITE(ParIluApply);
+
+template <class T>
+ParIlu<T> factored(const HostCsr<T>& a, int apply_sweeps) {
+  ParIlu<T> ilu(Exec(), upload<T>(a), {.apply_sweeps = apply_sweeps});
+  EXPECT_EQ(ilu.factor(Exec(), upload<T>(a)).status, IluStatus::Ok);  // both copies of A are gone
+  return ilu;
+}
+
+template <class T>
+double apply_error(const HostCsr<T>& a, int apply_sweeps) {
+  const ParIlu<T> ilu = factored<T>(a, apply_sweeps);
+  const auto b = oracle::random_vector<Host<T>>(a.rows(), 5);
+  return oracle::distance(run_apply(ilu, b), oracle::solve(factors_of(ilu), b));
+}
+
+TYPED_TEST(ParIluApply, ManySweepsSolveExactly) {
+  for (const Pattern& pattern : patterns_of_every_kind()) {
+    SCOPED_TRACE(pattern.name);
+    const auto a = dominant<Host<TypeParam>>(pattern);
+    on_every_path([&] {
+      EXPECT_LT(apply_error<TypeParam>(a, 40), oracle::ilu_limit<TypeParam>);
+      EXPECT_LT(apply_error<TypeParam>(a, 41), oracle::ilu_limit<TypeParam>);
+    });
+  }
+}
+
+TYPED_TEST(ParIluApply, EachSweepComesCloser) {
+  const auto a = dominant<Host<TypeParam>>(mixed_rows(230));
+  double previous = 1;
+  for (int sweeps = 1; sweeps <= 4; ++sweeps) {
+    const double error = apply_error<TypeParam>(a, sweeps);
+    EXPECT_LT(error, previous) << sweeps << " sweeps";
+    previous = error;
+  }
+  EXPECT_LT(apply_error<TypeParam>(dominant<Host<TypeParam>>(band(40, 0, 0)), 1),
+            8 * eps<TypeParam>);
+}
+
+TYPED_TEST(ParIluApply, IsOneLinearOperator) {
+  using H = Host<TypeParam>;
+  const auto a = dominant<H>(mixed_rows(230));
+  const auto combine = [](std::vector<H> x, const std::vector<H>& y) {
+    for (std::size_t i = 0; i < x.size(); ++i) x[i] += scalar<H>(-2, 0.5) * y[i];
+    return x;
+  };
+  const auto u = oracle::random_vector<H>(a.rows(), 1);
+  const auto v = oracle::random_vector<H>(a.rows(), 2);
+  for (const int sweeps : {1, 2, 3}) {
+    const auto ilu = factored<TypeParam>(a, sweeps);
+    const auto first = run_apply(ilu, u);
+    EXPECT_LT(oracle::distance(run_apply(ilu, combine(u, v)), combine(first, run_apply(ilu, v))),
+              16 * eps<H>);
+    run_apply(ilu, std::vector<H>(a.rows(), not_a_number<H>()));
+    EXPECT_TRUE(same_bits(run_apply(ilu, u), first)) << "an earlier call left a trace";
+  }
+}
+
+TYPED_TEST(ParIluApply, InPlaceAndStrided) {
+  using T = TypeParam;
+  const auto a = dominant<Host<T>>(mixed_rows(230));
+  const auto b = oracle::random_vector<Host<T>>(a.rows(), 1);
+  for (const int sweeps : {1, 2, 3, 4}) {
+    const auto ilu = factored<T>(a, sweeps);
+    const auto expected = run_apply(ilu, b);
+    for (const Layout layout : {Layout::Column, Layout::Misaligned, Layout::Strided}) {
+      SCOPED_TRACE(text(sweeps, " sweeps, ", layout));
+      EXPECT_LT(oracle::distance(run_apply(ilu, b, layout), expected), 4 * eps<T>);
+      const DeviceVector<T> x(b, layout);
+      ilu.apply(Exec(), StridedView<const T*>(x.view()), x.view());
+      EXPECT_LT(oracle::distance(x.read(), expected), 4 * eps<T>);
+    }
+  }
+}
+
+}  // namespace
+
+TYPED_TEST(Small, ParIlu) {
+  using T = TypeParam;
+  for (const Pattern& pattern : patterns_of_every_kind()) {
+    SCOPED_TRACE(pattern.name);
+    const auto sorted = dominant<Host<T>>(pattern);
+    for (const auto& a : {sorted, disordered(sorted, Disorder::DuplicatedAndShuffled)}) {
+      const auto [report, factors] = run_ilu<T>(a, {.max_sweeps = 2});
+      EXPECT_NEAR(report.residual, oracle::residuals(a, factors).on_pattern, 16 * eps<T>);
+      EXPECT_LT(oracle::distance(factors, oracle::ilu0(a)), 1e-2);
+    }
+    EXPECT_LT(apply_error<T>(sorted, 3), 0.1);
+  }
+}
+
+}  // namespace gabbro::test

@@ -1,0 +1,90 @@
+// Running ParIlu on host data, and holding it to the serial factorization.
+#pragma once
+
+#include <gabbro/ilu.hpp>
+#include <support/device_data.hpp>
+#include <support/patterns.hpp>
+
+namespace gabbro::test {
+
+template <class T>
+using HostCsr = oracle::Csr<Host<T>>;
+template <class T>
+using HostFactors = oracle::Factors<Host<T>>;
+
+/// Enough sweeps for the factors of a `dominant` matrix to reach full precision.
+inline constexpr FactorOptions until_converged{.max_sweeps = 24};
+
+template <class T, class Offset = int>
+CsrMatrix<T, Exec, Offset> upload(const HostCsr<T>& a) {
+  return {a.rows(), a.rows(), to_device<Offset>({a.row_map.begin(), a.row_map.end()}),
+          to_device<int>(a.entries), to_device<T>(a.values)};
+}
+
+template <class T, class Space>
+HostCsr<T> download(const CsrMatrix<T, Space>& a) {
+  EXPECT_EQ(a.rows, a.cols);
+  EXPECT_EQ(a.row_map.size(), a.rows + 1U);
+  return {to_host(a.row_map), to_host(a.entries), to_host(a.values)};
+}
+
+template <class T>
+HostFactors<T> factors_of(const ParIlu<T>& ilu) {
+  return {download(ilu.lower(Exec())), download(ilu.upper(Exec()))};
+}
+
+template <class H>
+bool same_factors(const oracle::Factors<H>& x, const oracle::Factors<H>& y) {
+  return same_bits(x.lower.values, y.lower.values) && same_bits(x.upper.values, y.upper.values);
+}
+
+template <class T>
+struct Factored {
+  IluReport report;
+  HostFactors<T> factors;
+};
+
+template <class T>
+Factored<T> run_ilu(const HostCsr<T>& a, const FactorOptions& options = until_converged) {
+  const auto A = upload<T>(a);
+  ParIlu<T> ilu(Exec(), A);
+  const IluReport report = ilu.factor(Exec(), A, options);
+  return {report, factors_of(ilu)};
+}
+
+template <class T>
+std::vector<Host<T>> run_apply(const ParIlu<T>& ilu, const std::vector<Host<T>>& b,
+                               Layout layout = Layout::Column) {
+  const DeviceVector<T> input(b, layout);
+  const DeviceVector<T> output(std::vector<Host<T>>(b.size(), not_a_number<Host<T>>()), layout);
+  ilu.apply(Exec(), input.view(), output.view());
+  EXPECT_TRUE(same_bits(input.read(), b)) << "b was written";
+  return output.read();
+}
+
+template <class T>
+void expect_exact_factors(const HostCsr<T>& a, const FactorOptions& options = until_converged) {
+  const HostFactors<T> reference = oracle::ilu0(a);
+  on_every_path([&] {
+    const auto [report, factors] = run_ilu<T>(a, options);
+    EXPECT_EQ(report.status, IluStatus::Ok) << report;
+    EXPECT_EQ(report.sweeps, options.max_sweeps);
+    EXPECT_EQ(report.row, -1);
+    EXPECT_LT(report.residual, oracle::ilu_limit<T>);
+    EXPECT_LT(oracle::distance(factors, reference), oracle::ilu_limit<T>);
+  });
+}
+
+template <class T>
+void expect_exact_factors(const Pattern& pattern) {
+  SCOPED_TRACE(pattern.name);
+  expect_exact_factors<T>(dominant<Host<T>>(pattern));
+}
+
+/// One pattern for each way in which rows are stored and swept, and one that has them all.
+inline std::vector<Pattern> patterns_of_every_kind() {
+  return {short_rows(75), band(70, 6, 7), band(70, 14, 13), band(70, 20, 20),
+          lone_rows(100), arrow(100, 40), mixed_rows(230)};
+}
+
+}  // namespace gabbro::test

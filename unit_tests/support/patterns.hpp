@@ -1,0 +1,129 @@
+// Sparse test matrices: patterns first, and then values for them.
+#pragma once
+
+#include <support/sparse_oracle.hpp>
+
+#include <set>
+#include <string>
+
+namespace gabbro::test {
+
+struct Pattern {
+  std::string name;
+  std::vector<std::set<int>> rows;
+};
+
+inline Pattern band(int n, int below, int above) {
+  Pattern pattern{"band of " + std::to_string(n) + " rows, -" + std::to_string(below) + " to +" +
+                      std::to_string(above),
+                  std::vector<std::set<int>>(n)};
+  for (int i = 0; i < n; ++i) {
+    for (int j = std::max(i - below, 0); j <= std::min(i + above, n - 1); ++j) {
+      pattern.rows[i].insert(j);
+    }
+  }
+  return pattern;
+}
+
+/// Tridiagonal, with one dense row and column.
+inline Pattern arrow(int n, int hub) {
+  Pattern pattern{"arrow at " + std::to_string(hub), band(n, 1, 1).rows};
+  for (int i = 0; i < n; ++i) {
+    pattern.rows[i].insert(hub);
+    pattern.rows[hub].insert(i);
+  }
+  return pattern;
+}
+
+/// Row i has its diagonal, and up to `count(i)` columns drawn from those within `reach` of it.
+template <class Count>
+Pattern scattered(const char* name, int n, int reach, const Count& count) {
+  Pattern pattern{name, band(n, 0, 0).rows};
+  oracle::Random random(n);
+  for (int i = 0; i < n; ++i) {
+    for (int drawn = 0; drawn < count(i); ++drawn) {
+      const int j = i - reach + static_cast<int>(random.below(2 * reach + 1));
+      if (0 <= j && j < n) pattern.rows[i].insert(j);
+    }
+  }
+  return pattern;
+}
+
+inline Pattern short_rows(int n) {
+  return scattered("short rows", n, 9, [](int i) { return 2 + i % 3; });
+}
+
+/// Runs of short, medium and long rows that refer to each other.
+inline Pattern mixed_rows(int n) {
+  return scattered("mixed rows", n, 45, [](int i) { return 3 + i / 64 % 3 * (i / 64 % 3) * 14; });
+}
+
+/// Rows that would be mostly padding if each were as long as the longest near it.
+inline Pattern lone_rows(int n) {
+  return scattered("lone rows", n, 40, [](int i) { return i % 32 == 5 ? 24 : i % 2; });
+}
+
+/// No row is long, but the longest lower part and the longest upper one together are.
+inline Pattern one_sided_rows(int n) {
+  Pattern pattern{"one-sided rows", band(n, 20, 0).rows};
+  const Pattern upper = band(n, 0, 20);
+  for (int i = 0; i < n; i += 2) pattern.rows[i] = upper.rows[i];
+  return pattern;
+}
+
+/// Random values, with each diagonal entry over twice the rest of its row, and of either sign.
+template <class H>
+oracle::Csr<H> dominant(const Pattern& pattern, std::uint64_t seed = 1) {
+  oracle::Random random(seed);
+  oracle::Csr<H> a;
+  for (const std::set<int>& row : pattern.rows) {
+    const int i = a.rows();
+    const auto values = oracle::random_vector<H>(std::ssize(row), random.below(1 << 30));
+    double size = 1;
+    for (const H& value : values) size += 2 * std::abs(value);
+    const H diagonal = oracle::scalar<H>(i % 3 == 0 ? -size : size, size / 2);
+    auto value = values.begin();
+    for (const int j : row) a.add(j, j == i ? diagonal : *value++);
+    a.end_row();
+  }
+  return a;
+}
+
+/// The entries of a dense matrix that are not zero.
+template <class H>
+oracle::Csr<H> nonzeros_of(std::initializer_list<std::initializer_list<H>> rows) {
+  oracle::Csr<H> a;
+  for (const auto& row : rows) {
+    for (int j = 0; j < std::ssize(row); ++j) {
+      if (row.begin()[j] != H(0)) a.add(j, row.begin()[j]);
+    }
+    a.end_row();
+  }
+  return a;
+}
+
+enum class Disorder { Reversed, Shuffled, Duplicated, DuplicatedAndShuffled };
+
+/// The same matrix, stored another way.
+template <class H>
+oracle::Csr<H> disordered(const oracle::Csr<H>& a, Disorder disorder) {
+  const bool duplicate = disorder >= Disorder::Duplicated;
+  const bool shuffle = disorder == Disorder::Shuffled || disorder > Disorder::Duplicated;
+  oracle::Random random(7);
+  oracle::Csr<H> result;
+  for (int i = 0; i < a.rows(); ++i) {
+    std::vector<std::pair<int, H>> row;
+    for (int p = a.row_map[i]; p < a.row_map[i + 1]; ++p) {
+      const int copies = duplicate && p % 3 == 0 ? 2 : 1;
+      row.insert(row.end(), copies, {a.entries[p], a.values[p] / oracle::Real<H>(copies)});
+    }
+    if (disorder == Disorder::Reversed) std::reverse(row.begin(), row.end());
+    for (auto p = std::ssize(row); shuffle && p > 1; --p)
+      std::swap(row[p - 1], row[random.below(p)]);
+    for (const auto& [column, value] : row) result.add(column, value);
+    result.end_row();
+  }
+  return result;
+}
+
+}  // namespace gabbro::test

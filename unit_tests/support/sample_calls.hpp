@@ -1,0 +1,95 @@
+// One call of each routine and method, with its data, in a form that hides what it is. A routine
+// that is added here is held to every rule in calls_test.cpp.
+#pragma once
+
+#include <gabbro/impl/core/tuning.hpp>
+#include <support/ilu_checks.hpp>
+#include <support/lu_checks.hpp>
+#include <support/rank_2k_checks.hpp>
+
+namespace gabbro::test {
+
+using Bits = std::string;
+
+template <class T>
+Bits bits_of(const std::vector<T>& x) {
+  return Bits(reinterpret_cast<const char*>(x.data()), x.size() * sizeof(T));
+}
+
+struct Call {
+  std::string name;
+  std::function<void()> reset;           ///< restores the data
+  std::function<void(const Exec&)> run;  ///< calls the routine, and does nothing else
+  std::function<Bits()> result;          ///< waits, and reads every output
+
+  Bits from_start(const Exec& exec) const {  // NOLINT(modernize-use-nodiscard): it also warms up
+    reset();
+    run(exec);
+    return result();
+  }
+};
+
+template <class T>
+Call getf2_call(Index m, Index n, Layout layout = Layout::Column) {
+  const auto a = random_panel<T>(m, n);
+  const DeviceMatrix<T> panel(a, layout);
+  const auto pivots = pivots_for(m, n);
+  const DeviceInfo info;
+  return {
+      text("getf2 of ", ScalarName::GetName<T>(0), ", ", m, " x ", n, ", ", layout),
+      [=] { panel.write(a); },
+      [=](const Exec& exec) { getf2(exec, panel.view(), pivots.view(), info.view()); },
+      [=] { return bits_of(panel.read().values) + bits_of(pivots.read()) + text(info.read()); }};
+}
+
+template <class T>
+Call rank_2k_call(Form form, Sizes sizes, Layout layout = Layout::Column) {
+  const auto update = std::make_shared<const Update<T>>(form, sizes);
+  const DeviceBatch<T> a(update->a, layout);
+  const DeviceBatch<T> b(update->b, layout);
+  const DeviceBatch<T> c(update->c, layout);
+  return {text(form, " of ", ScalarName::GetName<T>(0), ", n = ", sizes.n, ", ", layout),
+          [=] { c.write(update->c); },
+          [=](const Exec& exec) { update->call(exec, a.view(), b.view(), c.view()); },
+          [=] { return bits_of(c.read().values); }};
+}
+
+template <class T>
+Call ilu_apply_call(const Pattern& pattern) {
+  const auto A = upload<T>(dominant<Host<T>>(pattern));
+  const auto ilu = std::make_shared<ParIlu<T>>(Exec(), A);
+  EXPECT_EQ(ilu->factor(Exec(), A).status, IluStatus::Ok);
+  const auto b = oracle::random_vector<Host<T>>(A.rows, 1);
+  const DeviceVector<T> x(b);
+  return {text("ParIlu::apply of ", ScalarName::GetName<T>(0), ", ", pattern.name),
+          [=] { x.write(b); }, [=](const Exec& exec) { ilu->apply(exec, x.view(), x.view()); },
+          [=] { return bits_of(x.read()); }};
+}
+
+/// With `large`, a GPU also gets the sizes that reach its other methods.
+template <class T>
+std::vector<Call> sample_calls_of(bool large) {
+  std::vector<Call> calls{
+      getf2_call<T>(300, 40), getf2_call<T>(on_gpu ? 8300 : 2100, 33, Layout::Row),
+      rank_2k_call<T>({}, {100, 8, 9}),
+      rank_2k_call<T>({true, Uplo::Upper, Op::ConjTrans}, {5, 70, 40}, Layout::BatchFastest),
+      ilu_apply_call<T>(mixed_rows(1000))};
+  if (large && on_gpu) {
+    constexpr Index size = impl::tuning::rank_2k_cublas;
+    calls.insert(calls.end(),
+                 {getf2_call<T>(8192, 64), getf2_call<T>(60000, 33), getf2_call<T>(70000, 8),
+                  getf2_call<T>(8300, 140), rank_2k_call<T>({true}, {1, size, size})});
+  }
+  return calls;
+}
+
+inline std::vector<Call> sample_calls() {
+  std::vector<Call> all;
+#define GABBRO_ADD_CALLS(T) \
+  for (Call & call : sample_calls_of<T>(all.empty())) all.push_back(std::move(call));
+  GABBRO_FOR_EACH_SCALAR(GABBRO_ADD_CALLS)
+#undef GABBRO_ADD_CALLS
+  return all;
+}
+
+}  // namespace gabbro::test
