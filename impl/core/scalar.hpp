@@ -79,6 +79,12 @@ KOKKOS_FORCEINLINE_FUNCTION T conjugate(T x) {
   return conjugate_if(true, x);
 }
 
+/// factor x. A factor that is real keeps x's parts apart, and with them an Inf or NaN in one.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T times(T factor, T x) {
+  return imaginary_part(factor) == 0 ? x * real_part(factor) : x * factor;
+}
+
 /// a b + c, in a form that contracts to fused multiply-adds for complex numbers too.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T multiply_add(T a, T b, T c) {

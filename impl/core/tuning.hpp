@@ -13,6 +13,15 @@ inline constexpr int portable_leaf = 16;
 /// Rows of a portable leaf that one team takes, at the least. Up to this, a leaf is one launch.
 inline constexpr int portable_slab_gpu = 128;
 inline constexpr int portable_slab_cpu = 1024;
+/// The most teams that share a portable leaf on a GPU.
+inline constexpr int portable_slabs_gpu = 1024;
+/// A CUDA leaf's blocks form a cluster up to this many, and a cooperative grid up to the next.
+inline constexpr int leaf_cluster_blocks = 16;
+inline constexpr int leaf_grid_blocks = 128;
+/// Rows in a block of a CUDA leaf: the fewest of these that fit a cluster, or else a grid.
+inline constexpr int leaf_least_cluster_rows = 128;
+inline constexpr int leaf_least_grid_rows = 256;
+inline constexpr int leaf_most_rows = 512;
 /// Columns factored before the rest gets one large product.
 inline constexpr int panel_block = 128;
 /// A CUDA panel within both limits is a single block: its own updates beat a call of cuBLAS.
@@ -33,5 +42,12 @@ inline constexpr int rank_2k_cublas = 1024;
 /// Rows that are stored interleaved, and the most entries that they may span together.
 inline constexpr int ilu_slice_rows = 32;
 inline constexpr int ilu_slice_width = 32;
+/// Up to this span, an entry's updates are recorded in two bytes instead of eight.
+inline constexpr int ilu_narrow_span = 8;
+/// Slots for each entry that an interleaved slice may take. Tighter limits follow for as long as
+/// ParIlu would hold more than the given multiple of its CSR matrix.
+inline constexpr double ilu_padding = 4;
+inline constexpr double ilu_tight_paddings[] = {1.5, 1.125, 0};
+inline constexpr int ilu_memory_factor = 4;
 
 }  // namespace gabbro::impl::tuning

@@ -2,7 +2,7 @@
 
 #include <gabbro/csr_matrix.hpp>
 #include <gabbro/ilu_options.hpp>
-#include <gabbro/impl/sparse/ilu.hpp>
+#include <gabbro/impl/ilu/ilu.hpp>
 
 namespace gabbro {
 

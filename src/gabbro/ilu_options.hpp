@@ -30,7 +30,7 @@ enum class IluStatus {
   Ok,
   ZeroPivot,  ///< U has a zero on its diagonal
   NonFinite,  ///< the factors hold Inf or NaN
-  Diverged,   ///< the sweeps left L U further from A than they found it
+  Diverged,   ///< the sweeps left L U further from A than zero is: the residual is over 1
 };
 
 struct [[nodiscard]] IluReport {

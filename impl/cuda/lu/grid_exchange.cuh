@@ -1,0 +1,151 @@
+#pragma once
+
+#include <gabbro/impl/cuda/launch.cuh>
+#include <gabbro/impl/cuda/lu/leaf_state.cuh>
+
+namespace gabbro::impl::cuda {
+
+/// 16 bytes that are written and read whole. The stamp says that they are new, so no fence is
+/// needed.
+struct alignas(16) Letter {
+  std::uint64_t content;
+  unsigned position;
+  unsigned stamp;
+};
+
+__device__ inline void post(Letter* box, Letter letter) {
+  asm volatile(
+      "{ .reg .b64 label; .reg .b128 whole;"
+      "  mov.b64 label, {%2, %3}; mov.b128 whole, {%1, label};"
+      "  st.relaxed.gpu.global.b128 [%0], whole; }"
+      :
+      : "l"(box), "l"(letter.content), "r"(letter.position), "r"(letter.stamp)
+      : "memory");
+}
+
+__device__ inline Letter look_into(const Letter* box) {
+  Letter letter;
+  asm volatile(
+      "{ .reg .b64 label; .reg .b128 whole;"
+      "  ld.relaxed.gpu.global.b128 whole, [%3];"
+      "  mov.b128 {%0, label}, whole; mov.b64 {%1, %2}, label; }"
+      : "=l"(letter.content), "=r"(letter.position), "=r"(letter.stamp)
+      : "l"(box)
+      : "memory");
+  return letter;
+}
+
+/// In global memory, and zero at first. A block can be one column ahead of another, so even and odd
+/// columns have their own boxes.
+struct Mailbox {
+  Letter keys[2][tuning::leaf_grid_blocks];
+  Letter rows[2][tuning::leaf_grid_blocks][warp_size];
+  unsigned last_stamp;  // kept here, not by the host, so that a graph can be replayed
+};
+
+/// Elects pivots among the blocks of a cooperative grid, through L2. Every block posts its
+/// candidate's key and row, reads all keys, and fetches the winner's row.
+template <class T>
+struct GridExchange {
+  static constexpr Blocks grouping = Blocks::Cooperative;
+  using State = LeafState<T>;
+
+  Mailbox* mailbox;
+  unsigned stamp = 0;
+
+  __device__ static void prepare(State& /*state*/) {}
+  __device__ static void join() {}
+
+  // For the warps that hold rows.
+  __device__ static void stale_row_posted() { pass(Barrier::StaleRowPosted, 2 * warp_size); }
+  __device__ static void wait_for_previous_row(State& /*state*/, int /*j*/) {}
+
+  // For the messenger.
+  __device__ void open() { stamp = mailbox->last_stamp; }
+  __device__ void close() const {
+    if (blockIdx.x == 0 && lane_index() == 0) mailbox->last_stamp = stamp;
+  }
+
+  __device__ void deliver_pivot(State& state, int j, bool /*last*/, int best_warp) {
+    const int lane = lane_index();
+    Letter* const keys = mailbox->keys[j % 2];
+    auto* const rows = mailbox->rows[j % 2];
+    const Candidate<T> mine = state.of_warps[best_warp];
+    ++stamp;
+    if (lane == 0) {
+      post(&keys[blockIdx.x], {pivot_key(mine.contender.value), mine.contender.position, stamp});
+    }
+    meet(Barrier::StaleRowPosted, 2 * warp_size);
+    const T entry = state.best_row_entry(mine, j, lane / letters_per_entry);
+    post(&rows[blockIdx.x][lane], {to_content(entry), mine.contender.position, stamp});
+
+    const Letter* const box = &rows[elect_block(keys)][lane];
+    Letter letter = look_into(box);
+    while (__any_sync(all_lanes, letter.stamp != stamp)) letter = look_into(box);
+    const T received = from_content(letter.content);
+    if (lane % letters_per_entry == 0) state.pivot_row(j)[lane / letters_per_entry] = received;
+    if (lane == letters_per_entry) state.pivot.next = received;
+    if (lane == 0) {
+      state.pivot.contender = {received, letter.position};
+      state.pivot.reciprocal = moderate_reciprocal(received);
+    }
+    meet(Barrier::PivotPosted);
+  }
+
+ private:
+  // A row is a letter for each lane: two lanes share a double complex entry.
+  static constexpr int letters_per_entry = warp_size / leaf_width<T>;
+
+  __device__ static std::uint64_t to_content(T entry) {
+    if constexpr (letters_per_entry == 2) {
+      return Kokkos::bit_cast<std::uint64_t>(lane_index() % 2 == 0 ? entry.real() : entry.imag());
+    } else {
+      std::uint64_t content = 0;
+      memcpy(&content, &entry, sizeof(T));
+      return content;
+    }
+  }
+
+  __device__ static T from_content(std::uint64_t content) {
+    if constexpr (letters_per_entry == 2) {
+      const auto part = Kokkos::bit_cast<double>(content);
+      return {part, from_lane(part, lane_index() | 1)};
+    } else {
+      T entry;
+      memcpy(&entry, &content, sizeof(T));
+      return entry;
+    }
+  }
+
+  /// Waits for every block's key, and returns the block with the pivot.
+  [[nodiscard]] __device__ int elect_block(const Letter* keys) const {
+    constexpr int per_lane = tuning::leaf_grid_blocks / warp_size;
+    const int lane = lane_index();
+    Letter letters[per_lane];
+    for (bool complete = false; !complete;) {
+#pragma unroll
+      for (int i = 0; i < per_lane; ++i) {
+        letters[i] = {0, no_row, stamp};
+        if (lane + i * warp_size < gridDim.x) letters[i] = look_into(&keys[lane + i * warp_size]);
+      }
+      bool all_new = true;
+#pragma unroll
+      for (const Letter& letter : letters) all_new &= letter.stamp == stamp;
+      complete = __all_sync(all_lanes, all_new);
+    }
+
+    Letter best = letters[0];
+    int block = lane;
+#pragma unroll
+    for (int i = 1; i < per_lane; ++i) {
+      const Letter& other = letters[i];
+      const bool better = (other.content > best.content) |
+                          ((other.content == best.content) & (other.position < best.position));
+      best = better ? other : best;
+      block = better ? lane + i * warp_size : block;
+    }
+    return from_lane(block, elect(best.content, best.position).lane);
+  }
+};
+
+}  // namespace gabbro::impl::cuda

@@ -1,0 +1,61 @@
+#include <gabbro/impl/cuda/lu.hpp>
+
+#include <gabbro/impl/core/workspace.hpp>
+#include <gabbro/impl/cuda/lu/cluster_exchange.cuh>
+#include <gabbro/impl/cuda/lu/grid_exchange.cuh>
+#include <gabbro/impl/cuda/lu/leaf_kernel.cuh>
+#include <gabbro/impl/cuda/lu/update_kernels.cuh>
+
+namespace gabbro::impl::cuda {
+namespace {
+
+/// Tries ever larger blocks: small ones are faster, but the GPU may not hold so many at once.
+template <class T, class Exchange>
+bool launch_leaf(const Kokkos::Cuda& exec, const Panel<T>& panel, Leaf leaf, Exchange exchange,
+                 int least_rows, int most_blocks) {
+  for (int rows = least_rows; rows <= tuning::leaf_most_rows; rows *= 2) {
+    const Index blocks = divide_up(panel.a.rows - leaf.begin, rows);
+    if (blocks > most_blocks) continue;
+    const Launch how{static_cast<int>(blocks), rows + warp_size,
+                     leaf_shared_bytes<T, Exchange>(rows), Exchange::grouping};
+    if (launch_if_it_fits<leaf_kernel<T, Exchange>>(exec, how, panel, leaf, exchange)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+template <class Exec, class T>
+bool eliminate_leaf(const Exec& exec, const Panel<T>& panel, Leaf leaf) {
+  if (launch_leaf(exec, panel, leaf, ClusterExchange<T>{}, tuning::leaf_least_cluster_rows,
+                  tuning::leaf_cluster_blocks)) {
+    return true;
+  }
+  Workspace workspace(exec);
+  return launch_leaf(exec, panel, leaf,
+                     GridExchange<T>{workspace.template get<Mailbox>(Slot::Mailbox, 1)},
+                     tuning::leaf_least_grid_rows, tuning::leaf_grid_blocks);
+}
+
+template <class Exec, class T>
+void swap_and_solve(const Exec& exec, const Panel<T>& panel, Leaf leaf) {
+  const auto blocks = static_cast<int>(divide_up(panel.a.cols - leaf.width(), solve_warps));
+  launch<swap_and_solve_kernel<T>>(exec, {blocks, solve_warps * warp_size}, panel, leaf);
+}
+
+template <class Exec, class T>
+void subtract_thin_product(const Exec& exec, Matrix<const T> l, Matrix<const T> u, Matrix<T> c) {
+  const auto across = static_cast<int>(divide_up(c.cols, ThinTile::cols));
+  const auto down = static_cast<int>(divide_up(c.rows, ThinTile::rows));
+  launch<thin_product_kernel<T>>(exec, {across * down, ThinTile::warps * warp_size}, l, u, c,
+                                 across);
+}
+
+#define GABBRO_INSTANTIATE(T)                                                                \
+  template bool eliminate_leaf(const Kokkos::Cuda&, const Panel<T>&, Leaf);                  \
+  template void swap_and_solve(const Kokkos::Cuda&, const Panel<T>&, Leaf);                  \
+  template void subtract_thin_product(const Kokkos::Cuda&, Matrix<const T>, Matrix<const T>, \
+                                      Matrix<T>);
+GABBRO_FOR_EACH_SCALAR(GABBRO_INSTANTIATE)
+
+}  // namespace gabbro::impl::cuda

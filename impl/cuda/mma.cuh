@@ -1,0 +1,68 @@
+// The FP64 tensor cores, for all four scalars: float is widened, never narrowed to TF32.
+#pragma once
+
+#include <gabbro/impl/cuda/warp.cuh>
+
+namespace gabbro::impl::cuda {
+
+template <class T>
+using Wide = std::conditional_t<is_complex<T>, Kokkos::complex<double>, double>;
+
+/// A warp is 8 groups of 4 members.
+struct MmaLane {
+  int group = lane_index() / 4;
+  int member = lane_index() % 4;
+};
+
+/// A warp's sums of X Y^T, with 16 rows of X and 8 of Y, 8 columns deep at a time.
+///
+/// Each group brings two rows of X and one of Y, and each of its members two columns of them. Which
+/// rows and columns those are is the caller's choice. A lane receives at(r, f): its group's row r
+/// of X times the row of Y that group 2 * member + f brought.
+template <class W>
+struct MmaSums;
+
+template <>
+struct MmaSums<double> {
+  double sums[4] = {};
+
+  /// x[r][h] and y[h] are in the lane's column h.
+  __device__ void add(const double (&x)[2][2], const double (&y)[2]) {
+    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64"
+        " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+        : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+        : "d"(x[0][0]), "d"(x[1][0]), "d"(x[0][1]), "d"(x[1][1]), "d"(y[0]), "d"(y[1]));
+  }
+
+  [[nodiscard]] __device__ double at(int r, int f) const { return sums[2 * r + f]; }
+  __device__ void set(int r, int f, double value) { sums[2 * r + f] = value; }
+};
+
+template <>
+struct MmaSums<Kokkos::complex<double>> {
+  using W = Kokkos::complex<double>;
+  MmaSums<double> real;
+  MmaSums<double> imaginary;
+
+  __device__ void add(const W (&x)[2][2], const W (&y)[2]) {
+    const double x_real[2][2] = {{x[0][0].real(), x[0][1].real()},
+                                 {x[1][0].real(), x[1][1].real()}};
+    const double x_imaginary[2][2] = {{x[0][0].imag(), x[0][1].imag()},
+                                      {x[1][0].imag(), x[1][1].imag()}};
+    const double y_real[2] = {y[0].real(), y[1].real()};
+    const double y_imaginary[2] = {y[0].imag(), y[1].imag()};
+    const double y_negated[2] = {-y[0].imag(), -y[1].imag()};
+    real.add(x_real, y_real);
+    imaginary.add(x_real, y_imaginary);
+    real.add(x_imaginary, y_negated);
+    imaginary.add(x_imaginary, y_real);
+  }
+
+  [[nodiscard]] __device__ W at(int r, int f) const { return {real.at(r, f), imaginary.at(r, f)}; }
+  __device__ void set(int r, int f, W value) {
+    real.set(r, f, value.real());
+    imaginary.set(r, f, value.imag());
+  }
+};
+
+}  // namespace gabbro::impl::cuda

@@ -1,0 +1,81 @@
+// What the rank-2k kernels share: a 16 x 16 square of sums, and the way into and out of it.
+#pragma once
+
+#include <gabbro/impl/blas/product.hpp>
+#include <gabbro/impl/cuda/mma.cuh>
+
+namespace gabbro::impl::cuda {
+
+/// A lane's part of 16 x 8 entries of an operand: at[r][h] is in row 2 * group + r.
+template <class T>
+struct Fragment {
+  Wide<T> at[2][2];
+};
+
+/// A lane holds rows 2 * group + r and columns 4 * member + c, so both travel in pairs.
+template <class T>
+struct SquareSums {
+  MmaSums<Wide<T>> of_parity[2];
+
+  __device__ void add(const Fragment<T>& x, const Fragment<T>& y) {
+    of_parity[0].add(x.at, y.at[0]);
+    of_parity[1].add(x.at, y.at[1]);
+  }
+
+  [[nodiscard]] __device__ Wide<T> at(int r, int c) const { return of_parity[c % 2].at(r, c / 2); }
+};
+
+/// A real alpha is applied to the sums. A complex one differs between a Hermitian product's two
+/// terms, which share their sums, so it is applied to Y.
+template <class T>
+struct TermFactors {
+  T alpha;
+  bool conjugate_x;
+  bool conjugate_y;
+
+  __device__ explicit TermFactors(const Term<T>& term)
+      : alpha(term.alpha), conjugate_x(term.x.conjugated), conjugate_y(term.y.conjugated) {}
+
+  [[nodiscard]] __device__ Wide<T> x(T entry) const { return conjugate_if(conjugate_x, entry); }
+
+  [[nodiscard]] __device__ Wide<T> y(T entry) const {
+    if constexpr (is_complex<T>) {
+      return Wide<T>(alpha) * Wide<T>(conjugate_if(conjugate_y, entry));
+    } else {
+      return entry;
+    }
+  }
+
+  [[nodiscard]] __device__ T finish(Wide<T> sum) const {
+    if constexpr (is_complex<T>) {
+      return T(sum);
+    } else {
+      return alpha * static_cast<T>(sum);
+    }
+  }
+};
+
+/// Two entries, one above the other. If Adjacent, they are aligned neighbours in memory.
+template <bool Adjacent, class T>
+__device__ __forceinline__ Pack<T, 2> load_pair(const T* first, Index stride, bool wants_first,
+                                                bool wants_second) {
+  Pack<T, 2> pair = {};
+  if constexpr (Adjacent) {
+    if (wants_first || wants_second) pair = *reinterpret_cast<const Pack<T, 2>*>(first);
+  } else {
+    if (wants_first) pair.at[0] = first[0];
+    if (wants_second) pair.at[1] = first[stride];
+  }
+  return pair;
+}
+
+template <bool Adjacent, class T>
+__device__ __forceinline__ void store_pair(T* first, Index stride, Pack<T, 2> pair,
+                                           bool wants_first, bool wants_second) {
+  const bool whole = Adjacent && wants_first && wants_second;
+  if (whole) *reinterpret_cast<Pack<T, 2>*>(first) = pair;
+  if (!whole && wants_first) first[0] = pair.at[0];
+  if (!whole && wants_second) first[Adjacent ? 1 : stride] = pair.at[1];
+}
+
+}  // namespace gabbro::impl::cuda

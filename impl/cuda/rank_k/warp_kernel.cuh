@@ -1,0 +1,92 @@
+// Rank-2k updates of the smallest members: from global memory straight into the tensor cores.
+#pragma once
+
+#include <gabbro/impl/cuda/launch.cuh>
+#include <gabbro/impl/cuda/rank_k/square_sums.cuh>
+
+namespace gabbro::impl::cuda {
+
+inline constexpr int warps_per_block = 4;
+
+/// A warp takes one member of up to 16 rows, or two of up to 8, along the diagonal of its square.
+/// If Paired, n is even, and in all three matrices rows 2i and 2i + 1 are aligned neighbours.
+template <class T, int Size, bool Paired>
+__global__ void __launch_bounds__(warps_per_block* warp_size)
+    rank_2k_warp_kernel(const __grid_constant__ Product<T> product) {
+  constexpr int members_per_warp = 16 / Size;
+  constexpr int loads = Size / 4;
+  const MmaLane lane;
+  const int slot = 2 * lane.group / Size;
+  const int member =
+      static_cast<int>(blockIdx.x * warps_per_block + threadIdx.x / warp_size) * members_per_warp +
+      slot;
+  const int i = 2 * lane.group % Size;
+  const int j = 4 * lane.member % Size;
+  const int n = member < product.c.count ? static_cast<int>(product.c.first.rows) : 0;
+  const int columns = 4 * lane.member / Size == slot ? n : 0;  // other sums mix two members
+  const auto depth = static_cast<int>(product.depth());
+
+  const auto from_lane_row = [&](auto matrix, int col) {
+    if (Paired) matrix.row_stride = 1;
+    return matrix.from(i, col);
+  };
+  const Matrix<const T> x = from_lane_row(product.w.x.batch[member], lane.member);
+  const Matrix<const T> y = from_lane_row(product.w.y.batch[member], lane.member);
+  const Matrix<T> c = from_lane_row(product.c[member], j);
+  const auto has_row = [&](int r) { return (Paired ? i : i + r) < n; };
+  const auto in_c = [&](int r, int col) {
+    return has_row(r) && j + col < columns && product.in_triangle(i + r, j + col);
+  };
+  wait_for_previous_kernel();
+
+  const bool reads_c = product.beta != T(0);
+  Pack<T, 2> entries[4];
+#pragma unroll
+  for (int col = 0; col < 4; ++col) {
+    entries[col] = load_pair<Paired>(&c(0, col), c.row_stride, reads_c && in_c(0, col),
+                                     reads_c && in_c(1, col));
+  }
+
+  const TermFactors factors(product.w);
+  SquareSums<T> sums;
+#pragma unroll 1
+  for (int first = 0; first < depth; first += Size) {
+    Pack<T, 2> xs[loads];
+    Pack<T, 2> ys[loads];
+#pragma unroll
+    for (int l = 0; l < loads; ++l) {
+      const int k = first + 4 * l;
+      const bool top = k + lane.member < depth && has_row(0);
+      const bool bottom = k + lane.member < depth && has_row(1);
+      xs[l] = load_pair<Paired>(&x(0, k), x.row_stride, top, bottom);
+      ys[l] = load_pair<Paired>(&y(0, k), y.row_stride, top, bottom);
+    }
+#pragma unroll
+    for (int l = 0; l < loads; ++l) {
+      // Both terms in one product: [X Y] [Y X]^T.
+      Fragment<T> left;
+      Fragment<T> right;
+#pragma unroll
+      for (int r = 0; r < 2; ++r) {
+        left.at[r][0] = factors.x(xs[l].at[r]);
+        right.at[r][0] = factors.y(ys[l].at[r]);
+        left.at[r][1] = conjugate_if(product.hermitian(), right.at[r][0]);
+        right.at[r][1] = conjugate_if(product.hermitian(), left.at[r][0]);
+      }
+      sums.add(left, right);
+    }
+  }
+
+#pragma unroll
+  for (int col = 0; col < 4; ++col) {
+#pragma unroll
+    for (int r = 0; r < 2; ++r) {
+      T& entry = entries[col].at[r];
+      entry = product.stored(factors.finish(sums.at(r, col)) + times(product.beta, entry),
+                             i + r == j + col);
+    }
+    store_pair<Paired>(&c(0, col), c.row_stride, entries[col], in_c(0, col), in_c(1, col));
+  }
+}
+
+}  // namespace gabbro::impl::cuda

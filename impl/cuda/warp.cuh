@@ -1,0 +1,36 @@
+#pragma once
+
+#include <gabbro/impl/core/scalar.hpp>
+
+namespace gabbro::impl::cuda {
+
+inline constexpr int warp_size = 32;
+inline constexpr unsigned all_lanes = ~0U;
+
+__device__ inline int lane_index() { return static_cast<int>(threadIdx.x % warp_size); }
+
+template <class T>
+__device__ T from_lane(T value, int lane) {
+  if constexpr (is_complex<T>) {
+    return {from_lane(value.real(), lane), from_lane(value.imag(), lane)};
+  } else {
+    return __shfl_sync(all_lanes, value, lane);
+  }
+}
+
+/// The shuffle tells the compiler that all lanes agree, and keeps it from recomputing the value.
+__device__ inline int warp_index() {
+  return from_lane(static_cast<int>(threadIdx.x / warp_size), 0);
+}
+
+__device__ inline unsigned shared_address(const void* pointer) {
+  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
+}
+
+/// Adjacent values that one instruction moves.
+template <class T, int Size>
+struct alignas(smaller(sizeof(T) * Size, 16)) Pack {
+  T at[Size];
+};
+
+}  // namespace gabbro::impl::cuda

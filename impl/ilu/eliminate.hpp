@@ -1,0 +1,215 @@
+// Eliminates every row against U, for either pass: interleaved rows by replaying their recorded
+// updates, and packed rows by searching for them.
+#pragma once
+
+#include <gabbro/impl/ilu/layout.hpp>
+
+#include <Kokkos_BitManipulation.hpp>
+
+namespace gabbro::impl::ilu {
+
+/// A lane for each row, which it keeps in scratch. Lanes share nothing, so there is no barrier.
+template <class Exec, class T, class Bits, class Pass>
+struct EliminateInterleaved {
+  using Findings = typename Pass::Findings;
+  static constexpr bool narrow = sizeof(Bits) == 1;
+  static constexpr int teams_per_sm = narrow ? (is_complex<T> ? 8 : 12) : 6;
+
+  Layout layout;
+  Pass pass;
+
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    const int index = task_of(team);
+    if (index >= layout.slice_count()) return;
+    const Slice slice = layout.slices[index];
+    T* const scratch = task_scratch<T>(team, layout.widest_span * slice_rows);
+    const int rows = slice.packed() ? 0 : layout.rows_in(index);
+    pass.run(team, Kokkos::ThreadVectorRange(team, rows), index, [&](int lane, Findings& findings) {
+      eliminate(interleaved_row(slice, lane), scratch + lane, findings);
+      return index * slice_rows + lane;
+    });
+  }
+
+ private:
+  // A GPU thread waits for memory three times an entry: for its column, that row's slice, and its
+  // values. So columns are fetched some entries ahead, and values many at once.
+  static constexpr int ahead = !is_gpu<Exec> ? 1 : (narrow ? 3 : 2);
+  static constexpr int batch = !is_gpu<Exec> ? 1 : (narrow ? 3 : (sizeof(T) > 8 ? 8 : 14));
+  static constexpr int group = is_gpu<Exec> ? 64 / larger(sizeof(T), 8) : 1;
+
+  struct Step {
+    int column = padding_column;
+    Updates<Bits> updates = {};
+    T stored = T(0);
+  };
+
+  /// `w` holds the row from its first slot on, with the slots' stride.
+  KOKKOS_FORCEINLINE_FUNCTION void eliminate(Row row, T* w, Findings& findings) const {
+    const Index first_slot = row.slot(-row.lower);
+    const int span = row.lower + 1 + row.upper;
+    const auto slot = [&](int t) { return first_slot + t * slice_rows; };
+    const auto fetch = [&](int t) {
+      const auto* const updates = static_cast<const Updates<Bits>*>(layout.updates);
+      return t < row.lower ? Step{layout.columns[slot(t)], updates[slot(t)], pass.stored(slot(t))}
+                           : Step{};
+    };
+
+    Step steps[ahead];
+    GABBRO_UNROLL
+    for (int s = 0; s < ahead; ++s) steps[s] = fetch(s);
+    transfer<group>(
+        0, span, [&](int t) { return pass.a[slot(t)]; },
+        [&](int t, T entry) {
+          pass.start(entry, findings);
+          w[t * slice_rows] = entry;
+        });
+
+    for (int first = 0; first < row.lower; first += ahead) {
+      Index pivots[ahead];
+      GABBRO_UNROLL
+      for (int s = 0; s < ahead; ++s) pivots[s] = interleaved_diagonal(steps[s].column);
+      GABBRO_UNROLL
+      for (int s = 0; s < ahead; ++s) {
+        const int t = first + s;
+        const Step step = steps[s];
+        steps[s] = fetch(t + ahead);
+        if (pivots[s] >= 0) {
+          replay(step, pass.u + pivots[s], w, t, slot(t), findings);
+        } else if (step.column != padding_column) {
+          search(step, w, t, span, slot(t), findings);
+        }
+      }
+    }
+
+    transfer<group>(
+        row.lower, span, [&](int t) { return pass.stored(slot(t)); },
+        [&](int t, T stored) {
+          pass.finish_u(slot(t), w[t * slice_rows], stored, t == row.lower, findings);
+        });
+  }
+
+  /// The slot of row k's diagonal, or -1 if k is padding or its row is packed.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index interleaved_diagonal(int k) const {
+    if (k == padding_column) return -1;
+    const Slice slice = layout.slices[slice_of(k)];
+    return slice.packed() ? -1 : slice.origin + lane_of(k);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void replay(Step step, const T* u, T* w, int t, Index slot,
+                                          Findings& findings) const {
+    unsigned sources = step.updates.sources;
+    unsigned targets = step.updates.targets;
+    T values[batch] = {};
+    // Slot by slot, not source by source, so that neighbouring lanes read neighbouring values.
+    const auto each_source = [&](auto visit) {
+      GABBRO_UNROLL
+      for (int p = 0; p < batch; ++p) {
+        if ((sources >> p & 1) != 0) visit(p);
+      }
+    };
+    const auto load = [&](int p) { values[p] = u[(p + 1) * slice_rows]; };
+    const T pivot = *u;
+    each_source(load);
+    const T entry = w[t * slice_rows];
+    const T l = pass.multiplier(entry, pivot, step.stored);
+    pass.finish_l(slot, entry, l, pivot, findings);
+    while (true) {
+      each_source([&](int p) {
+        T& target = w[Kokkos::Experimental::countr_zero_builtin(targets) * slice_rows];
+        target = multiply_add(-l, values[p], target);
+        targets &= targets - 1;
+      });
+      if (targets == 0) return;
+      sources >>= batch;
+      u += batch * slice_rows;
+      each_source(load);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void search(Step step, T* w, int t, int span, Index slot,
+                                          Findings& findings) const {
+    const Row other = layout.row(step.column);
+    const T pivot = pass.u[other.diagonal];
+    const T l = pass.multiplier(w[t * slice_rows], pivot, step.stored);
+    pass.finish_l(slot, w[t * slice_rows], l, pivot, findings);
+    for (int q = t + 1; q < span; ++q) {
+      const int p = layout.find(other, 1, layout.columns[slot + (q - t) * slice_rows]);
+      if (p > other.upper) continue;
+      w[q * slice_rows] = multiply_add(-l, pass.u[other.slot(p)], w[q * slice_rows]);
+    }
+  }
+};
+
+/// A thread and its lanes for each row, which they keep in the pass's `work`.
+template <class Exec, class T, class Pass>
+struct EliminatePacked {
+  Layout layout;
+  Pass pass;
+
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    const int task = task_of(team);
+    if (task >= layout.packed_count) return;
+    const PackedRow packed = layout.packed_rows[task];
+    const Row row = slots_of(packed);
+    const auto all_entries = Kokkos::ThreadVectorRange(team, row.lower + 1 + row.upper);
+    T* const w = pass.work + row.diagonal;
+    Kokkos::parallel_for(all_entries,
+                         [&](int e) { w[e - row.lower] = pass.a[row.slot(e - row.lower)]; });
+
+    for (int t = -row.lower; t < 0; ++t) {
+      const Row other = layout.row(layout.columns[row.slot(t)]);
+      const T l = pass.multiplier(w[t], pass.u[other.diagonal], pass.stored(row.slot(t)));
+      subtract(team, row, t, l, other);
+    }
+
+    pass.run(team, all_entries, layout.slice_count() + task, [&](int e, auto& findings) {
+      const int t = e - row.lower;
+      const Index slot = row.slot(t);
+      pass.start(pass.a[slot], findings);
+      if (t < 0) {
+        const T pivot = pass.u[layout.row(layout.columns[slot]).diagonal];
+        pass.finish_l(slot, w[t], pass.multiplier(w[t], pivot, pass.stored(slot)), pivot, findings);
+      } else {
+        pass.finish_u(slot, w[t], pass.stored(slot), t == 0, findings);
+      }
+      return packed.row;
+    });
+  }
+
+ private:
+  /// Walks the shorter of the two rows and searches the longer, so a dense one costs a logarithm.
+  KOKKOS_FORCEINLINE_FUNCTION void subtract(const Member<Exec>& team, Row row, int t, T l,
+                                            Row other) const {
+    const bool walks_other = other.upper <= row.upper - t;
+    const int count = walks_other ? other.upper : row.upper - t;
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, count), [&](int e) {
+      int p = 1 + e;
+      int q = t + 1 + e;
+      if (walks_other) {
+        q = layout.find(row, t + 1, layout.columns[other.slot(p)]);
+      } else {
+        p = layout.find(other, 1, layout.columns[row.slot(q)]);
+      }
+      if (p > other.upper || q > row.upper) return;
+      T& target = pass.work[row.slot(q)];
+      target = multiply_add(-l, pass.u[other.slot(p)], target);
+    });
+  }
+};
+
+template <class T, class Exec, class Pass>
+void eliminate_rows(const Exec& exec, const Layout& layout, TeamShape packed_team,
+                    const Pass& pass) {
+  with_update_bits(layout.widest_span, [&](auto bits) {
+    using Kernel = EliminateInterleaved<Exec, T, decltype(bits), Pass>;
+    using Bounds = Kokkos::LaunchBounds<slice_team<T>.threads * slice_rows, Kernel::teams_per_sm>;
+    Kokkos::parallel_for("gabbro::ilu::eliminate_interleaved",
+                         staged_slice_policy<T, Bounds>(exec, layout), Kernel{layout, pass});
+  });
+  if (layout.packed_count == 0) return;
+  Kokkos::parallel_for("gabbro::ilu::eliminate_packed",
+                       task_policy(exec, layout.packed_count, packed_team),
+                       EliminatePacked<Exec, T, Pass>{layout, pass});
+}
+
+}  // namespace gabbro::impl::ilu

@@ -1,0 +1,163 @@
+// The two things that eliminating every row can be for: a sweep, or the residual of its result.
+//
+// A pass says how an entry of L is found, and what becomes of the row's finished entries.
+#pragma once
+
+#include <gabbro/impl/ilu/layout.hpp>
+
+namespace gabbro::impl::ilu {
+
+/// Factors each row exactly against the previous U. No row reads what this sweep writes, so the
+/// result does not depend on the order of rows.
+template <class T>
+struct Sweep {
+  struct Findings {};
+
+  const T* a;
+  const T* u;    // the previous generation
+  T* work;       // the next
+  bool keeps_l;  // no sweep reads L, so only the last need write it
+
+  KOKKOS_FUNCTION void start(T /*entry*/, Findings& /*findings*/) const {}
+  [[nodiscard]] KOKKOS_FUNCTION T stored(Index /*slot*/) const { return T(0); }
+  [[nodiscard]] KOKKOS_FUNCTION T multiplier(T entry, T pivot, T /*stored*/) const {
+    return divide(entry, pivot);
+  }
+  KOKKOS_FUNCTION void finish_l(Index slot, T /*entry*/, T l, T /*pivot*/,
+                                Findings& /*findings*/) const {
+    if (keeps_l) work[slot] = l;
+  }
+  KOKKOS_FUNCTION void finish_u(Index slot, T entry, T /*stored*/, bool /*is_pivot*/,
+                                Findings& /*findings*/) const {
+    work[slot] = entry;
+  }
+
+  /// Runs `body` on the lanes of a range.
+  template <class Team, class Range, class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void run(const Team& /*team*/, const Range& range, int /*task*/,
+                                       Body body) const {
+    Kokkos::parallel_for(range, [&](int index) {
+      Findings none;
+      body(index, none);
+    });
+  }
+};
+
+/// What the residual pass finds in some rows. Sums are of scaled squares.
+struct Verdict {
+  enum Fault : unsigned { ZeroPivot, NonFinite };
+  static constexpr unsigned no_fault = ~0U;
+
+  double residual = 0;
+  double matrix = 0;
+  double worst_share = -1;  // of the residual, in one row
+  int worst_row = -1;
+  unsigned first_fault = no_fault;  // 2 * row + Fault
+
+  KOKKOS_FUNCTION void join(const Verdict& other) {
+    residual += other.residual;
+    matrix += other.matrix;
+    if (other.worst_share > worst_share ||
+        (other.worst_share == worst_share && other.worst_row < worst_row)) {
+      worst_share = other.worst_share;
+      worst_row = other.worst_row;
+    }
+    first_fault = smaller(first_fault, other.first_fault);
+  }
+};
+
+/// Subtracts L U from A on the pattern, and looks for faults in the factors.
+template <class T>
+struct Residual {
+  struct Findings {
+    double residual = 0;
+    double matrix = 0;
+    bool zero_pivot = false;
+    bool non_finite = false;
+  };
+
+  const T* a;
+  const T* u;  // and L
+  T* work;     // the generation not in use
+  double scale;
+  Verdict* verdicts;  // one for each task
+
+  KOKKOS_FUNCTION void start(T entry, Findings& findings) const {
+    findings.matrix += square(entry);
+  }
+  [[nodiscard]] KOKKOS_FUNCTION T stored(Index slot) const { return u[slot]; }
+  [[nodiscard]] KOKKOS_FUNCTION T multiplier(T /*entry*/, T /*pivot*/, T l) const { return l; }
+  KOKKOS_FUNCTION void finish_l(Index /*slot*/, T entry, T l, T pivot, Findings& findings) const {
+    findings.residual += square(multiply_add(-l, pivot, entry));
+    findings.non_finite |= !is_finite(l);
+  }
+  KOKKOS_FUNCTION void finish_u(Index /*slot*/, T entry, T stored_u, bool is_pivot,
+                                Findings& findings) const {
+    findings.residual += square(entry - stored_u);
+    findings.non_finite |= !is_finite(stored_u);
+    findings.zero_pivot |= is_pivot && stored_u == T(0);
+  }
+
+  /// Runs `body`, which returns the row that it worked on, on the lanes of a range.
+  template <class Team, class Range, class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void run(const Team& team, const Range& range, int task,
+                                       Body body) const {
+    Verdict verdict;
+    Kokkos::parallel_reduce(
+        range,
+        [&](int index, Verdict& partial) {
+          Findings findings;
+          const int row = body(index, findings);
+          partial.join(judge(findings, row));
+        },
+        Join(verdict));
+    Kokkos::single(Kokkos::PerThread(team), [&] { verdicts[task] = verdict; });
+  }
+
+ private:
+  [[nodiscard]] KOKKOS_FUNCTION double square(T x) const {
+    const double real = scale * real_part(x);
+    if constexpr (is_complex<T>) {
+      return real * real + (scale * x.imag()) * (scale * x.imag());
+    } else {
+      return real * real;
+    }
+  }
+
+  KOKKOS_FUNCTION static Verdict judge(const Findings& findings, int row) {
+    unsigned fault = Verdict::no_fault;
+    if (findings.non_finite) fault = 2U * row + Verdict::NonFinite;
+    if (findings.zero_pivot) fault = 2U * row + Verdict::ZeroPivot;
+    const double share = findings.residual;
+    return {findings.residual, findings.matrix, Kokkos::isnan(share) ? HUGE_VAL : share, row,
+            fault};
+  }
+};
+
+struct JoinVerdicts {
+  const Verdict* verdicts;
+
+  KOKKOS_FUNCTION void operator()(Index task, Verdict& verdict) const {
+    verdict.join(verdicts[task]);
+  }
+};
+
+/// The factors before any sweep: A, with the columns of L divided by their diagonal.
+template <class T>
+struct InitialGuess {
+  Layout layout;
+  const T* a;
+  T* factors;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    const Row row = layout.row(static_cast<int>(i));
+    for (int entry = -row.lower; entry <= row.upper; ++entry) {
+      const Index slot = row.slot(entry);
+      const int k = layout.columns[slot];
+      const bool in_l = entry < 0 && k != padding_column;
+      factors[slot] = in_l ? divide(a[slot], a[layout.row(k).diagonal]) : a[slot];
+    }
+  }
+};
+
+}  // namespace gabbro::impl::ilu

@@ -1,0 +1,104 @@
+// Turns irregular rows into sorted ones that have each column once, the diagonal among them.
+#pragma once
+
+#include <gabbro/impl/ilu/layout.hpp>
+#include <gabbro/impl/sparse/csr.hpp>
+
+#include <Kokkos_NestedSort.hpp>
+
+#include <climits>
+
+namespace gabbro::impl::ilu {
+
+/// Sorts each row by column, then by position, so that duplicates add up in their given order.
+template <class Exec>
+struct SortRows {
+  Pattern a;
+  std::uint64_t* keys;
+  int* order;  // for each place in a sorted row, the place in the row as given
+
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    const Index begin = a.row_map[team.league_rank()];
+    const auto length = static_cast<int>(a.row_map[team.league_rank() + 1] - begin);
+    const Kokkos::View<std::uint64_t*, Kokkos::AnonymousSpace> row(keys + begin, length);
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, length), [&](int e) {
+      row(e) = static_cast<std::uint64_t>(a.columns[begin + e]) << 32 | e;
+    });
+    team.team_barrier();
+    Kokkos::Experimental::sort_team(team, row);
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, length),
+                         [&](int e) { order[begin + e] = static_cast<int>(row(e) & INT_MAX); });
+  }
+};
+
+/// A scan that writes the regular pattern.
+struct ListDistinctColumns {
+  Pattern a;
+  const int* order;
+  Index* row_map;
+  int* columns;
+
+  KOKKOS_FUNCTION void operator()(Index row, Index& count, bool final) const {
+    int previous = -1;
+    const auto list = [&](int column) {
+      if (column <= previous) return;
+      if (final) columns[count] = column;
+      ++count;
+      previous = column;
+    };
+    const Index begin = a.row_map[row];
+    const Index end = a.row_map[row + 1];
+    for (Index e = begin; e < end; ++e) {
+      const int column = a.columns[begin + order[e]];
+      if (column > row) list(static_cast<int>(row));
+      list(column);
+    }
+    list(static_cast<int>(row));
+    if (final && row == 0) row_map[0] = 0;
+    if (final) row_map[row + 1] = count;
+  }
+};
+
+/// Owns the regular form of a valid pattern, and fills `order`, which has a place for each entry.
+template <class Exec>
+class RegularPattern {
+ public:
+  RegularPattern(const Exec& exec, const Pattern& a, int* order) : exec_(exec) {
+    {
+      const auto keys = allocate<std::uint64_t>(a.nonzeros);
+      Kokkos::parallel_for("gabbro::ilu::sort_rows", team_policy(exec, a.rows, {64}),
+                           SortRows<Exec>{a, keys.data(), order});
+      exec.fence("gabbro::ParIlu: the sort's keys are freed");
+    }
+    row_map_ = allocate<Index>(Index{a.rows} + 1);
+    columns_ = allocate<int>(a.nonzeros + a.rows);
+    Index nonzeros = 0;
+    Kokkos::parallel_scan("gabbro::ilu::list_distinct_columns", range_policy(exec, a.rows),
+                          ListDistinctColumns{a, order, row_map_.data(), columns_.data()},
+                          nonzeros);
+    pattern_ = {a.rows, a.cols, nonzeros, {row_map_.data(), true}, columns_.data()};
+  }
+  ~RegularPattern() { exec_.fence("gabbro::ParIlu: the regular pattern is freed"); }
+  RegularPattern(const RegularPattern&) = delete;
+  RegularPattern& operator=(const RegularPattern&) = delete;
+
+  [[nodiscard]] const Pattern& pattern() const { return pattern_; }
+
+ private:
+  template <class V>
+  using Array = Kokkos::View<V*, typename Exec::memory_space>;
+
+  template <class V>
+  [[nodiscard]] Array<V> allocate(Index count) const {
+    return Array<V>(
+        Kokkos::view_alloc(exec_, Kokkos::WithoutInitializing, std::string("gabbro::ilu::sort")),
+        count);
+  }
+
+  const Exec& exec_;
+  Array<Index> row_map_;
+  Array<int> columns_;
+  Pattern pattern_{};
+};
+
+}  // namespace gabbro::impl::ilu

@@ -1,0 +1,215 @@
+#include <gabbro/impl/ilu/structure.hpp>
+
+#include <gabbro/impl/core/workspace.hpp>
+#include <gabbro/impl/ilu/placement.hpp>
+#include <gabbro/impl/ilu/regular_pattern.hpp>
+#include <gabbro/impl/ilu/survey.hpp>
+
+#include <bit>
+#include <optional>
+
+namespace gabbro::impl::ilu {
+namespace {
+
+/// Writes the slices' headers, and where each row's diagonal is.
+struct DescribeRows {
+  Pattern a;
+  const PlannedSlice* planned;
+  Layout layout;
+
+  KOKKOS_FUNCTION void operator()(Index index) const {
+    const auto i = static_cast<int>(index);
+    const auto [slice, first_slot] = planned[slice_of(i)];
+    const Index begin = a.row_map[i];
+    const auto length = static_cast<int>(a.row_map[i + 1] - begin);
+    int lower = 0;
+    for (int last = length - 1; lower < last;) {
+      const int middle = lower + (last - lower) / 2;
+      if (a.columns[begin + middle] < i) {
+        lower = middle + 1;
+      } else {
+        last = middle;
+      }
+    }
+    if (lane_of(i) == 0) layout.slices[slice_of(i)] = slice;
+    if (slice.packed()) {
+      const Index diagonal = first_slot + (begin - a.row_map[i - lane_of(i)]) + lower;
+      layout.packed_rows[slice.origin + lane_of(i)] = {diagonal, lower, length - lower - 1, i};
+    } else {
+      layout.lower_counts[i] = static_cast<std::uint8_t>(lower);
+    }
+  }
+};
+
+/// Merges each interleaved row, once, with the rows that it is eliminated by.
+template <class Exec, class Bits>
+struct RecordUpdates {
+  Layout layout;
+
+  KOKKOS_FUNCTION void operator()(Index index) const {
+    const auto i = static_cast<int>(index);
+    const Slice slice = layout.slices[slice_of(i)];
+    if (slice.packed()) return;
+    const Index first_slot = interleaved_row(slice, i).slot(-slice.lower);
+    const int* const mine = layout.columns + first_slot;
+    auto* const updates = static_cast<Updates<Bits>*>(layout.updates) + first_slot;
+    for (int t = 0; t < slice.lower; ++t) {
+      updates[t * slice_rows] = merge(mine, t, slice.span());
+    }
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Updates<Bits> merge(const int* mine, int t,
+                                                                int span) const {
+    const int k = mine[t * slice_rows];
+    if (k == padding_column) return {};
+    const Slice slice = layout.slices[slice_of(k)];
+    if (slice.packed()) return {};
+    const int* const theirs = layout.columns + interleaved_row(slice, k).slot(1);
+    unsigned sources = 0;
+    unsigned targets = 0;
+    int q = t + 1;
+    auto target = static_cast<unsigned>(mine[q * slice_rows]);
+    transfer<is_gpu<Exec> ? 4 : 1>(
+        0, slice.upper, [&](int p) { return theirs[p * slice_rows]; },
+        [&](int p, int column) {
+          if (column == padding_column) return;
+          const auto source = static_cast<unsigned>(column);
+          while (target < source) target = ++q < span ? mine[q * slice_rows] : padding_column;
+          if (target != source) return;
+          sources |= 1U << p;
+          targets |= 1U << q;
+        });
+    return {static_cast<Bits>(sources), static_cast<Bits>(targets)};
+  }
+};
+
+std::size_t update_bytes(const Plan& plan) {
+  std::size_t bytes = 0;
+  with_update_bits(plan.widest_span, [&](auto bits) { bytes = sizeof(Updates<decltype(bits)>); });
+  return plan.widest_span > 0 ? bytes : 0;
+}
+
+/// Surveys and plans a pattern in workspace, so that a bad one costs nothing that is held.
+template <class Exec>
+class Planner {
+ public:
+  Planner(const Exec& exec, int rows)
+      : exec_(exec),
+        workspace_(exec),
+        slices_(divide_up(rows, slice_rows)),
+        surveys_(workspace_.template get<Survey>(Slot::IluPartials, slices_)),
+        planned_(workspace_.template get<PlannedSlice>(Slot::IluPlan, slices_)) {}
+
+  [[nodiscard]] Plan survey(const Pattern& a) const {
+    Kokkos::parallel_for("gabbro::ilu::survey", task_policy(exec_, slices_, {8, slice_rows}),
+                         SurveySlices<Exec>{a, surveys_});
+    return plan(a, tuning::ilu_padding);
+  }
+
+  [[nodiscard]] Plan plan(const Pattern& a, double most_padding) const {
+    Plan total;
+    if (slices_ == 0) return total;
+    Kokkos::parallel_scan("gabbro::ilu::plan", range_policy(exec_, slices_),
+                          PlanSlices{a, surveys_, most_padding, planned_}, total);
+    return total;
+  }
+
+  [[nodiscard]] const PlannedSlice* planned() const { return planned_; }
+
+ private:
+  const Exec& exec_;
+  Workspace<Exec> workspace_;
+  int slices_;
+  Survey* surveys_;
+  PlannedSlice* planned_;
+};
+
+void require_sound(const Pattern& a, const Survey& survey) {
+  const std::string row = "row " + std::to_string(survey.flawed_row);
+  if (survey.flaw == Flaw::BadRowMap) {
+    reject("ParIlu", "A's row_map decreases at " + row + ", or leaves A's " +
+                         std::to_string(a.nonzeros) + " entries there");
+  }
+  if (survey.flaw == Flaw::ColumnOutOfRange) {
+    reject("ParIlu", "A is " + shape(a) + ", but " + row + " has a column out of range");
+  }
+}
+
+bool fits_memory_limit(const Pattern& a, const Plan& plan, bool irregular,
+                       std::size_t scalar_bytes) {
+  const std::size_t csr = a.nonzeros * (sizeof(int) + scalar_bytes) + a.rows * sizeof(int);
+  const std::size_t per_slot = sizeof(int) + values_per_slot * scalar_bytes + update_bytes(plan);
+  const std::size_t held = plan.slots * per_slot + plan.packed_rows * sizeof(PackedRow) +
+                           divide_up(a.rows, slice_rows) * sizeof(Slice) + a.rows +
+                           (irregular ? a.nonzeros * sizeof(int) : 0);
+  return held <= tuning::ilu_memory_factor * csr;
+}
+
+}  // namespace
+
+template <class Exec>
+void Structure<Exec>::analyse(const Exec& exec, const Pattern& a, std::size_t scalar_bytes) {
+  if (a.rows != a.cols) reject("ParIlu", "A is " + shape(a) + ", but it must be square");
+  const Planner planner(exec, a.rows);
+  Plan plan = planner.survey(a);
+  require_sound(a, plan.survey);
+
+  fingerprint_ = plan.survey.fingerprint;
+  irregular_ = plan.survey.flaw == Flaw::Irregular;
+  std::optional<RegularPattern<Exec>> sorted;
+  if (irregular_) {
+    sorted.emplace(exec, a, order_.reserve(exec, a.nonzeros));
+    plan = planner.survey(sorted->pattern());
+  }
+  const Pattern& regular = sorted ? sorted->pattern() : a;
+  for (const double padding : tuning::ilu_tight_paddings) {
+    if (!fits_memory_limit(a, plan, irregular_, scalar_bytes))
+      plan = planner.plan(regular, padding);
+  }
+
+  reserve(exec, a.rows, plan);
+  Kokkos::parallel_for("gabbro::ilu::describe_rows", range_policy(exec, a.rows),
+                       DescribeRows{regular, planner.planned(), layout_});
+  place_slices(exec, layout_, regular.row_map, regular.columns, layout_.columns, padding_column);
+  with_update_bits(plan.widest_span, [&](auto bits) {
+    Kokkos::parallel_for("gabbro::ilu::record_updates", range_policy(exec, a.rows),
+                         RecordUpdates<Exec, decltype(bits)>{layout_});
+  });
+}
+
+template <class Exec>
+void Structure<Exec>::reserve(const Exec& exec, int rows, const Plan& plan) {
+  slots_ = plan.slots;
+  layout_ = {rows,
+             plan.packed_rows,
+             plan.widest_span,
+             slices_.reserve(exec, divide_up(rows, slice_rows)),
+             packed_rows_.reserve(exec, plan.packed_rows),
+             lower_counts_.reserve(exec, rows),
+             columns_.reserve(exec, plan.slots),
+             updates_.reserve(exec, plan.slots * static_cast<Index>(update_bytes(plan)))};
+  // The lanes share one triangle of a row at a time.
+  const Index half_row = plan.packed_slots / larger(plan.packed_rows, 1) / 2;
+  const auto lanes = static_cast<int>(std::bit_ceil<std::uint64_t>(smaller(half_row, 32)));
+  packed_team_ = {128 / lanes, lanes};
+}
+
+template <class Exec>
+bool Structure<Exec>::matches(const Exec& exec, const Pattern& a) const {
+  if (a.rows != layout_.rows || a.cols != layout_.rows) return false;
+  std::uint64_t sum = 0;
+  Kokkos::parallel_reduce("gabbro::ilu::fingerprint", range_policy(exec, a.rows),
+                          FingerprintPattern{a}, sum);
+  return sum == fingerprint_;
+}
+
+template <class Exec>
+std::size_t Structure<Exec>::bytes() const {
+  return slices_.bytes() + packed_rows_.bytes() + lower_counts_.bytes() + columns_.bytes() +
+         updates_.bytes() + order_.bytes();
+}
+
+#define GABBRO_INSTANTIATE(Exec) template class Structure<Exec>;
+GABBRO_FOR_EACH_SPACE(GABBRO_INSTANTIATE)
+
+}  // namespace gabbro::impl::ilu

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <gabbro/impl/ilu/layout.hpp>
+#include <gabbro/impl/sparse/csr.hpp>
+
+namespace gabbro::impl::ilu {
+
+/// An array that keeps its memory for as long as that is enough.
+template <class V, class Exec>
+class Storage {
+ public:
+  /// Its contents are then unspecified.
+  V* reserve(const Exec& exec, Index count) {
+    if (static_cast<Index>(view_.size()) < count) {
+      if (view_.size() > 0) exec.fence("gabbro::ParIlu: earlier calls end before it grows");
+      view_ = {};
+      view_ = decltype(view_)(
+          Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string("gabbro::ParIlu")),
+          count);
+    }
+    return data();
+  }
+
+  [[nodiscard]] V* data() const { return view_.data(); }
+  [[nodiscard]] std::size_t bytes() const { return view_.size() * sizeof(V); }
+
+ private:
+  Kokkos::View<V*, typename Exec::memory_space> view_;
+};
+
+/// A's values, and two generations of factors.
+inline constexpr int values_per_slot = 3;
+
+struct Plan;
+
+/// All that ParIlu knows from a pattern alone.
+template <class Exec>
+class Structure {
+ public:
+  /// Throws std::invalid_argument on a bad pattern, before it changes anything.
+  void analyse(const Exec& exec, const Pattern& a, std::size_t scalar_bytes);
+
+  /// Waits, and says whether `a` is the pattern that was analysed.
+  [[nodiscard]] bool matches(const Exec& exec, const Pattern& a) const;
+
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+  [[nodiscard]] Index slots() const { return slots_; }
+  [[nodiscard]] bool irregular() const { return irregular_; }
+  /// For each place in a sorted row of an irregular pattern, the place in the row as given.
+  [[nodiscard]] const int* order() const { return order_.data(); }
+  /// Teams whose lanes suit the mean length of the packed rows.
+  [[nodiscard]] TeamShape packed_team() const { return packed_team_; }
+  [[nodiscard]] std::size_t bytes() const;
+
+ private:
+  void reserve(const Exec& exec, int rows, const Plan& plan);
+
+  bool irregular_ = false;
+  std::uint64_t fingerprint_ = 0;
+  Index slots_ = 0;
+  TeamShape packed_team_{1};
+  Layout layout_{};
+  Storage<Slice, Exec> slices_;
+  Storage<PackedRow, Exec> packed_rows_;
+  Storage<std::uint8_t, Exec> lower_counts_;
+  Storage<int, Exec> columns_;
+  Storage<char, Exec> updates_;
+  Storage<int, Exec> order_;
+};
+
+}  // namespace gabbro::impl::ilu

@@ -1,0 +1,162 @@
+// The first look at a pattern: is it valid, is it sorted, and how should its slices be stored?
+#pragma once
+
+#include <gabbro/impl/ilu/layout.hpp>
+#include <gabbro/impl/sparse/csr.hpp>
+
+#include <climits>
+
+namespace gabbro::impl::ilu {
+
+/// Summed over a pattern's offsets and columns, these tell it from another, but for a chance of
+/// 2^-64. That spares keeping and reading a copy.
+KOKKOS_INLINE_FUNCTION std::uint64_t fingerprint(Index position, Index value) {
+  auto bits = static_cast<std::uint64_t>(position) * 0x9e3779b97f4a7c15 + value;
+  bits = (bits ^ bits >> 32) * 0xd1342543de82ef95;
+  bits = (bits ^ bits >> 29) * 0xaf251af3b0f025b5;
+  return bits ^ bits >> 32;
+}
+KOKKOS_INLINE_FUNCTION std::uint64_t row_fingerprint(int row, Index begin, Index end) {
+  return fingerprint(-1 - Index{row}, end) + (row == 0 ? fingerprint(-1, ~begin) : 0);
+}
+
+/// Safe on any row map. A task takes one row's offsets, and every `rows`-th column.
+struct FingerprintPattern {
+  Pattern a;
+
+  KOKKOS_FUNCTION void operator()(Index row, std::uint64_t& sum) const {
+    sum += row_fingerprint(static_cast<int>(row), a.row_map[row], a.row_map[row + 1]);
+    const Index end = smaller(a.row_map[a.rows], a.nonzeros);
+    constexpr int group = 8;
+    for (Index first = larger(a.row_map[0], 0) + row; first < end; first += Index{group} * a.rows) {
+      const auto position = [&](int g) { return first + Index{g} * a.rows; };
+      transfer_group<group>(
+          0, group, [&](int g) { return position(g) < end ? a.columns[position(g)] : 0; },
+          [&](int g, int column) {
+            if (position(g) < end) sum += fingerprint(position(g), column);
+          });
+    }
+  }
+};
+
+/// From best to worst. Irregular rows are unsorted, repeat a column, or lack their diagonal.
+enum class Flaw { None, Irregular, ColumnOutOfRange, BadRowMap };
+
+/// What is known of some rows.
+struct Survey {
+  std::uint64_t fingerprint = 0;
+  int lower = 0;  // the most entries on either side of a diagonal
+  int upper = 0;
+  Flaw flaw = Flaw::None;  // the worst, and the first row that has it
+  int flawed_row = 0;
+
+  KOKKOS_FUNCTION void join(const Survey& other) {
+    fingerprint += other.fingerprint;
+    lower = larger(lower, other.lower);
+    upper = larger(upper, other.upper);
+    if (other.flaw > flaw || (other.flaw == flaw && other.flawed_row < flawed_row)) {
+      flaw = other.flaw;
+      flawed_row = other.flawed_row;
+    }
+  }
+};
+
+template <class Exec>
+struct SurveySlices {
+  Pattern a;
+  Survey* surveys;
+
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    const int slice = task_of(team);
+    if (slice >= divide_up(a.rows, slice_rows)) return;
+    const int first = slice * slice_rows;
+    Survey survey;
+    Kokkos::parallel_reduce(
+        Kokkos::ThreadVectorRange(team, smaller(a.rows - first, slice_rows)),
+        [&](int lane, Survey& partial) { partial.join(survey_row(first + lane)); }, Join(survey));
+    Kokkos::single(Kokkos::PerThread(team), [&] { surveys[slice] = survey; });
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION Survey survey_row(int row) const {
+    const Index begin = a.row_map[row];
+    const Index end = a.row_map[row + 1];
+    if (begin < 0 || end < begin || end > a.nonzeros || end - begin > INT_MAX) {
+      return {0, 0, 0, Flaw::BadRowMap, row};
+    }
+    const auto length = static_cast<int>(end - begin);
+    Survey survey{row_fingerprint(row, begin, end), 0, 0, Flaw::None, row};
+    bool in_range = true;
+    bool ascending = true;
+    int previous = -1;
+    transfer<loads_in_flight<Exec>>(
+        0, length, [&](int e) { return a.columns[begin + e]; },
+        [&](int e, int column) {
+          survey.fingerprint += fingerprint(begin + e, column);
+          survey.lower += column < row ? 1 : 0;
+          survey.upper += column > row ? 1 : 0;
+          in_range &= column >= 0 && column < a.cols;
+          ascending &= column > previous;
+          previous = column;
+        });
+    if (!ascending || survey.lower + survey.upper == length) survey.flaw = Flaw::Irregular;
+    if (!in_range) survey.flaw = Flaw::ColumnOutOfRange;
+    return survey;
+  }
+};
+
+/// The storage that some slices need.
+struct Plan {
+  Survey survey;
+  Index slots = 0;
+  Index packed_slots = 0;
+  int packed_rows = 0;
+  int widest_span = 0;
+
+  KOKKOS_FUNCTION void join(const Plan& other) {
+    survey.join(other.survey);
+    slots += other.slots;
+    packed_slots += other.packed_slots;
+    packed_rows += other.packed_rows;
+    widest_span = larger(widest_span, other.widest_span);
+  }
+};
+
+struct PlannedSlice {
+  Slice slice;
+  Index first_slot;
+};
+
+/// A scan that places each slice after those before it.
+struct PlanSlices {
+  using value_type = Plan;
+
+  Pattern a;
+  const Survey* surveys;
+  double most_padding;  // slots for each entry, in an interleaved slice
+  PlannedSlice* planned;
+
+  KOKKOS_FUNCTION static void init(Plan& plan) { plan = {}; }
+  KOKKOS_FUNCTION static void join(Plan& plan, const Plan& other) { plan.join(other); }
+
+  KOKKOS_FUNCTION void operator()(Index slice, Plan& before, bool final) const {
+    const Survey survey = surveys[slice];
+    const Index first = slice * slice_rows;
+    const auto rows = static_cast<int>(smaller(a.rows - first, slice_rows));
+    const bool valid = survey.flaw != Flaw::BadRowMap;
+    const Index entries = valid ? a.row_map[first + rows] - a.row_map[first] : 0;
+    const Index span = Index{survey.lower} + 1 + survey.upper;
+    const bool interleaved =
+        span <= tuning::ilu_slice_width &&
+        static_cast<double>(span * slice_rows) <= most_padding * static_cast<double>(entries);
+    if (final) {
+      const Index origin = before.slots + Index{survey.lower} * slice_rows;
+      planned[slice] = {interleaved ? Slice{origin, survey.lower, survey.upper}
+                                    : Slice{before.packed_rows, -1, -1},
+                        before.slots};
+    }
+    before.join(interleaved ? Plan{survey, span * slice_rows, 0, 0, static_cast<int>(span)}
+                            : Plan{survey, entries, entries, rows, 0});
+  }
+};
+
+}  // namespace gabbro::impl::ilu

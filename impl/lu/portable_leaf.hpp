@@ -1,0 +1,169 @@
+// The portable steps of a panel factorization.
+#pragma once
+
+#include <gabbro/impl/core/team.hpp>
+#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/lu/panel.hpp>
+#include <gabbro/impl/lu/pivot.hpp>
+
+#include <climits>
+
+namespace gabbro::impl {
+
+/// The best pivot seen so far. Ties go to the lowest row, whatever the order of the joins.
+struct PivotChoice {
+  PivotKey key = 0;
+  int row = INT_MAX;
+
+  KOKKOS_FUNCTION void join(const PivotChoice& other) {
+    if (other.key > key || (other.key == key && other.row < row)) *this = other;
+  }
+};
+
+/// A copy of a row, which other teams can read while its owner overwrites the original.
+template <class T>
+struct PostedRow {
+  PivotChoice choice;
+  T values[tuning::portable_leaf];
+};
+
+/// Eliminates columns of a leaf. Each team owns a slab of rows, and after each column posts its
+/// best row for the next. The end of a launch is the barrier between teams, so several teams take
+/// one step a launch, and a single team takes them all.
+///
+/// Step 0 only searches column 0; step j + 1 eliminates column j and searches column j + 1.
+template <class Exec, class T>
+struct EliminateLeaf {
+  static constexpr int max_width = tuning::portable_leaf;
+
+  Panel<T> panel;
+  Leaf leaf;
+  int slab_rows;
+  int slabs;
+  PostedRow<T>* board;  // for even and odd columns: a row from each slab, then the diagonal's row
+  int first_step;
+  int last_step;
+
+  static Index board_size(int slabs) { return 2 * (Index{slabs} + 1); }
+
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    const Matrix<T> a =
+        panel.a.block(leaf.begin, leaf.begin, panel.a.rows - leaf.begin, leaf.width());
+    const int first = team.league_rank() * slab_rows;
+    const Slab slab{first, first + static_cast<int>(smaller(a.rows - first, slab_rows))};
+    for (int step = first_step; step <= last_step; ++step) {
+      const PivotChoice best =
+          step == 0 ? search_first(team, a, slab) : eliminate(team, a, slab, step - 1);
+      team.team_barrier();
+      if (step < leaf.width()) post(team, a, slab, step, best);
+      team.team_barrier();
+    }
+  }
+
+ private:
+  struct Slab {
+    int begin;
+    int end;
+    [[nodiscard]] KOKKOS_FUNCTION bool holds(int row) const { return row >= begin && row < end; }
+  };
+
+  [[nodiscard]] KOKKOS_FUNCTION PostedRow<T>* posts_for(int j) const {
+    return board + j % 2 * (slabs + 1);
+  }
+
+  KOKKOS_FUNCTION PivotChoice search_first(const Member<Exec>& team, Matrix<T> a, Slab slab) const {
+    if (leaf.begin == 0 && slab.holds(0) && team.team_rank() == 0) *panel.info = 0;
+    PivotChoice best;
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, slab.begin, slab.end),
+        [&](int i, PivotChoice& choice) { choice.join({pivot_key(a(i, 0)), i}); }, Join(best));
+    return best;
+  }
+
+  KOKKOS_FUNCTION void post(const Member<Exec>& team, Matrix<T> a, Slab slab, int j,
+                            PivotChoice best) const {
+    PostedRow<T>* const posts = posts_for(j);
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, leaf.width()), [&](int c) {
+      if (c == 0) posts[team.league_rank()].choice = best;
+      if (slab.holds(best.row)) posts[team.league_rank()].values[c] = a(best.row, c);
+      if (slab.holds(j)) posts[slabs].values[c] = a(j, c);
+    });
+  }
+
+  /// Elects column j's pivot among the posted rows, swaps it into place, and returns it.
+  KOKKOS_FUNCTION const T* swap_in_pivot(const Member<Exec>& team, Matrix<T> a, Slab slab,
+                                         int j) const {
+    const PostedRow<T>* const posts = posts_for(j);
+    PivotChoice pivot;
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, slabs),
+        [&](int s, PivotChoice& choice) { choice.join(posts[s].choice); }, Join(pivot));
+    const T* const pivot_row = posts[pivot.row / slab_rows].values;
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, leaf.width()), [&](int c) {
+      if (slab.holds(pivot.row)) a(pivot.row, c) = posts[slabs].values[c];
+      if (!slab.holds(j)) return;
+      a(j, c) = pivot_row[c];
+      if (c != j) return;
+      panel.pivots[leaf.begin + j] = leaf.begin + pivot.row;
+      if (pivot.key == 0) note_zero_pivot(panel.info, leaf.begin + j);
+    });
+    team.team_barrier();
+    return pivot_row;
+  }
+
+  KOKKOS_FUNCTION PivotChoice eliminate(const Member<Exec>& team, Matrix<T> a, Slab slab,
+                                        int j) const {
+    const T* const u = swap_in_pivot(team, a, slab, j);
+    PivotChoice best;
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, smaller(larger(slab.begin, j + 1), slab.end), slab.end),
+        [&](int i, PivotChoice& choice) {
+          const T l = multiplier(a(i, j), u[j]);
+          transfer<is_gpu<Exec> ? max_width : 1>(
+              j + 1, leaf.width(), [&](int c) { return multiply_add(-l, u[c], a(i, c)); },
+              [&](int c, T value) {
+                a(i, c) = value;
+                if (c == j + 1) choice.join({pivot_key(value), i});
+              });
+          a(i, j) = l;
+        },
+        Join(best));
+    return best;
+  }
+};
+
+/// Applies a leaf's swaps to one other column, and if that is to its right, finishes its rows of U.
+template <class T>
+struct SwapAndSolve {
+  static constexpr int max_width = tuning::portable_leaf;
+
+  Panel<T> panel;
+  Leaf leaf;
+
+  KOKKOS_FUNCTION void operator()(Index index) const {
+    const Matrix<T>& a = panel.a;
+    const Index column = leaf.other_column(index);
+    for (int j = leaf.begin; j < leaf.end; ++j) {
+      Kokkos::kokkos_swap(a(j, column), a(panel.pivots[j], column));
+    }
+    if (column < leaf.begin) return;
+
+    T x[max_width] = {};
+    const auto each_row = [&](int first, auto visit) {
+      GABBRO_UNROLL
+      for (int r = 0; r < max_width; ++r) {
+        if (r >= first && r < leaf.width()) visit(x[r], leaf.begin + r);
+      }
+    };
+    const auto subtract = [&](int first, int k, T u) {
+      each_row(first, [&](T& entry, int i) { entry = multiply_add(-a(i, k), u, entry); });
+    };
+    each_row(0, [&](T& entry, int i) { entry = a(i, column); });
+    for (int k = leaf.first_pending(column); k < leaf.begin; ++k) subtract(0, k, a(k, column));
+    GABBRO_UNROLL
+    for (int r = 0; r < max_width; ++r) subtract(r + 1, leaf.begin + r, x[r]);
+    each_row(0, [&](T& entry, int i) { a(i, column) = entry; });
+  }
+};
+
+}  // namespace gabbro::impl
