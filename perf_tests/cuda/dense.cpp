@@ -47,7 +47,7 @@ __global__ void __launch_bounds__(fold_threads) fold(Fold<T> p) {
   constexpr int groups = fold_threads / group_size;
   constexpr int steps = Side / fold_columns;
   constexpr int pitch = Side + 1;
-  __shared__ alignas(T) unsigned char memory[sizeof(T) * groups * Side * pitch];
+  alignas(T) __shared__ unsigned char memory[sizeof(T) * groups * Side * pitch];
 
   const int thread = static_cast<int>(threadIdx.x);
   const int group = thread / group_size;
