@@ -32,3 +32,7 @@ add_test(NAME CompileErrors COMMAND ${CMAKE_COMMAND}
   -Dsource=${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp -Don_gpu=${Kokkos_ENABLE_CUDA}
   -P ${CMAKE_CURRENT_SOURCE_DIR}/support/ExpectErrors.cmake)
 set_tests_properties(CompileErrors PROPERTIES LABELS compiler)
+
+if(Gabbro_INSTALL)
+  include(install/Test.cmake)
+endif()
