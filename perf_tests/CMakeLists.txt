@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gabbro-bench ${sources})
 target_link_libraries(gabbro-bench PRIVATE Gabbro::gabbro gabbro_oracle)
+target_include_directories(gabbro-bench PRIVATE ${PROJECT_SOURCE_DIR}/example)
 gabbro_enable_warnings(gabbro-bench)
 
 set(cuda_peers 0)

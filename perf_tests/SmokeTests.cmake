@@ -27,6 +27,19 @@ bench_test(her2k 0 "batched_her2k U T .* ok\n.*,peer,ms,.*,13x13,5,column,best,u
            batched_her2k 13 --batch 5 --scalar ${all} --uplo upper --op trans --path best
            --csv her2k.csv)
 
+set(peers none)
+if(cuda_peers)
+  set(peers classic-sweep,csrilu02-numeric,csrilu02-total)
+  set(peer_note "peer: [0-9]+ sweeps.*peer: with.*peer: with")
+endif()
+bench_test(parilu 0 " ok\n +[1-9] sweeps.* cold .*${peer_note}"
+           parilu laplace3d27:6 --scalar ${one} --peer ${peers})
+bench_test(history 0 "Exact ILU.*\n +0 +[0-9.]+ +1.000e.00 +1.000e.00 .*\n +3 +[0-9.]+ +[0-9.]+e-0"
+           parilu laplace2d:12 --scalar ${one} --history --sweeps 3)
+
+file(WRITE ${files}/singular.mtx "%%MatrixMarket matrix array real general\n2 2\n1\n1\n1\n1\n")
+bench_test(failure 1 " failed\n" parilu singular.mtx --scalar ${one} --peer none)
+
 # As a spreadsheet saves it. Whichever the device, one of each pair of rows is for the other.
 string(ASCII 239 187 191 byte_order_mark)
 set(header "set,device,routine,scalar,shape,batch,layout,path,peer,min_speedup,max_floor_ratio")

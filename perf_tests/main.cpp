@@ -28,6 +28,15 @@ Exit run_cases(const Options& options) {
   return all_right ? AllRight : WrongResult;
 }
 
+Exit run_histories(const Options& options) {
+  std::cout << hardware_name() << '\n';
+  bool all_right = true;
+  for (const Case& request : options.cases) {
+    all_right = print_parilu_history(request, options.sweeps) && all_right;
+  }
+  return all_right ? AllRight : WrongResult;
+}
+
 TargetTable select_targets(const Options& options) {
   TargetTable table = read_targets(options.targets);
   std::erase_if(table.rows, [&](const Target& target) {
@@ -93,7 +102,7 @@ Exit run_program(int argc, char** argv) {
   }
   const Kokkos::ScopeGuard kokkos;
   if (!options.targets.empty()) return run_targets(options);
-  return run_cases(options);
+  return options.history ? run_histories(options) : run_cases(options);
 }
 
 }  // namespace

@@ -25,10 +25,13 @@ void require_peer(const Routine& routine, const std::string& name) {
 const std::vector<Routine>& routines() {
   static const std::vector<Layout> single{Layout::Column, Layout::Row};
   static const std::vector<Layout> batched{Layout::Column, Layout::Row, Layout::BatchFastest};
+  static const std::vector<std::string> ilu_peers{"classic-sweep", "csrilu02-numeric",
+                                                  "csrilu02-total"};
   static const std::vector<Routine> table{
       {"getf2", run_getf2, "MxN", "1024:16384x32,128", 1, single, {"cusolver"}},
       {"batched_syr2k", run_batched_syr2k, "NxK", "8:64", 2000, batched, {"gemm+fold"}, true},
       {"batched_her2k", run_batched_her2k, "NxK", "8:64", 2000, batched, {"gemm+fold"}, true},
+      {"parilu", run_parilu, "INPUT", "laplace3d:64", 1, {Layout::Csr}, ilu_peers},
   };
   return table;
 }

@@ -32,5 +32,9 @@ Result run(const Case& request);
 Result run_getf2(const Case& request);
 Result run_batched_syr2k(const Case& request);
 Result run_batched_her2k(const Case& request);
+Result run_parilu(const Case& request);
+
+/// Prints how the factors converge, and returns whether each report agreed with the oracle.
+bool print_parilu_history(const Case& request, int last_sweep);
 
 }  // namespace gabbro::bench
