@@ -8,8 +8,10 @@
 
 // Kernels index register arrays in short loops. Host compilers do better left to themselves.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define GABBRO_DEVICE_CODE 1
 #define GABBRO_UNROLL _Pragma("unroll")
 #else
+#define GABBRO_DEVICE_CODE 0
 #define GABBRO_UNROLL
 #endif
 
@@ -85,14 +87,18 @@ KOKKOS_FORCEINLINE_FUNCTION T times(T factor, T x) {
   return imaginary_part(factor) == 0 ? x * real_part(factor) : x * factor;
 }
 
-/// a b + c, in a form that contracts to fused multiply-adds for complex numbers too.
+/// a b + c. On a GPU it is always fused, so that equal rows stay equal whichever code updates them.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T multiply_add(T a, T b, T c) {
   if constexpr (is_complex<T>) {
-    return {c.real() + a.real() * b.real() - a.imag() * b.imag(),
-            c.imag() + a.real() * b.imag() + a.imag() * b.real()};
+    return {multiply_add(-a.imag(), b.imag(), multiply_add(a.real(), b.real(), c.real())),
+            multiply_add(a.imag(), b.real(), multiply_add(a.real(), b.imag(), c.imag()))};
   } else {
+#if GABBRO_DEVICE_CODE
+    return Kokkos::fma(a, b, c);
+#else
     return a * b + c;
+#endif
   }
 }
 

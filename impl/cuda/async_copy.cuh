@@ -6,17 +6,21 @@
 
 namespace gabbro::impl::cuda {
 
-/// Reads `valid_bytes`, and fills the rest of Bytes with zeros.
+/// Copies Bytes or, unless `wanted`, stores zeros without reading.
 template <int Bytes>
-__device__ void copy_async(void* to, const void* from, int valid_bytes) {
-  if constexpr (Bytes == 16) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-                 :
-                 : "r"(shared_address(to)), "l"(from), "r"(valid_bytes));
+__device__ void copy_async(void* to, const void* from, bool wanted) {
+  if constexpr (Bytes == 16) {  // only this size can bypass L1
+    asm volatile(
+        "{ .reg .pred skip; setp.eq.u32 skip, %2, 0; cp.async.cg.shared.global [%0], [%1], 16, "
+        "skip; }"
+        :
+        : "r"(shared_address(to)), "l"(from), "r"(static_cast<unsigned>(wanted)));
   } else {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %3, %2;"
-                 :
-                 : "r"(shared_address(to)), "l"(from), "r"(valid_bytes), "n"(Bytes));
+    asm volatile(
+        "{ .reg .pred skip; setp.eq.u32 skip, %2, 0; cp.async.ca.shared.global [%0], [%1], %3, "
+        "skip; }"
+        :
+        : "r"(shared_address(to)), "l"(from), "r"(static_cast<unsigned>(wanted)), "n"(Bytes));
   }
 }
 
@@ -35,24 +39,26 @@ struct PanelCopy {
   static constexpr int cols_at_once = Threads / threads_down;
   static constexpr int size = Cols * Pitch;
 
-  /// What lies past the edges of `from` becomes zero, as does a run that is not wanted(row, col).
-  template <class Wanted>
-  __device__ __forceinline__ static void start(T* to, Matrix<const T> from, Wanted wanted) {
-    const auto row = static_cast<int>(threadIdx.x % threads_down * Run);
-    const auto col = static_cast<int>(threadIdx.x / threads_down);
-    const int bytes = larger(smaller(static_cast<int>(from.rows) - row, Run), 0) * sizeof(T);
-    const int cols_left = static_cast<int>(from.cols) - col;
-    const T* source = from.data + row * (Run > 1 ? 1 : from.row_stride) + col * from.col_stride;
-    to += col * Pitch + row;
-#pragma unroll
-    for (int c = 0; c < Cols; c += cols_at_once, source += cols_at_once * from.col_stride) {
-      copy_async<Run * sizeof(T)>(to + c * Pitch, source,
-                                  c < cols_left && wanted(row, col + c) ? bytes : 0);
-    }
+  // Where this thread's first run is in the panel.
+  __device__ static int row() { return static_cast<int>(threadIdx.x % threads_down * Run); }
+  __device__ static int col() { return static_cast<int>(threadIdx.x / threads_down); }
+
+  __device__ static Index offset(Matrix<const T> matrix, int i, int j) {
+    return i * (Run > 1 ? 1 : matrix.row_stride) + j * matrix.col_stride;
   }
 
-  __device__ __forceinline__ static void start(T* to, Matrix<const T> from) {
-    start(to, from, [](int, int) { return true; });
+  /// `source` is this thread's first run. Its runs outside the columns [begin, end) become zeros.
+  __device__ __forceinline__ static void start(T* to, const T* source, Index col_stride, int begin,
+                                               int end) {
+    to += col() * Pitch + row();
+    begin -= col();
+    end -= col();
+#pragma unroll
+    for (int c = 0; c < Cols; c += cols_at_once) {
+      source = keep_address(source);
+      copy_async<Run * sizeof(T)>(to + c * Pitch, source, (c >= begin) & (c < end));
+      source += cols_at_once * col_stride;
+    }
   }
 };
 

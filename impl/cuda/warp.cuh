@@ -27,6 +27,14 @@ __device__ inline unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
 }
 
+/// Keeps a global address in registers. The compiler would rebuild it from its strides at each use.
+template <class T>
+__device__ T* keep_address(T* pointer) {
+  asm("" : "+l"(pointer));
+  __builtin_assume(__isGlobal(pointer));
+  return pointer;
+}
+
 /// Adjacent values that one instruction moves.
 template <class T, int Size>
 struct alignas(smaller(sizeof(T) * Size, 16)) Pack {

@@ -19,7 +19,7 @@ struct DescribeRows {
 
   KOKKOS_FUNCTION void operator()(Index index) const {
     const auto i = static_cast<int>(index);
-    const auto [slice, first_slot] = planned[slice_of(i)];
+    const Slice slice = planned[slice_of(i)].slice;
     const Index begin = a.row_map[i];
     const auto length = static_cast<int>(a.row_map[i + 1] - begin);
     int lower = 0;
@@ -33,7 +33,8 @@ struct DescribeRows {
     }
     if (lane_of(i) == 0) layout.slices[slice_of(i)] = slice;
     if (slice.packed()) {
-      const Index diagonal = first_slot + (begin - a.row_map[i - lane_of(i)]) + lower;
+      const Index diagonal =
+          planned[slice_of(i)].first_slot + (begin - a.row_map[i - lane_of(i)]) + lower;
       layout.packed_rows[slice.origin + lane_of(i)] = {diagonal, lower, length - lower - 1, i};
     } else {
       layout.lower_counts[i] = static_cast<std::uint8_t>(lower);

@@ -149,10 +149,11 @@ struct PlanSlices {
         span <= tuning::ilu_slice_width &&
         static_cast<double>(span * slice_rows) <= most_padding * static_cast<double>(entries);
     if (final) {
-      const Index origin = before.slots + Index{survey.lower} * slice_rows;
-      planned[slice] = {interleaved ? Slice{origin, survey.lower, survey.upper}
-                                    : Slice{before.packed_rows, -1, -1},
-                        before.slots};
+      Slice header{before.packed_rows, -1, -1};
+      if (interleaved) {
+        header = {before.slots + Index{survey.lower} * slice_rows, survey.lower, survey.upper};
+      }
+      planned[slice] = {header, before.slots};
     }
     before.join(interleaved ? Plan{survey, span * slice_rows, 0, 0, static_cast<int>(span)}
                             : Plan{survey, entries, entries, rows, 0});

@@ -18,7 +18,12 @@ bool launch_leaf(const Kokkos::Cuda& exec, const Panel<T>& panel, Leaf leaf, Exc
     if (blocks > most_blocks) continue;
     const Launch how{static_cast<int>(blocks), rows + warp_size,
                      leaf_shared_bytes<T, Exchange>(rows), Exchange::grouping};
-    if (launch_if_it_fits<leaf_kernel<T, Exchange>>(exec, how, panel, leaf, exchange)) return true;
+    constexpr int most = tuning::leaf_most_rows;
+    const bool launched = rows < most ? launch_if_it_fits<leaf_kernel<T, Exchange, most / 2>>(
+                                            exec, how, panel, leaf, exchange)
+                                      : launch_if_it_fits<leaf_kernel<T, Exchange, most>>(
+                                            exec, how, panel, leaf, exchange);
+    if (launched) return true;
   }
   return false;
 }

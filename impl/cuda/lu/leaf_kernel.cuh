@@ -23,12 +23,13 @@ class RowInRegisters {
   /// `finished` is this thread's first place in shared memory; one follows for each column.
   __device__ RowInRegisters(State& state, T* finished, Matrix<T> a, int row)
       : state_(state), finished_(finished), position_(row < a.rows ? row : no_row) {
-    const T* const entries = &a(smaller(Index{row}, a.rows - 1), 0);
+    const T* entry = &a(smaller(Index{row}, a.rows - 1), 0);
     const auto columns = static_cast<int>(a.cols);
-    current_ = entries[0];
+    current_ = *entry;
 #pragma unroll
     for (int c = 0; c < width; ++c) {
-      stale_[c] = c + 1 < columns ? entries[(c + 1) * a.col_stride] : T(0);
+      entry = keep_address(entry + a.col_stride);
+      stale_[c] = c + 1 < columns ? *entry : T(0);
     }
   }
 
@@ -149,8 +150,9 @@ constexpr std::size_t leaf_shared_bytes(int rows) {
   return sizeof(typename Exchange::State) + sizeof(T) * leaf_width<T> * rows;
 }
 
-template <class T, class Exchange>
-__global__ void __launch_bounds__(tuning::leaf_most_rows + warp_size, 1)
+/// Blocks of fewer rows leave each thread more registers.
+template <class T, class Exchange, int MostRows>
+__global__ void __launch_bounds__(MostRows + warp_size, 1)
     leaf_kernel(Panel<T> panel, Leaf leaf, Exchange exchange) {
   using State = typename Exchange::State;
   extern __shared__ Pack<std::uint64_t, 2> leaf_memory[];

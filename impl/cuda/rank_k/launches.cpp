@@ -7,11 +7,11 @@
 namespace gabbro::impl::cuda {
 namespace {
 
-/// Whether every column of every member is contiguous, and starts on a multiple of `run` elements.
+/// Whether every column of every member consists of whole, aligned runs of adjacent elements.
 template <class T>
 bool columns_hold_runs(const Batch<T>& batch, int run) {
-  return batch.first.row_stride == 1 && batch.first.col_stride % run == 0 &&
-         batch.stride % run == 0 &&
+  return batch.first.row_stride == 1 && batch.first.rows % run == 0 &&
+         batch.first.col_stride % run == 0 && batch.stride % run == 0 &&
          reinterpret_cast<std::uintptr_t>(batch.first.data) % (run * sizeof(T)) == 0;
 }
 
@@ -30,7 +30,7 @@ void launch_warps(const Kokkos::Cuda& exec, const Product<T>& product) {
     const Launch how{static_cast<int>(divide_up(part.c.count, warps_per_block * 16 / Size)),
                      warps_per_block * warp_size};
     if constexpr (sizeof(T) < 16) {
-      if (part.c.first.rows % 2 == 0 && holds_runs(part, 2, false)) {
+      if (holds_runs(part, 2, false)) {
         return launch<rank_2k_warp_kernel<T, Size, true>>(exec, how, part);
       }
     }

@@ -55,13 +55,30 @@ struct TermFactors {
   }
 };
 
+/// Which of a lane's entries of a square are in C's triangle: bit c of of_row[r].
+struct LaneEntries {
+  unsigned of_row[2];
+
+  /// The lane's first entry is (i, j), and C ends at `rows` and `cols`.
+  __device__ static LaneEntries find(Uplo uplo, int i, int j, int rows, int cols) {
+    const auto lowest = [](int count) { return (1U << smaller(larger(count, 0), 4)) - 1; };
+    const auto of = [&](int row) {
+      const unsigned triangle = uplo == Uplo::Lower ? lowest(row - j + 1) : ~lowest(row - j);
+      return row < rows ? triangle & lowest(cols - j) : 0;
+    };
+    return {{of(i), of(i + 1)}};
+  }
+
+  [[nodiscard]] __device__ bool has(int r, int c) const { return (of_row[r] >> c & 1) != 0; }
+};
+
 /// Two entries, one above the other. If Adjacent, they are aligned neighbours in memory.
 template <bool Adjacent, class T>
 __device__ __forceinline__ Pack<T, 2> load_pair(const T* first, Index stride, bool wants_first,
                                                 bool wants_second) {
   Pack<T, 2> pair = {};
   if constexpr (Adjacent) {
-    if (wants_first || wants_second) pair = *reinterpret_cast<const Pack<T, 2>*>(first);
+    if (wants_first | wants_second) pair = *reinterpret_cast<const Pack<T, 2>*>(first);
   } else {
     if (wants_first) pair.at[0] = first[0];
     if (wants_second) pair.at[1] = first[stride];
@@ -72,10 +89,14 @@ __device__ __forceinline__ Pack<T, 2> load_pair(const T* first, Index stride, bo
 template <bool Adjacent, class T>
 __device__ __forceinline__ void store_pair(T* first, Index stride, Pack<T, 2> pair,
                                            bool wants_first, bool wants_second) {
-  const bool whole = Adjacent && wants_first && wants_second;
-  if (whole) *reinterpret_cast<Pack<T, 2>*>(first) = pair;
-  if (!whole && wants_first) first[0] = pair.at[0];
-  if (!whole && wants_second) first[Adjacent ? 1 : stride] = pair.at[1];
+  const bool whole = Adjacent & wants_first & wants_second;
+  if constexpr (Adjacent) {
+    // As a plain assignment, the compiler would merge it with the two below, and split it.
+    using Vector = std::conditional_t<sizeof(T) == 4, float2, double2>;
+    if (whole) __stwb(reinterpret_cast<Vector*>(first), Kokkos::bit_cast<Vector>(pair));
+  }
+  if (!whole & wants_first) first[0] = pair.at[0];
+  if (!whole & wants_second) first[Adjacent ? 1 : stride] = pair.at[1];
 }
 
 }  // namespace gabbro::impl::cuda

@@ -46,7 +46,9 @@ class Rank2kTile {
         member_(member),
         row_(position.row * Size),
         col_(position.col * Size),
-        chunks_(divide_up(static_cast<int>(product.depth()), depth) * (diagonal() ? 1 : 2)) {}
+        chunks_(divide_up(static_cast<int>(product.depth()), depth) * (diagonal() ? 1 : 2)),
+        x_(first_run(product.w.x)),
+        y_(first_run(product.w.y)) {}
 
   __device__ __forceinline__ void run() {
 #pragma unroll
@@ -83,22 +85,48 @@ class Rank2kTile {
     return (warp_ / squares_across + across * 2) * 16;
   }
 
+  /// An operand's first member, turned so that runs go down its columns.
+  __device__ static Matrix<const T> as_copied(const Operand<T>& operand) {
+    return AlongDepth ? operand.batch.first.transposed() : operand.batch.first;
+  }
+
+  [[nodiscard]] __device__ const T* first_run(const Operand<T>& operand) const {
+    return keep_address(operand.batch[member_].data + OperandCopy::offset(as_copied(operand),
+                                                                          OperandCopy::row(),
+                                                                          OperandCopy::col()));
+  }
+
+  __device__ __forceinline__ static void fetch_panel(T* to, const Operand<T>& operand,
+                                                     const T* first_run, int row, int k) {
+    const Matrix<const T> from = as_copied(operand);
+    const int i = AlongDepth ? k : row;
+    const int j = AlongDepth ? row : k;
+    const bool has_rows = i + OperandCopy::row() < static_cast<int>(from.rows);
+    OperandCopy::start(to, first_run + OperandCopy::offset(from, i, j), from.col_stride, 0,
+                       has_rows ? static_cast<int>(from.cols) - j : 0);
+  }
+
+  /// Runs that the diagonal crosses are read whole.
+  __device__ __forceinline__ void fetch_c(T* to, int j) const {
+    const Matrix<const T> c = product_.c[member_].as_const();
+    const auto n = static_cast<int>(c.rows);
+    const int i = row_ + CCopy::row();
+    const bool lower = product_.uplo == Uplo::Lower;
+    const int end = i >= n || product_.beta == T(0) ? 0 : (lower ? i + Run : n);
+    CCopy::start(to, c.data + CCopy::offset(c, i, j + CCopy::col()), c.col_stride,
+                 lower ? 0 : i - j, end - j);
+  }
+
   __device__ __forceinline__ void fetch(int chunk, int stage) const {
-    T* const to = ring_ + stage * stage_size;
+    T* const first = ring_ + stage * stage_size;
+    T* const second = first + OperandCopy::size;
     if (chunk < chunks_) {
-      const auto copy = [&](T* panel, const Operand<T>& operand, int row) {
-        const Matrix<const T> from = operand.batch[member_].from(row, first_column(chunk));
-        OperandCopy::start(panel, AlongDepth ? from.transposed() : from);
-      };
       const bool mirror = is_mirror(chunk);
-      copy(to + (mirror ? OperandCopy::size : 0), product_.w.x, mirror ? col_ : row_);
-      copy(to + (mirror ? 0 : OperandCopy::size), product_.w.y, mirror ? row_ : col_);
-    } else if (const int first = (chunk - chunks_) * c_cols; first < Size) {
-      const bool reads_c = product_.beta != T(0);
-      const int last_of_run = product_.uplo == Uplo::Lower ? Run - 1 : 0;
-      CCopy::start(to, product_.c[member_].from(row_, col_ + first).as_const(), [&](int i, int j) {
-        return reads_c && product_.in_triangle(row_ + i + last_of_run, col_ + first + j);
-      });
+      const int k = first_column(chunk);
+      fetch_panel(mirror ? second : first, product_.w.x, x_, mirror ? col_ : row_, k);
+      fetch_panel(mirror ? first : second, product_.w.y, y_, mirror ? row_ : col_, k);
+    } else if (const int j = (chunk - chunks_) * c_cols; j < Size) {
+      fetch_c(first, col_ + j);
     }
     commit_copies();
   }
@@ -183,7 +211,7 @@ class Rank2kTile {
     Matrix<T> c = product_.c[member_];
     if (Run > 1) c.row_stride = 1;
     const auto n = static_cast<int>(c.rows);
-    c = c.from(row_ + 2 * lane_.group, col_ + 4 * lane_.member);
+    c.data = keep_address(&c(row_ + 2 * lane_.group, col_ + 4 * lane_.member));
 
     each_square([&](const SquareSums<T>& sums, int i, int j) {
       if (!product_.in_triangle(row_ + i, col_ + j)) return;
@@ -191,24 +219,24 @@ class Rank2kTile {
           staged_c(first_stage, i, j) + 4 * lane_.member * c_pitch + 2 * lane_.group;
       const int row = row_ + i + 2 * lane_.group;
       const int col = col_ + j + 4 * lane_.member;
-      const auto write = [&](auto wanted) {
+      const auto write = [&](LaneEntries wanted) {
+        T* to = &c(i, j);
 #pragma unroll
-        for (int e = 0; e < 4; ++e) {
+        for (int e = 0; e < 4; ++e, to += c.col_stride) {
           Pair pair = *reinterpret_cast<const Pair*>(old + e * c_pitch);
 #pragma unroll
           for (int r = 0; r < 2; ++r) {
             pair.at[r] = product_.stored(factors.finish(sums.at(r, e)) + times(beta, pair.at[r]),
                                          row + r == col + e);
           }
-          store_pair<(Run > 1)>(&c(i, j + e), c.row_stride, pair, wanted(0, e), wanted(1, e));
+          to = keep_address(to);
+          store_pair<(Run > 1)>(to, c.row_stride, pair, wanted.has(0, e), wanted.has(1, e));
         }
       };
       if (row_ + i != col_ + j && larger(row_ + i, col_ + j) + 16 <= n) {
-        write([](int, int) { return true; });
+        write({{0b1111, 0b1111}});
       } else {
-        write([&](int r, int e) {
-          return row + r < n && col + e < n && product_.in_triangle(row + r, col + e);
-        });
+        write(LaneEntries::find(product_.uplo, row, col, n, n));
       }
     });
   }
@@ -219,6 +247,8 @@ class Rank2kTile {
   int row_;
   int col_;
   int chunks_;
+  const T* x_;  // this thread's first run of each operand
+  const T* y_;
   int warp_ = warp_index();
   MmaLane lane_;
   SquareSums<T> sums_[squares_down][squares_across];

@@ -8,10 +8,15 @@ namespace gabbro::impl::cuda {
 
 inline constexpr int warps_per_block = 4;
 
+// As many as leave each thread the registers to have all its loads in flight.
+template <class T, int Size, bool Paired>
+inline constexpr int warp_blocks_per_sm =
+    is_complex<T> ? 3 : (Size == 8 ? 7 : 5) - (Paired ? 0 : 1) - (sizeof(T) == 8 ? 1 : 0);
+
 /// A warp takes one member of up to 16 rows, or two of up to 8, along the diagonal of its square.
 /// If Paired, n is even, and in all three matrices rows 2i and 2i + 1 are aligned neighbours.
 template <class T, int Size, bool Paired>
-__global__ void __launch_bounds__(warps_per_block* warp_size)
+__global__ void __launch_bounds__(warps_per_block* warp_size, warp_blocks_per_sm<T, Size, Paired>)
     rank_2k_warp_kernel(const __grid_constant__ Product<T> product) {
   constexpr int members_per_warp = 16 / Size;
   constexpr int loads = Size / 4;
@@ -28,23 +33,21 @@ __global__ void __launch_bounds__(warps_per_block* warp_size)
 
   const auto from_lane_row = [&](auto matrix, int col) {
     if (Paired) matrix.row_stride = 1;
-    return matrix.from(i, col);
+    matrix.data = keep_address(&matrix(i, col));
+    return matrix;
   };
   const Matrix<const T> x = from_lane_row(product.w.x.batch[member], lane.member);
   const Matrix<const T> y = from_lane_row(product.w.y.batch[member], lane.member);
   const Matrix<T> c = from_lane_row(product.c[member], j);
   const auto has_row = [&](int r) { return (Paired ? i : i + r) < n; };
-  const auto in_c = [&](int r, int col) {
-    return has_row(r) && j + col < columns && product.in_triangle(i + r, j + col);
-  };
+  const auto mine = LaneEntries::find(product.uplo, i, j, n, columns);
   wait_for_previous_kernel();
 
-  const bool reads_c = product.beta != T(0);
+  const LaneEntries read = product.beta != T(0) ? mine : LaneEntries{};
   Pack<T, 2> entries[4];
 #pragma unroll
   for (int col = 0; col < 4; ++col) {
-    entries[col] = load_pair<Paired>(&c(0, col), c.row_stride, reads_c && in_c(0, col),
-                                     reads_c && in_c(1, col));
+    entries[col] = load_pair<Paired>(&c(0, col), c.row_stride, read.has(0, col), read.has(1, col));
   }
 
   const TermFactors factors(product.w);
@@ -85,7 +88,7 @@ __global__ void __launch_bounds__(warps_per_block* warp_size)
       entry = product.stored(factors.finish(sums.at(r, col)) + times(product.beta, entry),
                              i + r == j + col);
     }
-    store_pair<Paired>(&c(0, col), c.row_stride, entries[col], in_c(0, col), in_c(1, col));
+    store_pair<Paired>(&c(0, col), c.row_stride, entries[col], mine.has(0, col), mine.has(1, col));
   }
 }
 
