@@ -141,9 +141,8 @@ int main(int argc, char** argv) {
     return run(gabbro::example::parse_solve_arguments(argc, argv));
   } catch (const std::bad_alloc&) {
     std::cerr << "gabbro-solve: out of memory\n";
-    return not_solved;
   } catch (const std::exception& error) {
     std::cerr << "gabbro-solve: " << error.what() << '\n';
-    return bad_input;
   }
+  return bad_input;
 }

@@ -112,6 +112,7 @@ TYPED_TEST(MatrixMarket, ErrorsInTheHeaderNameFileLineAndCause) {
   const auto check = expect_error<TypeParam>;
   check("2 2 1\n1 1 1\n", 1, "expected a banner");
   check(banner + "coordinate real\n", 1, "not of the form");
+  check("%%MatrixMarket\xC2\xA0matrix array real general\n", 1, "not printable ASCII");
   check(banner + "coordinate boolean general\n", 1, "'boolean'");
   check(banner + "array pattern general\n", 1, "cannot be pattern");
   check(banner + "array real general\r1 1\r1\r", 1, "carriage return");

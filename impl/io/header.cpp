@@ -11,6 +11,7 @@ using Format = Header::Format;
 using Field = Header::Field;
 using Symmetry = Header::Symmetry;
 
+constexpr std::string_view banner_word = "matrixmarket";
 constexpr const char* sample_banner = "'%%MatrixMarket matrix coordinate real general'";
 
 /// Compares with a lower-case keyword, in any letter case and any locale.
@@ -31,14 +32,16 @@ Meaning look_up(const WordReader& file, std::size_t word, const char* what,
             choices);
 }
 
-/// Passes blank and comment lines, and splits the banner after its % signs.
+/// Passes blank and comment lines, and splits the banner after its first word.
 void find_banner(WordReader& file) {
   while (file.next_line()) {
     const std::string_view line = file.line();
     const std::size_t text = line.find_first_not_of("% \t\r");
     if (text == std::string_view::npos) continue;
-    file.split(line.substr(text));
-    if (!file.words().empty() && spells(file.words()[0], "matrixmarket")) return;
+    if (spells(line.substr(text, banner_word.size()), banner_word)) {
+      file.split(line.substr(text + banner_word.size()));
+      return;
+    }
     if (line.find('%') > text) {
       file.fail(std::string("expected a banner such as ") + sample_banner +
                 " in uncompressed ASCII or UTF-8 text, but found " + quote(line));
@@ -77,20 +80,20 @@ Header read_banner(WordReader& file) {
   if (file.line().find('\r') < file.line().find_last_not_of(" \t\r")) {
     file.fail("lines end in a bare carriage return; save the file with LF or CRLF");
   }
-  if (file.words().size() != 5 || !spells(file.words()[1], "matrix")) {
+  if (file.words().size() != 4 || !spells(file.words()[0], "matrix")) {
     file.fail("the banner " + quote(file.line()) + " is not of the form " + sample_banner);
   }
   Header header;
-  header.format = look_up<Format>(file, 2, "format",
+  header.format = look_up<Format>(file, 1, "format",
                                   {{"coordinate", Format::Coordinate}, {"array", Format::Array}});
-  header.field = look_up<Field>(file, 3, "field",
+  header.field = look_up<Field>(file, 2, "field",
                                 {{"real", Field::Real},
                                  {"double", Field::Real},
                                  {"integer", Field::Integer},
                                  {"unsigned-integer", Field::Integer},
                                  {"complex", Field::Complex},
                                  {"pattern", Field::Pattern}});
-  header.symmetry = look_up<Symmetry>(file, 4, "symmetry",
+  header.symmetry = look_up<Symmetry>(file, 3, "symmetry",
                                       {{"general", Symmetry::General},
                                        {"symmetric", Symmetry::Symmetric},
                                        {"skew-symmetric", Symmetry::SkewSymmetric},

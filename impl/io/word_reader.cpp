@@ -30,10 +30,11 @@ std::string quote(std::string_view text) {
   constexpr std::size_t longest = 60;
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   std::string shown(text.substr(0, longest));
-  for (char& c : shown) {
-    if (c < ' ' || c > '~') c = c == '\t' ? ' ' : '?';
-  }
-  return "'" + shown + (text.size() > longest ? "...'" : "'");
+  const auto unprintable = [](char c) { return c != '\t' && (c < ' ' || c > '~'); };
+  const bool plain = std::none_of(shown.begin(), shown.end(), unprintable);
+  std::replace_if(shown.begin(), shown.end(), unprintable, '?');
+  return "'" + shown + (text.size() > longest ? "...'" : "'") +
+         (plain ? "" : " (each ? is a byte that is not printable ASCII)");
 }
 
 WordReader::WordReader(const std::string& path) : path_(path) {
@@ -48,7 +49,8 @@ WordReader::WordReader(const std::string& path) : path_(path) {
 
 bool WordReader::next_line() {
   if (!std::getline(file_, line_)) {
-    if (file_.bad()) fail("reading on failed: " + std::generic_category().message(errno));
+    if (file_.bad())
+      fail("the next line cannot be read: " + std::generic_category().message(errno));
     return false;
   }
   bytes_left_ -= static_cast<std::int64_t>(line_.size()) + (file_.eof() ? 0 : 1);

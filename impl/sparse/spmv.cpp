@@ -44,21 +44,22 @@ struct MultiplyRows {
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T lane_sum(Index begin, Index end) const {
-    const Index step = is_gpu<Exec> ? lanes : 1;
+    const int step = is_gpu<Exec> ? lanes : 1;
+    const int span = batch * step;
     T sum = 0;
-    for (Index k = begin; k < end; k += batch * step) {
+    for (Index k = begin; k < end; k += span) {
+      const auto left = static_cast<int>(smaller(end - k, span));
       T values[batch];
       T operands[batch];
       GABBRO_UNROLL
       for (int b = 0; b < batch; ++b) {
-        const Index entry =
-            k + b * step < end ? k + b * step : k;  // so that no load is in a branch
-        values[b] = a.values[entry];
-        operands[b] = x[a.columns[entry]];
+        const int offset = b * step < left ? b * step : 0;  // so that no load is in a branch
+        values[b] = a.values[k + offset];
+        operands[b] = x[a.columns[k + offset]];
       }
       GABBRO_UNROLL
       for (int b = 0; b < batch; ++b) {
-        sum = k + b * step < end ? multiply_add(values[b], operands[b], sum) : sum;
+        sum = b * step < left ? multiply_add(values[b], operands[b], sum) : sum;
       }
     }
     return sum;
