@@ -9,6 +9,9 @@ add_executable(gabbro-tests ${tests} support/harness.cpp)
 target_link_libraries(gabbro-tests PRIVATE Gabbro::gabbro gabbro_oracle GTest::gtest Threads::Threads)
 target_compile_definitions(gabbro-tests PRIVATE GABBRO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 gabbro_enable_warnings(gabbro-tests)
+if(TARGET gabbro-solve)
+  add_dependencies(gabbro-tests gabbro-solve)  # solve_program_test.cpp runs it
+endif()
 
 # ctest lists the suites when it starts, as the machine that builds may have no GPU to run on.
 get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
