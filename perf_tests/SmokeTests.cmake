@@ -19,8 +19,8 @@ list(TRANSFORM letters REPLACE "^complex<double>$" z)
 list(JOIN letters , all)
 list(GET letters 0 one)
 
-bench_test(getf2 0 "40x8 .* ok\n.*80x50 +1 row +portable .* ok\n"
-           getf2 40:80x8,50 --scalar ${one} --layout column,row --path best,portable)
+bench_test(getf2 0 "80x8 .* ok\n.*160x150 +1 row +portable .* ok\n"
+           getf2 80:160x8,150 --scalar ${one} --layout column,row --path best,portable)
 bench_test(syr2k 0 "batched_syr2k .* 41x7 +33 batch-fastest .* ok\n"
            batched_syr2k 5:41:18x7 --batch 33 --scalar ${one} --layout row,batch-fastest)
 bench_test(her2k 0 "batched_her2k U T .* ok\n.*,peer,ms,.*,13x13,5,column,best,upper,trans,"
