@@ -46,16 +46,25 @@ TYPED_TEST(Getf2, HeightsAroundThePortableSlab) {
   }
 }
 
-// Blocks of 128, 256 and 512 rows, in one cluster, in a cooperative grid, and then too many for it.
+// Blocks of each size in one cluster, in a cooperative grid, and then too many for that.
 TYPED_TEST(Getf2, HeightsAroundCudaLaunchShapes) {
   if (!has_cuda_kernels) GTEST_SKIP() << "this build has no CUDA kernels";
-  for (const int m : {256, 512, 2048, 4096, 8192, 32768, 65536}) {
+  std::vector<int> limits{tuning::leaf_least_cluster_rows};
+  for (int rows = tuning::leaf_least_cluster_rows; rows <= tuning::leaf_most_rows; rows *= 2) {
+    limits.push_back(rows * tuning::leaf_cluster_blocks);
+    if (rows >= tuning::leaf_least_grid_rows) limits.push_back(rows * tuning::leaf_grid_blocks);
+  }
+  for (const int m : limits) {
     expect_like_lapack<TypeParam>(m, 35);
     expect_like_lapack<TypeParam>(m + 5, 35);  // its second leaf is below the threshold again
   }
 }
 
-TYPED_TEST(Getf2, VeryTall) { expect_like_lapack<TypeParam>(70000, on_gpu ? 40 : 18); }
+TYPED_TEST(Getf2, VeryTall) {
+  expect_like_lapack<TypeParam>(70000, on_gpu ? 40 : 18);
+  constexpr int most_in_least_slabs = tuning::portable_slabs_gpu * tuning::portable_slab_gpu;
+  for (const int over : {0, 1}) expect_like_lapack<TypeParam>(most_in_least_slabs + over, 3);
+}
 
 TYPED_TEST(Getf2, AroundTheSingleBlockLimits) {
   if (!has_cuda_kernels) GTEST_SKIP() << "this build has no CUDA kernels";
@@ -71,7 +80,7 @@ TYPED_TEST(Getf2, SeveralBlocks) {
 }
 
 TYPED_TEST(Getf2, WiderThanTall) {
-  for (const Index m : {1, 5, 16, 32, 33, 130}) {
+  for (const Index m : {1, 5, 16, 32, 33, 64, 130}) {
     expect_like_lapack<TypeParam>(m, m + 1);
     expect_like_lapack<TypeParam>(m, 600);
   }
@@ -190,7 +199,7 @@ TYPED_TEST(Getf2, MakesNoCopyOfAColumnMajorPanel) {
 
 TYPED_TEST(Small, Getf2) {
   expect_like_lapack<TypeParam>(5, 3);
-  expect_like_lapack<TypeParam>(20, 45, Layout::Strided);
+  expect_like_lapack<TypeParam>(40, 75, Layout::Strided);
   expect_like_lapack<TypeParam>(300, 40);
   expect_like_lapack<TypeParam>(301, 40, Layout::Row);
   expect_like_lapack<TypeParam>(2100, 3);

@@ -17,7 +17,7 @@ TYPED_TEST(ParIluFactors, RowCountsAroundASlice) {
 }
 
 TYPED_TEST(ParIluFactors, SpansAroundEachMaskWidth) {
-  for (const int width : {8, 16, tuning::ilu_slice_width}) {
+  for (const int width : {tuning::ilu_narrow_span, 16, tuning::ilu_slice_width}) {
     for (const int span : {width - 1, width, width + 1}) {
       for (const int below : {0, 1, span / 2, span - 2, span - 1}) {
         expect_exact_factors<TypeParam>(band(100, below, span - 1 - below));
@@ -27,9 +27,25 @@ TYPED_TEST(ParIluFactors, SpansAroundEachMaskWidth) {
 }
 
 TYPED_TEST(ParIluFactors, IrregularPatterns) {
-  for (const Pattern& pattern :
-       {band(50, 0, 0), short_rows(20000), mixed_rows(500), lone_rows(300), one_sided_rows(130)}) {
+  for (const Pattern& pattern : {band(50, 0, 0), short_rows(on_gpu ? 20000 : 2000), mixed_rows(500),
+                                 lone_rows(300), one_sided_rows(130)}) {
     expect_exact_factors<TypeParam>(pattern);
+  }
+}
+
+// One longer row in each slice takes the slots for each entry from none wasted to past
+// tuning::ilu_padding, through each of the tighter limits.
+TYPED_TEST(ParIluFactors, EveryAmountOfPadding) {
+  static_assert(tuning::ilu_padding < 8);
+  for (const int extra : {1, 2, 3, 4, 7}) {
+    for (const int around : {0, 2}) {
+      Pattern pattern = band(130, around, around);
+      pattern.name += text(" and ", extra, " more in some rows");
+      for (int i = 20; i < 130; i += tuning::ilu_slice_rows) {
+        for (int j = 1; j <= extra; ++j) pattern.rows[i].insert(i - around - j);
+      }
+      expect_exact_factors<TypeParam>(pattern);
+    }
   }
 }
 

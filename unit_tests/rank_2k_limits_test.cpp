@@ -28,6 +28,7 @@ TYPED_TEST(Rank2kLimits, ThreeMillionMembers) {
 
   R calls = 0;
   for (const Path path : {Path::Best, Path::Portable}) {
+    if (path == Path::Portable && !has_cuda_kernels) break;  // Best was that
     const ScopedPath guard(path);
     batched::syr2k(Exec(), Uplo::Lower, Op::NoTrans, T(0.5), columns, columns, T(1), squares);
     calls += 1;
