@@ -49,6 +49,17 @@ auto to_host(const View& view) {
   return values;
 }
 
+/// A parallel loop on the CPU. A single iteration keeps all the threads for itself.
+inline void for_each_on_host(int count, const std::function<void(int)>& body) {
+  if (count == 1) {
+    body(0);
+  } else {
+    using Policy = Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>;
+    Kokkos::parallel_for("gabbro-bench::host", Policy(0, count), body);
+    Kokkos::DefaultHostExecutionSpace().fence();
+  }
+}
+
 template <class T>
 inline constexpr Scalar scalar_of =
     std::is_same_v<impl::Real<T>, float>

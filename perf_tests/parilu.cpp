@@ -1,5 +1,6 @@
 #include "hardware.hpp"
 #include "ilu_peers.hpp"
+#include "residuals.hpp"
 #include "routines.hpp"
 
 #include <sparse_input.hpp>
@@ -103,7 +104,7 @@ Result measure(const Case& request) {
     note << "; peer: " << run.method;
   }
 
-  const double residual = oracle::residuals(for_oracle(a), for_oracle(ilu)).on_pattern;
+  const double residual = parallel_residuals(for_oracle(a), for_oracle(ilu)).on_pattern;
   result.error = oracle::relative(residual, first_residual);
   result.correct =
       report.status == IluStatus::Ok && report.residual <= goal && is_truthful<T>(report, residual);
@@ -121,7 +122,7 @@ oracle::Factors<Host<T>> print_exact(const Sparse<T>& a, const oracle::Csr<Host<
                                      const oracle::Residuals& first) {
   oracle::Factors<Host<T>> exact;
   PeerRun run{once_ms([&] { exact = oracle::ilu0(host_a); }), 0, "on one CPU core"};
-  const oracle::Residuals residuals = oracle::residuals(host_a, exact);
+  const oracle::Residuals residuals = parallel_residuals(host_a, exact);
   run.residual = residuals.on_pattern;
   if (const PeerRun vendor = time_peer("csrilu02-total", a); vendor.ms) {
     run = {vendor.ms, vendor.residual, "by cuSPARSE, analysis included"};
@@ -139,7 +140,7 @@ bool print_history(const Case& request, int last_sweep) {
   ParIlu<T> ilu(exec, a);
   const auto host_a = for_oracle(a);
   IluReport report = ilu.factor(exec, a, {.max_sweeps = 0});
-  const oracle::Residuals first = oracle::residuals(host_a, for_oracle(ilu));
+  const oracle::Residuals first = parallel_residuals(host_a, for_oracle(ilu));
   std::cout << std::scientific << std::setprecision(3) << request.shape << ": " << a.rows
             << " rows, " << a.entries.size() << " nonzeros. ||A - LU|| / ||A|| starts at "
             << first.on_pattern << " on the pattern and " << first.full
@@ -151,7 +152,7 @@ bool print_history(const Case& request, int last_sweep) {
   for (int sweeps = 0; sweeps <= last_sweep; ++sweeps) {
     const double ms = time_gabbro(ilu, a, sweeps, report);
     const auto factors = for_oracle(ilu);
-    const oracle::Residuals residuals = oracle::residuals(host_a, factors);
+    const oracle::Residuals residuals = parallel_residuals(host_a, factors);
     std::cout << std::setw(6) << sweeps << std::fixed << std::setw(12) << ms << std::scientific;
     for (const double value :
          {oracle::relative(residuals.on_pattern, first.on_pattern),

@@ -130,17 +130,7 @@ class Batches {
   std::uint64_t seed_ = 0;
 };
 
-/// A parallel loop over the members, within which an OpenMP build of BLAS keeps to one thread.
-void for_each_member(int batch, const std::function<void(int)>& body) {
-  if (batch == 1) {
-    body(0);
-  } else {
-    using Policy = Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>;
-    Kokkos::parallel_for("gabbro-bench::lapack", Policy(0, batch), body);
-    Kokkos::DefaultHostExecutionSpace().fence();
-  }
-}
-
+/// Within a parallel loop, an OpenMP build of BLAS keeps to one thread.
 template <class T>
 double time_lapack(const Update<T>& update) {
   using Matrix = oracle::Matrix<Host<T>>;
@@ -155,10 +145,10 @@ double time_lapack(const Update<T>& update) {
   const auto run = [&](int i) { update.run_lapack(members[i][0], members[i][1], members[i][2]); };
   return median_ms(
       [&] {
-        for_each_member(update.batch, refill);
+        for_each_on_host(update.batch, refill);
         ++round;
       },
-      [&] { for_each_member(update.batch, run); });
+      [&] { for_each_on_host(update.batch, run); });
 }
 
 template <class T>
