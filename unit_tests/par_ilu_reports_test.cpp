@@ -210,8 +210,11 @@ TYPED_TEST(ParIluMemory, HoldsWhatItSaysAndAtMostFourTimesTheMatrix) {
       (void)ilu->factor(Exec(), A, {.max_sweeps = 1});
       const auto claimed = static_cast<double>(ilu->bytes());
       const auto held = static_cast<double>(-allocations_of([&] { ilu.reset(); }).held_bytes);
+      // A missing diagonal entry joins the matrix as a zero.
+      std::size_t entries = a.values.size();
+      for (int i = 0; i < n; ++i) entries += pattern.rows[i].contains(i) ? 0 : 1;
       const auto of_matrix =
-          static_cast<double>((n + 1) * sizeof(int) + a.values.size() * (sizeof(int) + sizeof(T)));
+          static_cast<double>((n + 1) * sizeof(int) + entries * (sizeof(int) + sizeof(T)));
       EXPECT_NEAR(claimed, held, 2048);
       EXPECT_LE(held / of_matrix, 4);
     }

@@ -11,8 +11,9 @@ namespace gabbro::impl {
 template <class Exec, class T>
 struct TileProduct {
   static constexpr int tile = 32;
-  static constexpr int depth = sizeof(T) > 8 ? 16 : 32;  // Kokkos grants 40 KB of scratch on CUDA
-  static constexpr int pitch = tile + 1;                 // odd, to spread rows over the banks
+  static constexpr int depth =
+      sizeof(T) > 8 ? 8 : 32;             // to fit the 32 KB of scratch that all backends grant
+  static constexpr int pitch = tile + 1;  // odd, to spread rows over the banks
   static constexpr int scratch_size = (2 * depth + tile) * pitch;
   static constexpr TeamShape shape{4, 32};
 
@@ -35,13 +36,12 @@ struct TileProduct {
     T* const x = sums + tile * pitch;
     T* const y = x + depth * pitch;
     for (int t = 0; t < terms; ++t) {
-      const Term<T> term = t == 0 ? product.w : product.mirror();
+      const bool mirror = t == 1;  // in which the operands trade places
       for (Index k = 0; k == 0 || k < product.depth(); k += depth) {
         const auto steps = static_cast<int>(smaller(product.depth() - k, depth));
-        pack(team, term.x.batch[member].block(i, k, rows, steps), x,
-             [&](T value) { return conjugate_if(term.x.conjugated, value); });
-        pack(team, term.y.batch[member].block(j, k, cols, steps), y,
-             [&](T value) { return times(term.alpha, conjugate_if(term.y.conjugated, value)); });
+        pack(team, product.w.x.batch[member].block(mirror ? j : i, k, mirror ? cols : rows, steps),
+             product.w.y.batch[member].block(mirror ? i : j, k, mirror ? rows : cols, steps),
+             mirror ? y : x, mirror ? x : y, mirror && product.hermitian());
         team.team_barrier();
         accumulate(team, x, y, sums, rows, cols, steps, t == 0 && k == 0);
         team.team_barrier();
@@ -51,7 +51,7 @@ struct TileProduct {
   }
 
  private:
-  static constexpr int group = loads_in_flight<Exec>;
+  static constexpr int group = is_gpu<Exec> ? depth / shape.threads : 1;
   // A thread sums micro x micro entries: adjacent ones for a CPU's SIMD, spread ones on a GPU, so
   // that neighbouring threads read neighbouring words.
   static constexpr int micro = 4;
@@ -65,15 +65,30 @@ struct TileProduct {
     return {index / across, index % across};
   }
 
-  /// Rows that a micro-tile reads past the edge become zeros.
-  template <class Adjust>
-  KOKKOS_FORCEINLINE_FUNCTION static void pack(const Member<Exec>& team, Matrix<const T> from,
-                                               T* to, Adjust adjust) {
-    const auto rows = static_cast<int>(from.rows);
+  /// Both panels in one pass, so that a GPU waits for memory once. Rows that a micro-tile reads
+  /// past the edge become zeros.
+  KOKKOS_FORCEINLINE_FUNCTION void pack(const Member<Exec>& team, Matrix<const T> x,
+                                        Matrix<const T> y, T* packed_x, T* packed_y,
+                                        bool conjugated) const {
+    const Term<T>& w = product.w;
+    const T alpha = conjugate_if(conjugated, w.alpha);
+    struct Entries {
+      T x;
+      T y;
+    };
+    const auto x_rows = static_cast<int>(x.rows);
+    const auto y_rows = static_cast<int>(y.rows);
     transfer_block<group>(
-        team, is_gpu<Exec> ? tile : divide_up(rows, micro) * micro, static_cast<int>(from.cols),
-        from.column_major(), [&](int i, int k) { return i < rows ? from(i, k) : T(0); },
-        [&](int i, int k, T value) { to[k * pitch + i] = adjust(value); });
+        team, is_gpu<Exec> ? tile : divide_up(larger(x_rows, y_rows), micro) * micro,
+        static_cast<int>(x.cols), x.column_major(),
+        [&](int i, int k) {
+          return Entries{i < x_rows ? x(i, k) : T(0), i < y_rows ? y(i, k) : T(0)};
+        },
+        [&](int i, int k, Entries entries) {
+          packed_x[k * pitch + i] = conjugate_if(w.x.conjugated != conjugated, entries.x);
+          packed_y[k * pitch + i] =
+              times(alpha, conjugate_if(w.y.conjugated != conjugated, entries.y));
+        });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static void accumulate(const Member<Exec>& team, const T* x,

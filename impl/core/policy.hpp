@@ -29,7 +29,8 @@ auto without_waiting(const Policy& policy) {
 
 template <class Exec>
 int team_size(const Exec& exec, TeamShape shape) {
-  return is_gpu<Exec> ? shape.threads : smaller(host_team_size, exec.concurrency());
+  return is_gpu<Exec> ? shape.threads
+                      : smaller(smaller(host_team_size, shape.threads), exec.concurrency());
 }
 
 template <class... Traits, class Exec>

@@ -1,5 +1,6 @@
 #include <gabbro/impl/cuda/cublas.hpp>
 
+#include <gabbro/impl/core/policy.hpp>
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/cuda/status.hpp>
 
@@ -84,12 +85,29 @@ cublasStatus_t run(cublasHandle_t handle, Symmetry symmetry, const BlasCall<T>& 
                  native(&beta));
 }
 
+/// cuBLAS lets a NaN in the imaginary part of a Hermitian diagonal spread to the real part.
+template <class T>
+struct MakeDiagonalsReal {
+  Batch<T> c;
+
+  KOKKOS_FUNCTION void operator()(Index index) const {
+    const Index i = index % c.first.rows;
+    T& entry = c[index / c.first.rows](i, i);
+    entry = real_part(entry);
+  }
+};
+
 }  // namespace
 
 template <class Exec, class T>
 void multiply_with_cublas(const Exec& exec, const Product<T>& product) {
   Workspace workspace(exec);
   auto* const handle = handle_for(exec, workspace);
+  if (product.hermitian() && product.beta != T(0)) {
+    Kokkos::parallel_for("gabbro::make_diagonals_real",
+                         range_policy(exec, product.c.count * product.c.first.rows),
+                         MakeDiagonalsReal<T>{product.c});
+  }
   for (Index member = 0; member < product.c.count; ++member) {
     check(run(handle, product.symmetry, as_blas_call(product.members(member, 1)).value()));
   }

@@ -13,11 +13,11 @@ inline constexpr int leaf_width = sizeof(T) > 8 ? 16 : 32;
 /// Eliminates a leaf in one launch. Returns false, having done nothing, if its rows are more than
 /// the GPU can hold at once.
 template <class Exec, class T>
-[[nodiscard]] bool eliminate_leaf(const Exec& exec, const Panel<T>& panel, Leaf leaf);
+[[nodiscard]] bool eliminate_leaf(const Exec& exec, const Panel<T>& panel, Columns leaf);
 
-/// Applies the leaf's swaps to all other columns, and finishes its rows of U.
+/// Applies the factored columns' swaps to those around them, and finishes their rows of U.
 template <class Exec, class T>
-void swap_and_solve(const Exec& exec, const Panel<T>& panel, Leaf leaf);
+void swap_and_solve(const Exec& exec, const Panel<T>& panel, Surroundings around);
 
 /// C -= L U, where L has a leaf's width at most.
 template <class Exec, class T>

@@ -28,10 +28,14 @@ struct MmaSums<double> {
 
   /// x[r][h] and y[h] are in the lane's column h.
   __device__ void add(const double (&x)[2][2], const double (&y)[2]) {
-    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64"
-        " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-        : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
-        : "d"(x[0][0]), "d"(x[1][0]), "d"(x[0][1]), "d"(x[1][1]), "d"(y[0]), "d"(y[1]));
+    // Two steps of depth 4, whose operands are the pairs of registers that loads deliver.
+#pragma unroll
+    for (int h = 0; h < 2; ++h) {
+      asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64"
+          " {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+          : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+          : "d"(x[0][h]), "d"(x[1][h]), "d"(y[h]));
+    }
   }
 
   [[nodiscard]] __device__ double at(int r, int f) const { return sums[2 * r + f]; }

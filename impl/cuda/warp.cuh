@@ -18,10 +18,14 @@ __device__ T from_lane(T value, int lane) {
   }
 }
 
-/// The shuffle tells the compiler that all lanes agree, and keeps it from recomputing the value.
-__device__ inline int warp_index() {
-  return from_lane(static_cast<int>(threadIdx.x / warp_size), 0);
+/// A value on which all lanes agree. Told so, the compiler keeps one copy for the warp, and never
+/// recomputes it.
+template <class N>
+__device__ N uniform(N value) {
+  return from_lane(value, 0);
 }
+
+__device__ inline int warp_index() { return uniform(static_cast<int>(threadIdx.x / warp_size)); }
 
 __device__ inline unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));

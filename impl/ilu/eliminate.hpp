@@ -9,11 +9,10 @@
 namespace gabbro::impl::ilu {
 
 /// A lane for each row, which it keeps in scratch. Lanes share nothing, so there is no barrier.
-template <class Exec, class T, class Bits, class Pass>
+template <class Exec, class T, class Pass>
 struct EliminateInterleaved {
   using Findings = typename Pass::Findings;
-  static constexpr bool narrow = sizeof(Bits) == 1;
-  static constexpr int teams_per_sm = narrow ? (is_complex<T> ? 8 : 12) : 6;
+  static constexpr int teams_per_sm = 6;
 
   Layout layout;
   Pass pass;
@@ -33,13 +32,13 @@ struct EliminateInterleaved {
  private:
   // A GPU thread waits for memory three times an entry: for its column, that row's slice, and its
   // values. So columns are fetched some entries ahead, and values many at once.
-  static constexpr int ahead = !is_gpu<Exec> ? 1 : (narrow ? 3 : 2);
-  static constexpr int batch = !is_gpu<Exec> ? 1 : (narrow ? 3 : (sizeof(T) > 8 ? 8 : 14));
+  static constexpr int ahead = is_gpu<Exec> ? 2 : 1;
+  static constexpr int batch = !is_gpu<Exec> ? 1 : (sizeof(T) > 8 ? 8 : 14);
   static constexpr int group = is_gpu<Exec> ? 64 / larger(sizeof(T), 8) : 1;
 
   struct Step {
     int column = padding_column;
-    Updates<Bits> updates = {};
+    Updates updates = {};
     T stored = T(0);
   };
 
@@ -49,9 +48,9 @@ struct EliminateInterleaved {
     const int span = row.lower + 1 + row.upper;
     const auto slot = [&](int t) { return first_slot + t * slice_rows; };
     const auto fetch = [&](int t) {
-      const auto* const updates = static_cast<const Updates<Bits>*>(layout.updates);
-      return t < row.lower ? Step{layout.columns[slot(t)], updates[slot(t)], pass.stored(slot(t))}
-                           : Step{};
+      return t < row.lower
+                 ? Step{layout.columns[slot(t)], layout.updates_at(slot(t)), pass.stored(slot(t))}
+                 : Step{};
     };
 
     Step steps[ahead];
@@ -133,10 +132,87 @@ struct EliminateInterleaved {
     const T l = pass.multiplier(w[t * slice_rows], pivot, step.stored);
     pass.finish_l(slot, w[t * slice_rows], l, pivot, findings);
     for (int q = t + 1; q < span; ++q) {
-      const int p = layout.find(other, 1, layout.columns[slot + (q - t) * slice_rows]);
+      const int p =
+          find_column(layout.columns, other, 1, layout.columns[slot + (q - t) * slice_rows]);
       if (p > other.upper) continue;
       w[q * slice_rows] = multiply_add(-l, pass.u[other.slot(p)], w[q * slice_rows]);
     }
+  }
+};
+
+/// A lane for each row, where only diagonals are updated. The entries of L then do not depend on
+/// one another, and the row needs no scratch.
+template <class Exec, class T, class Pass>
+struct EliminateDiagonals {
+  using Findings = typename Pass::Findings;
+  static constexpr TeamShape shape{8, slice_rows};
+
+  Layout layout;
+  Pass pass;
+
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    const int index = task_of(team);
+    if (index >= layout.slice_count()) return;
+    const Slice slice = layout.slices[index];
+    pass.run(team, Kokkos::ThreadVectorRange(team, layout.rows_in(index)), index,
+             [&](int lane, Findings& findings) {
+               eliminate(interleaved_row(slice, lane), findings);
+               return index * slice_rows + lane;
+             });
+  }
+
+ private:
+  static constexpr int group = is_gpu<Exec> ? 3 : 1;
+
+  struct Entry {
+    T value;
+    T stored;
+  };
+
+  struct Step {
+    bool is_padding;
+    Entry entry;
+    T pivot;
+    T source;
+  };
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Entry entry_at(Index slot) const {
+    return {pass.a[slot], pass.stored(slot)};
+  }
+
+  /// Free of branches, so that the loads of several steps overlap. Padding reads row 0.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Step step_at(Index slot) const {
+    const int k = larger(layout.columns[slot], 0);
+    const unsigned sources = layout.updates_at(slot).sources;
+    const Row other = interleaved_row(layout.slices[slice_of(k)], k);
+    const int source = Kokkos::Experimental::bit_width_builtin(sources);
+    return {layout.columns[slot] == padding_column, entry_at(slot), pass.u[other.diagonal],
+            source != 0 ? pass.unchanged_u()[other.slot(source)] : T(0)};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void eliminate(Row row, Findings& findings) const {
+    Entry diagonal = entry_at(row.diagonal);
+    pass.start(diagonal.value, findings);
+    for (int first = -row.lower; first < 0; first += group) {
+      // Steps past the last repeat it, and are dropped.
+      transfer_group<group>(
+          0, group, [&](int g) { return step_at(row.slot(smaller(first + g, -1))); },
+          [&](int g, const Step& step) {
+            if (first + g >= 0 || step.is_padding) return;
+            const T l = pass.multiplier(step.entry.value, step.pivot, step.entry.stored);
+            pass.start(step.entry.value, findings);
+            pass.finish_l(row.slot(first + g), step.entry.value, l, step.pivot, findings);
+            if (step.source != T(0)) diagonal.value = multiply_add(-l, step.source, diagonal.value);
+          });
+    }
+    pass.finish_u(row.diagonal, diagonal.value, diagonal.stored, true, findings);
+    if (!pass.needs_all()) return;
+    transfer<group>(
+        1, row.upper + 1, [&](int entry) { return entry_at(row.slot(entry)); },
+        [&](int entry, Entry upper) {
+          pass.start(upper.value, findings);
+          pass.finish_u(row.slot(entry), upper.value, upper.stored, false, findings);
+        });
   }
 };
 
@@ -186,9 +262,9 @@ struct EliminatePacked {
       int p = 1 + e;
       int q = t + 1 + e;
       if (walks_other) {
-        q = layout.find(row, t + 1, layout.columns[other.slot(p)]);
+        q = find_column(layout.columns, row, t + 1, layout.columns[other.slot(p)]);
       } else {
-        p = layout.find(other, 1, layout.columns[row.slot(q)]);
+        p = find_column(layout.columns, other, 1, layout.columns[row.slot(q)]);
       }
       if (p > other.upper || q > row.upper) return;
       T& target = pass.work[row.slot(q)];
@@ -200,12 +276,18 @@ struct EliminatePacked {
 template <class T, class Exec, class Pass>
 void eliminate_rows(const Exec& exec, const Layout& layout, TeamShape packed_team,
                     const Pass& pass) {
-  with_update_bits(layout.widest_span, [&](auto bits) {
-    using Kernel = EliminateInterleaved<Exec, T, decltype(bits), Pass>;
-    using Bounds = Kokkos::LaunchBounds<slice_team<T>.threads * slice_rows, Kernel::teams_per_sm>;
-    Kokkos::parallel_for("gabbro::ilu::eliminate_interleaved",
-                         staged_slice_policy<T, Bounds>(exec, layout), Kernel{layout, pass});
-  });
+  if (layout.updates_only_diagonals) {
+    using Kernel = EliminateDiagonals<Exec, T, Pass>;
+    return Kokkos::parallel_for("gabbro::ilu::eliminate_diagonals",
+                                task_policy<Kokkos::LaunchBounds<256, is_complex<T> ? 2 : 4>>(
+                                    exec, layout.slice_count(), Kernel::shape),
+                                Kernel{layout, pass});
+  }
+  using Kernel = EliminateInterleaved<Exec, T, Pass>;
+  using Bounds =
+      Kokkos::LaunchBounds<slice_team<Exec, T>.threads * slice_rows, Kernel::teams_per_sm>;
+  Kokkos::parallel_for("gabbro::ilu::eliminate_interleaved",
+                       staged_slice_policy<T, Bounds>(exec, layout), Kernel{layout, pass});
   if (layout.packed_count == 0) return;
   Kokkos::parallel_for("gabbro::ilu::eliminate_packed",
                        task_policy(exec, layout.packed_count, packed_team),

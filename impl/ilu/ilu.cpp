@@ -66,14 +66,14 @@ struct Ilu<Exec, T>::State {
     }
   }
 
-  void guess(const Exec& exec, T* into) const {
+  void guess(const Exec& exec) const {
     Kokkos::parallel_for("gabbro::ilu::initial_guess", range_policy(exec, layout().rows),
-                         ilu::InitialGuess<T>{layout(), a, into});
+                         ilu::InitialGuess<T>{layout(), a, factors});
   }
 
-  void sweep(const Exec& exec, const T* previous, bool keeps_l) {
+  void sweep(const Exec& exec, const T* previous, bool keeps_all) {
     ilu::eliminate_rows<T>(exec, layout(), structure.packed_team(),
-                           ilu::Sweep<T>{a, previous, spare, keeps_l});
+                           ilu::Sweep<T>{a, previous, spare, keeps_all});
     std::swap(factors, spare);
   }
 
@@ -154,18 +154,22 @@ IluReport Ilu<Exec, T>::factor(const Exec& exec, const Csr<T>& a, const FactorOp
   const bool warm = options.warm_start && s.stage == State::Stage::Factored;
   s.stage = State::Stage::Unfactored;
   s.load(exec, a);
-  if (options.max_sweeps == 0 && !warm) s.guess(exec, s.factors);
-
   IluReport report;
   ilu::Verdict verdict;
-  if (options.max_sweeps == 0) verdict = s.judge(exec);
-  while (report.sweeps < options.max_sweeps) {
-    const T* const previous = report.sweeps == 0 && !warm ? s.a : s.factors;
-    const bool judged = ++report.sweeps == options.max_sweeps || options.tolerance > 0;
-    s.sweep(exec, previous, judged);
-    if (!judged) continue;
+  const auto is_judged = [&] {
+    return report.sweeps == options.max_sweeps || options.tolerance > 0;
+  };
+  const auto is_done = [&] {
+    if (!is_judged()) return false;
     verdict = s.judge(exec);
-    if (!has_fault(verdict) && relative_residual(verdict) <= options.tolerance) break;
+    return report.sweeps == options.max_sweeps ||
+           (!has_fault(verdict) && relative_residual(verdict) <= options.tolerance);
+  };
+  if (!warm && is_judged()) s.guess(exec);
+  while (!is_done()) {
+    const T* const previous = report.sweeps == 0 && !warm ? s.a : s.factors;
+    ++report.sweeps;
+    s.sweep(exec, previous, is_judged());
   }
 
   report.residual = relative_residual(verdict);

@@ -60,10 +60,12 @@ KOKKOS_INLINE_FUNCTION Row slots_of(PackedRow row) {
 /// entry p + 1 of row k, and bit q of `targets` the q-th slot of row i. Both rows are sorted, so
 /// the n-th source meets the n-th target.
 template <class Bits>
-struct alignas(2 * sizeof(Bits)) Updates {
+struct alignas(2 * sizeof(Bits)) UpdatesOf {
   Bits sources;
   Bits targets;
 };
+using Updates = UpdatesOf<std::uint32_t>;
+using NarrowUpdates = UpdatesOf<std::uint8_t>;
 
 struct Layout {
   int rows;
@@ -74,10 +76,32 @@ struct Layout {
   std::uint8_t* lower_counts;  // of interleaved rows, without padding
   int* columns;
   void* updates;
+  /// Whether all rows are interleaved and every update lands on a diagonal, as with 5- and 7-point
+  /// stencils. The rest of U is then A's.
+  bool updates_only_diagonals = false;
 
   [[nodiscard]] KOKKOS_FUNCTION int slice_count() const { return divide_up(rows, slice_rows); }
   [[nodiscard]] KOKKOS_FUNCTION int rows_in(int slice) const {
     return smaller(rows - slice * slice_rows, slice_rows);
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION bool narrow() const {
+    return widest_span <= tuning::ilu_narrow_span;
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION Updates updates_at(Index slot) const {
+    if (!narrow()) return static_cast<const Updates*>(updates)[slot];
+    const NarrowUpdates stored = static_cast<const NarrowUpdates*>(updates)[slot];
+    return {stored.sources, stored.targets};
+  }
+
+  KOKKOS_FUNCTION void set_updates(Index slot, Updates found) const {
+    if (narrow()) {
+      static_cast<NarrowUpdates*>(updates)[slot] = {static_cast<std::uint8_t>(found.sources),
+                                                    static_cast<std::uint8_t>(found.targets)};
+    } else {
+      static_cast<Updates*>(updates)[slot] = found;
+    }
   }
 
   [[nodiscard]] KOKKOS_FUNCTION Row row(int i) const {
@@ -85,41 +109,29 @@ struct Layout {
     return slice.packed() ? slots_of(packed_rows[slice.origin + lane_of(i)])
                           : interleaved_row(slice, i);
   }
-
-  /// Padding past the end of a row sorts last.
-  [[nodiscard]] KOKKOS_FUNCTION unsigned sort_key(Index slot) const {
-    return static_cast<unsigned>(columns[slot]);
-  }
-
-  /// The entry of `row` from `first` on that is in `column`, or one past the row's last.
-  [[nodiscard]] KOKKOS_FUNCTION int find(Row row, int first, int column) const {
-    if (first > row.upper || column == padding_column) return row.upper + 1;
-    const auto wanted = static_cast<unsigned>(column);
-    // Columns grow by one at least, which bounds the search, and ends it at once in a dense row.
-    const Index distance = Index{wanted} - sort_key(row.slot(first));
-    if (distance < 0) return row.upper + 1;
-    auto last = static_cast<int>(smaller(first + distance, row.upper));
-    if (sort_key(row.slot(last)) == wanted) return last;
-    while (first < last) {
-      const int middle = first + (last - first) / 2;
-      if (sort_key(row.slot(middle)) < wanted) {
-        first = middle + 1;
-      } else {
-        last = middle;
-      }
-    }
-    return sort_key(row.slot(first)) == wanted ? first : row.upper + 1;
-  }
 };
 
-/// Calls `visit` with a value of the narrowest type that has a bit for each slot of a row.
-template <class Visit>
-void with_update_bits(int widest_span, Visit visit) {
-  if (widest_span <= tuning::ilu_narrow_span) {
-    visit(std::uint8_t{});
-  } else {
-    visit(std::uint32_t{});
+/// The entry of `row` from `first` on that is in `column`, or one past the row's last.
+KOKKOS_INLINE_FUNCTION int find_column(const int* columns, Row row, int first, int column) {
+  const int absent = row.upper + 1;
+  if (first > row.upper || column == padding_column) return absent;
+  // As unsigned, the padding past the end of a row sorts last.
+  const auto key = [&](int entry) { return static_cast<unsigned>(columns[row.slot(entry)]); };
+  const auto wanted = static_cast<unsigned>(column);
+  // Columns grow by one at least, which bounds the search, and ends it at once in a dense row.
+  const Index distance = Index{wanted} - key(first);
+  if (distance < 0) return absent;
+  auto last = static_cast<int>(smaller(first + distance, row.upper));
+  if (key(last) == wanted) return last;
+  while (first < last) {
+    const int middle = first + (last - first) / 2;
+    if (key(middle) < wanted) {
+      first = middle + 1;
+    } else {
+      last = middle;
+    }
   }
+  return key(first) == wanted ? first : absent;
 }
 
 /// A policy that gives each of `tasks` to one thread of a team, with that thread's vector lanes.
@@ -139,15 +151,16 @@ KOKKOS_FORCEINLINE_FUNCTION T* task_scratch(const Team& team, int count) {
   return team_scratch<T>(team, count * team.team_size()) + count * team.team_rank();
 }
 
-/// Teams for slices whose values are staged in scratch, of which Kokkos grants 40 KB on CUDA.
-template <class T>
-inline constexpr TeamShape slice_team{sizeof(T) > 8 ? 2 : 4, slice_rows};
+/// Teams for slices whose values are staged in scratch. Kokkos grants 40 KB of it on CUDA, and
+/// 32 KB on CPUs.
+template <class Exec, class T>
+inline constexpr TeamShape slice_team{(is_gpu<Exec> ? 4 : 2) / (sizeof(T) > 8 ? 2 : 1), slice_rows};
 
 template <class T, class... Traits, class Exec>
 auto staged_slice_policy(const Exec& exec, const Layout& layout) {
-  const int staged = team_size(exec, slice_team<T>) * layout.widest_span * slice_rows;
-  return task_policy<Traits...>(exec, layout.slice_count(), slice_team<T>,
-                                scratch_bytes<T>(staged));
+  constexpr TeamShape shape = slice_team<Exec, T>;
+  const int staged = team_size(exec, shape) * layout.widest_span * slice_rows;
+  return task_policy<Traits...>(exec, layout.slice_count(), shape, scratch_bytes<T>(staged));
 }
 
 }  // namespace gabbro::impl::ilu

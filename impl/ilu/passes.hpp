@@ -14,10 +14,14 @@ struct Sweep {
   struct Findings {};
 
   const T* a;
-  const T* u;    // the previous generation
-  T* work;       // the next
-  bool keeps_l;  // no sweep reads L, so only the last need write it
+  const T* u;      // the previous generation
+  T* work;         // the next
+  bool keeps_all;  // or else just what the next sweep reads: L is never read
 
+  /// Whether the pass has any use for entries of U that no update reaches.
+  [[nodiscard]] KOKKOS_FUNCTION bool needs_all() const { return keeps_all; }
+  /// Where it reads those entries.
+  [[nodiscard]] KOKKOS_FUNCTION const T* unchanged_u() const { return a; }
   KOKKOS_FUNCTION void start(T /*entry*/, Findings& /*findings*/) const {}
   [[nodiscard]] KOKKOS_FUNCTION T stored(Index /*slot*/) const { return T(0); }
   [[nodiscard]] KOKKOS_FUNCTION T multiplier(T entry, T pivot, T /*stored*/) const {
@@ -25,7 +29,7 @@ struct Sweep {
   }
   KOKKOS_FUNCTION void finish_l(Index slot, T /*entry*/, T l, T /*pivot*/,
                                 Findings& /*findings*/) const {
-    if (keeps_l) work[slot] = l;
+    if (keeps_all) work[slot] = l;
   }
   KOKKOS_FUNCTION void finish_u(Index slot, T entry, T /*stored*/, bool /*is_pivot*/,
                                 Findings& /*findings*/) const {
@@ -82,6 +86,8 @@ struct Residual {
   double scale;
   Verdict* verdicts;  // one for each task
 
+  [[nodiscard]] KOKKOS_FUNCTION bool needs_all() const { return true; }
+  [[nodiscard]] KOKKOS_FUNCTION const T* unchanged_u() const { return u; }
   KOKKOS_FUNCTION void start(T entry, Findings& findings) const {
     findings.matrix += square(entry);
   }

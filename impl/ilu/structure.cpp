@@ -11,56 +11,67 @@
 namespace gabbro::impl::ilu {
 namespace {
 
-/// Writes the slices' headers, and where each row's diagonal is.
-struct DescribeRows {
-  Pattern a;
-  const PlannedSlice* planned;
+/// What a plan leaves in workspace, for each slice and row.
+struct Draft {
+  Survey* surveys;
+  Slice* slices;
+  Index* first_slots;
+  std::uint8_t* lower_counts;
+};
+
+/// Copies the draft into the layout, a slice's header and lower counts for each task.
+struct AdoptDraft {
+  Draft draft;
   Layout layout;
 
-  KOKKOS_FUNCTION void operator()(Index index) const {
-    const auto i = static_cast<int>(index);
-    const Slice slice = planned[slice_of(i)].slice;
-    const Index begin = a.row_map[i];
-    const auto length = static_cast<int>(a.row_map[i + 1] - begin);
-    int lower = 0;
-    for (int last = length - 1; lower < last;) {
-      const int middle = lower + (last - lower) / 2;
-      if (a.columns[begin + middle] < i) {
-        lower = middle + 1;
-      } else {
-        last = middle;
-      }
-    }
-    if (lane_of(i) == 0) layout.slices[slice_of(i)] = slice;
-    if (slice.packed()) {
-      const Index diagonal =
-          planned[slice_of(i)].first_slot + (begin - a.row_map[i - lane_of(i)]) + lower;
-      layout.packed_rows[slice.origin + lane_of(i)] = {diagonal, lower, length - lower - 1, i};
-    } else {
-      layout.lower_counts[i] = static_cast<std::uint8_t>(lower);
-    }
+  KOKKOS_FUNCTION void operator()(Index slice) const {
+    struct alignas(16) Counts {
+      std::uint8_t of_rows[slice_rows];
+    };
+    layout.slices[slice] = draft.slices[slice];
+    reinterpret_cast<Counts*>(layout.lower_counts)[slice] =
+        reinterpret_cast<const Counts*>(draft.lower_counts)[slice];
   }
 };
 
-/// Merges each interleaved row, once, with the rows that it is eliminated by.
-template <class Exec, class Bits>
-struct RecordUpdates {
+struct DescribePackedRows {
+  Pattern a;
+  const Index* first_slots;
   Layout layout;
 
   KOKKOS_FUNCTION void operator()(Index index) const {
     const auto i = static_cast<int>(index);
     const Slice slice = layout.slices[slice_of(i)];
+    if (!slice.packed()) return;
+    const Index begin = a.row_map[i];
+    const auto length = static_cast<int>(a.row_map[i + 1] - begin);
+    const int lower = find_column(a.columns, {begin, 1, 0, length - 1}, 0, i);
+    const Index diagonal = first_slots[slice_of(i)] + (begin - a.row_map[i - lane_of(i)]) + lower;
+    layout.packed_rows[slice.origin + lane_of(i)] = {diagonal, lower, length - lower - 1, i};
+  }
+};
+
+/// Merges each interleaved row, once, with the rows that it is eliminated by. Counts the rows that
+/// are updated off their diagonal.
+template <class Exec>
+struct RecordUpdates {
+  Layout layout;
+
+  KOKKOS_FUNCTION void operator()(Index index, int& count) const {
+    const auto i = static_cast<int>(index);
+    const Slice slice = layout.slices[slice_of(i)];
     if (slice.packed()) return;
     const Index first_slot = interleaved_row(slice, i).slot(-slice.lower);
-    const int* const mine = layout.columns + first_slot;
-    auto* const updates = static_cast<Updates<Bits>*>(layout.updates) + first_slot;
+    unsigned all_targets = 0;
     for (int t = 0; t < slice.lower; ++t) {
-      updates[t * slice_rows] = merge(mine, t, slice.span());
+      const Updates found = merge(layout.columns + first_slot, t, slice.span());
+      layout.set_updates(first_slot + t * slice_rows, found);
+      all_targets |= found.targets;
     }
+    if ((all_targets & ~(1U << slice.lower)) != 0) ++count;
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Updates<Bits> merge(const int* mine, int t,
-                                                                int span) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Updates merge(const int* mine, int t, int span) const {
     const int k = mine[t * slice_rows];
     if (k == padding_column) return {};
     const Slice slice = layout.slices[slice_of(k)];
@@ -80,14 +91,13 @@ struct RecordUpdates {
           sources |= 1U << p;
           targets |= 1U << q;
         });
-    return {static_cast<Bits>(sources), static_cast<Bits>(targets)};
+    return {sources, targets};
   }
 };
 
 std::size_t update_bytes(const Plan& plan) {
-  std::size_t bytes = 0;
-  with_update_bits(plan.widest_span, [&](auto bits) { bytes = sizeof(Updates<decltype(bits)>); });
-  return plan.widest_span > 0 ? bytes : 0;
+  if (plan.widest_span == 0) return 0;
+  return plan.widest_span <= tuning::ilu_narrow_span ? sizeof(NarrowUpdates) : sizeof(Updates);
 }
 
 /// Surveys and plans a pattern in workspace, so that a bad one costs nothing that is held.
@@ -95,34 +105,36 @@ template <class Exec>
 class Planner {
  public:
   Planner(const Exec& exec, int rows)
-      : exec_(exec),
-        workspace_(exec),
-        slices_(divide_up(rows, slice_rows)),
-        surveys_(workspace_.template get<Survey>(Slot::IluPartials, slices_)),
-        planned_(workspace_.template get<PlannedSlice>(Slot::IluPlan, slices_)) {}
+      : exec_(exec), workspace_(exec), slices_(divide_up(rows, slice_rows)) {
+    constexpr Index per_slice = slice_rows + sizeof(Slice) + sizeof(Index);
+    draft_.surveys = workspace_.template get<Survey>(Slot::IluPartials, slices_);
+    draft_.lower_counts = workspace_.template get<std::uint8_t>(Slot::IluPlan, per_slice * slices_);
+    draft_.slices = reinterpret_cast<Slice*>(draft_.lower_counts + Index{slices_} * slice_rows);
+    draft_.first_slots = reinterpret_cast<Index*>(draft_.slices + slices_);
+  }
 
   [[nodiscard]] Plan survey(const Pattern& a) const {
     Kokkos::parallel_for("gabbro::ilu::survey", task_policy(exec_, slices_, {8, slice_rows}),
-                         SurveySlices<Exec>{a, surveys_});
+                         SurveySlices<Exec>{a, draft_.surveys, draft_.lower_counts});
     return plan(a, tuning::ilu_padding);
   }
 
   [[nodiscard]] Plan plan(const Pattern& a, double most_padding) const {
     Plan total;
     if (slices_ == 0) return total;
-    Kokkos::parallel_scan("gabbro::ilu::plan", range_policy(exec_, slices_),
-                          PlanSlices{a, surveys_, most_padding, planned_}, total);
+    Kokkos::parallel_scan(
+        "gabbro::ilu::plan", range_policy(exec_, slices_),
+        PlanSlices{a, draft_.surveys, most_padding, draft_.slices, draft_.first_slots}, total);
     return total;
   }
 
-  [[nodiscard]] const PlannedSlice* planned() const { return planned_; }
+  [[nodiscard]] const Draft& draft() const { return draft_; }
 
  private:
   const Exec& exec_;
   Workspace<Exec> workspace_;
   int slices_;
-  Survey* surveys_;
-  PlannedSlice* planned_;
+  Draft draft_{};
 };
 
 void require_sound(const Pattern& a, const Survey& survey) {
@@ -164,18 +176,23 @@ void Structure<Exec>::analyse(const Exec& exec, const Pattern& a, std::size_t sc
   }
   const Pattern& regular = sorted ? sorted->pattern() : a;
   for (const double padding : tuning::ilu_tight_paddings) {
-    if (!fits_memory_limit(a, plan, irregular_, scalar_bytes))
+    if (!fits_memory_limit(regular, plan, irregular_, scalar_bytes))
       plan = planner.plan(regular, padding);
   }
 
   reserve(exec, a.rows, plan);
-  Kokkos::parallel_for("gabbro::ilu::describe_rows", range_policy(exec, a.rows),
-                       DescribeRows{regular, planner.planned(), layout_});
+  Kokkos::parallel_for("gabbro::ilu::adopt_draft", range_policy(exec, layout_.slice_count()),
+                       AdoptDraft{planner.draft(), layout_});
+  if (plan.packed_rows > 0) {
+    Kokkos::parallel_for("gabbro::ilu::describe_packed_rows", range_policy(exec, a.rows),
+                         DescribePackedRows{regular, planner.draft().first_slots, layout_});
+  }
   place_slices(exec, layout_, regular.row_map, regular.columns, layout_.columns, padding_column);
-  with_update_bits(plan.widest_span, [&](auto bits) {
-    Kokkos::parallel_for("gabbro::ilu::record_updates", range_policy(exec, a.rows),
-                         RecordUpdates<Exec, decltype(bits)>{layout_});
-  });
+  int updated_off_diagonal = 0;
+  Kokkos::parallel_reduce("gabbro::ilu::record_updates",
+                          range_policy<Kokkos::LaunchBounds<256, 8>>(exec, a.rows),
+                          RecordUpdates<Exec>{layout_}, updated_off_diagonal);
+  layout_.updates_only_diagonals = updated_off_diagonal == 0 && plan.packed_rows == 0;
 }
 
 template <class Exec>
@@ -186,7 +203,7 @@ void Structure<Exec>::reserve(const Exec& exec, int rows, const Plan& plan) {
              plan.widest_span,
              slices_.reserve(exec, divide_up(rows, slice_rows)),
              packed_rows_.reserve(exec, plan.packed_rows),
-             lower_counts_.reserve(exec, rows),
+             lower_counts_.reserve(exec, divide_up(Index{rows}, slice_rows) * slice_rows),
              columns_.reserve(exec, plan.slots),
              updates_.reserve(exec, plan.slots * static_cast<Index>(update_bytes(plan)))};
   // The lanes share one triangle of a row at a time.
@@ -199,8 +216,11 @@ template <class Exec>
 bool Structure<Exec>::matches(const Exec& exec, const Pattern& a) const {
   if (a.rows != layout_.rows || a.cols != layout_.rows) return false;
   std::uint64_t sum = 0;
-  Kokkos::parallel_reduce("gabbro::ilu::fingerprint", range_policy(exec, a.rows),
-                          FingerprintPattern{a}, sum);
+  const FingerprintPattern kernel{a};
+  if (a.rows > 0) {
+    Kokkos::parallel_reduce("gabbro::ilu::fingerprint", range_policy(exec, kernel.tasks), kernel,
+                            sum);
+  }
   return sum == fingerprint_;
 }
 

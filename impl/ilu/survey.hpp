@@ -20,21 +20,28 @@ KOKKOS_INLINE_FUNCTION std::uint64_t row_fingerprint(int row, Index begin, Index
   return fingerprint(-1 - Index{row}, end) + (row == 0 ? fingerprint(-1, ~begin) : 0);
 }
 
-/// Safe on any row map. A task takes one row's offsets, and every `rows`-th column.
+/// Safe on any row map. Each task takes a few offsets and columns, `tasks` apart.
 struct FingerprintPattern {
-  Pattern a;
+  static constexpr int group = 8;
 
-  KOKKOS_FUNCTION void operator()(Index row, std::uint64_t& sum) const {
-    sum += row_fingerprint(static_cast<int>(row), a.row_map[row], a.row_map[row + 1]);
+  Pattern a;
+  Index tasks = divide_up(larger(a.nonzeros, a.rows), group);
+
+  KOKKOS_FUNCTION void operator()(Index task, std::uint64_t& sum) const {
+    const Index begin = a.row_map[0];
     const Index end = smaller(a.row_map[a.rows], a.nonzeros);
-    constexpr int group = 8;
-    for (Index first = larger(a.row_map[0], 0) + row; first < end; first += Index{group} * a.rows) {
-      const auto position = [&](int g) { return first + Index{g} * a.rows; };
-      transfer_group<group>(
-          0, group, [&](int g) { return position(g) < end ? a.columns[position(g)] : 0; },
-          [&](int g, int column) {
-            if (position(g) < end) sum += fingerprint(position(g), column);
-          });
+    int columns[group];
+    GABBRO_UNROLL
+    for (int g = 0; g < group; ++g) {
+      columns[g] = task + g * tasks < a.nonzeros ? a.columns[task + g * tasks] : 0;
+    }
+    for (Index row = task; row < a.rows; row += tasks) {
+      sum += row_fingerprint(static_cast<int>(row), begin, a.row_map[row + 1]);
+    }
+    GABBRO_UNROLL
+    for (int g = 0; g < group; ++g) {
+      const Index e = task + g * tasks;
+      sum += e >= begin && e < end ? fingerprint(e, columns[g]) : 0;
     }
   }
 };
@@ -65,6 +72,7 @@ template <class Exec>
 struct SurveySlices {
   Pattern a;
   Survey* surveys;
+  std::uint8_t* lower_counts;  // of use only where they fit
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
     const int slice = task_of(team);
@@ -100,6 +108,7 @@ struct SurveySlices {
         });
     if (!ascending || survey.lower + survey.upper == length) survey.flaw = Flaw::Irregular;
     if (!in_range) survey.flaw = Flaw::ColumnOutOfRange;
+    lower_counts[row] = static_cast<std::uint8_t>(survey.lower);
     return survey;
   }
 };
@@ -121,11 +130,6 @@ struct Plan {
   }
 };
 
-struct PlannedSlice {
-  Slice slice;
-  Index first_slot;
-};
-
 /// A scan that places each slice after those before it.
 struct PlanSlices {
   using value_type = Plan;
@@ -133,7 +137,8 @@ struct PlanSlices {
   Pattern a;
   const Survey* surveys;
   double most_padding;  // slots for each entry, in an interleaved slice
-  PlannedSlice* planned;
+  Slice* slices;
+  Index* first_slots;
 
   KOKKOS_FUNCTION static void init(Plan& plan) { plan = {}; }
   KOKKOS_FUNCTION static void join(Plan& plan, const Plan& other) { plan.join(other); }
@@ -147,13 +152,14 @@ struct PlanSlices {
     const Index span = Index{survey.lower} + 1 + survey.upper;
     const bool interleaved =
         span <= tuning::ilu_slice_width &&
-        static_cast<double>(span * slice_rows) <= most_padding * static_cast<double>(entries);
+        static_cast<double>(span * rows) <= most_padding * static_cast<double>(entries);
     if (final) {
       Slice header{before.packed_rows, -1, -1};
       if (interleaved) {
         header = {before.slots + Index{survey.lower} * slice_rows, survey.lower, survey.upper};
       }
-      planned[slice] = {header, before.slots};
+      slices[slice] = header;
+      first_slots[slice] = before.slots;
     }
     before.join(interleaved ? Plan{survey, span * slice_rows, 0, 0, static_cast<int>(span)}
                             : Plan{survey, entries, entries, rows, 0});

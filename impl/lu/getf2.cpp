@@ -29,54 +29,45 @@ class PanelFactorization {
     }
     const bool single_block =
         use_cuda_ && a.rows <= tuning::single_block_rows && a.cols <= tuning::single_block_cols;
-    const int block = single_block ? steps : tuning::panel_block;
-    for (int begin = 0; begin < steps; begin += block) {
-      const int end = smaller(begin + block, steps);
-      factor_block(begin, end);
-      const auto [l, u, c] = trailing_update(begin, end, a.cols);
-      gemm(exec_, T(-1), l, u, T(1), c);
+    const int block_width = single_block ? steps : tuning::panel_block;
+    for (int first = 0; first < steps; first += block_width) {
+      const Columns block = Columns{0, steps}.part(first, block_width);
+      factor_block(block);
+      update({block, 0, a.cols});
     }
   }
 
  private:
-  struct Update {
-    Matrix<const T> l;
-    Matrix<const T> u;
-    Matrix<T> c;
-  };
-
-  /// What the factored columns [begin, end) subtract from the columns [end, limit).
-  [[nodiscard]] Update trailing_update(int begin, int end, Index limit) const {
-    const Matrix<T>& a = panel_.a;
-    return {a.block(end, begin, a.rows - end, end - begin).as_const(),
-            a.block(begin, end, end - begin, limit - end).as_const(),
-            a.block(end, end, a.rows - end, limit - end)};
-  }
-
-  void factor_block(int begin, int end) {
-    for (int j = begin; j < end;) {
-      const Leaf leaf = eliminate_leaf(begin, j, end);
-      if (panel_.a.cols > leaf.width()) swap_and_solve(leaf);
-      if (leaf.end < end) subtract(trailing_update(leaf.begin, leaf.end, end));
-      j = leaf.end;
+  void factor_block(Columns block) {
+    for (int first = block.begin; first < block.end;) {
+      const Columns leaf = eliminate_leaf(block, first);
+      update({leaf, block.begin, block.end});
+      first = leaf.end;
     }
   }
 
-  /// Eliminates as many columns from j on as the path can, and returns them.
-  Leaf eliminate_leaf(int block_begin, int j, int block_end) {
-    const auto leaf_of = [&](int width) {
-      return Leaf{block_begin, j, smaller(j + width, block_end), block_end};
-    };
+  void update(Surroundings around) const {
+    if (around.count() == 0) return;
+    swap_and_solve(around);
+    const Matrix<T>& a = panel_.a;
+    const auto [begin, end] = around.factored;
+    subtract(a.block(end, begin, a.rows - end, end - begin).as_const(),
+             a.block(begin, end, end - begin, around.end - end).as_const(),
+             a.block(end, end, a.rows - end, around.end - end));
+  }
+
+  /// Eliminates as many of the block's columns from `first` on as the path can, and returns them.
+  Columns eliminate_leaf(Columns block, int first) {
     if constexpr (cuda::has_kernels<Exec>) {
-      const Leaf leaf = leaf_of(cuda::leaf_width<T>);
+      const Columns leaf = block.part(first, cuda::leaf_width<T>);
       if (use_cuda_ && cuda::eliminate_leaf(exec_, panel_, leaf)) return leaf;
     }
-    const Leaf leaf = leaf_of(tuning::portable_leaf);
+    const Columns leaf = block.part(first, tuning::portable_leaf);
     eliminate_portably(leaf);
     return leaf;
   }
 
-  void eliminate_portably(Leaf leaf) {
+  void eliminate_portably(Columns leaf) {
     using Kernel = EliminateLeaf<Exec, T>;
     constexpr TeamShape shape{tuning::portable_slab_gpu};
     constexpr int least_rows = is_gpu<Exec> ? tuning::portable_slab_gpu : tuning::portable_slab_cpu;
@@ -97,22 +88,23 @@ class PanelFactorization {
     }
   }
 
-  void swap_and_solve(Leaf leaf) const {
+  void swap_and_solve(Surroundings around) const {
     if constexpr (cuda::has_kernels<Exec>) {
-      if (use_cuda_) return cuda::swap_and_solve(exec_, panel_, leaf);
+      if (use_cuda_) return cuda::swap_and_solve(exec_, panel_, around);
     }
-    Kokkos::parallel_for("gabbro::swap_and_solve",
-                         range_policy(exec_, panel_.a.cols - leaf.width()),
-                         SwapAndSolve<T>{panel_, leaf});
+    Kokkos::parallel_for("gabbro::swap_and_solve", range_policy(exec_, around.count()),
+                         SwapAndSolve<T>{panel_, around});
   }
 
-  void subtract(const Update& update) const {
+  /// C -= L U.
+  void subtract(Matrix<const T> l, Matrix<const T> u, Matrix<T> c) const {
+    if (c.empty()) return;
     if constexpr (cuda::has_kernels<Exec>) {
-      if (use_cuda_ && cuda::has_fast_fp64(exec_)) {
-        return cuda::subtract_thin_product(exec_, update.l, update.u, update.c);
+      if (use_cuda_ && l.cols <= cuda::leaf_width<T> && cuda::has_fast_fp64(exec_)) {
+        return cuda::subtract_thin_product(exec_, l, u, c);
       }
     }
-    gemm(exec_, T(-1), update.l, update.u, T(1), update.c);
+    gemm(exec_, T(-1), l, u, T(1), c);
   }
 
   const Exec& exec_;

@@ -12,26 +12,27 @@ struct Panel {
   int* info;
 };
 
-/// A few columns that are eliminated together, and the block of columns that holds them.
-///
-/// Columns up to `block_end` are updated after every leaf. The later ones wait for the whole block,
-/// so their rows of U still lack the block's earlier leaves.
-struct Leaf {
-  int block_begin;
+/// The columns [begin, end) of a panel.
+struct Columns {
   int begin;
   int end;
-  int block_end;
 
   [[nodiscard]] KOKKOS_FUNCTION int width() const { return end - begin; }
-
-  /// Counts the columns to the left and right of the leaf.
-  [[nodiscard]] KOKKOS_FUNCTION Index other_column(Index index) const {
-    return index < begin ? index : index + width();
+  /// The first `most` of them from `first` on.
+  [[nodiscard]] KOKKOS_FUNCTION Columns part(int first, int most) const {
+    return {first, first + smaller(end - first, most)};
   }
+};
 
-  /// The first column of L that `column` has not been updated with.
-  [[nodiscard]] KOKKOS_FUNCTION int first_pending(Index column) const {
-    return column < block_end ? begin : block_begin;
+/// Columns that were just factored, and the range around them that is to be brought up to date.
+struct Surroundings {
+  Columns factored;
+  Index begin;
+  Index end;
+
+  [[nodiscard]] KOKKOS_FUNCTION Index count() const { return end - begin - factored.width(); }
+  [[nodiscard]] KOKKOS_FUNCTION Index column(Index index) const {
+    return begin + index + (begin + index < factored.begin ? 0 : factored.width());
   }
 };
 

@@ -37,7 +37,7 @@ struct EliminateLeaf {
   static constexpr int max_width = tuning::portable_leaf;
 
   Panel<T> panel;
-  Leaf leaf;
+  Columns leaf;
   int slab_rows;
   int slabs;
   PostedRow<T>* board;  // for even and odd columns: a row from each slab, then the diagonal's row
@@ -132,36 +132,44 @@ struct EliminateLeaf {
   }
 };
 
-/// Applies a leaf's swaps to one other column, and if that is to its right, finishes its rows of U.
+/// Applies the factored columns' swaps to one column around them and, if that is to their right,
+/// finishes its rows of U.
 template <class T>
 struct SwapAndSolve {
-  static constexpr int max_width = tuning::portable_leaf;
+  static constexpr int group = 8;
 
   Panel<T> panel;
-  Leaf leaf;
+  Surroundings around;
 
   KOKKOS_FUNCTION void operator()(Index index) const {
-    const Matrix<T>& a = panel.a;
-    const Index column = leaf.other_column(index);
-    for (int j = leaf.begin; j < leaf.end; ++j) {
-      Kokkos::kokkos_swap(a(j, column), a(panel.pivots[j], column));
+    const Columns factored = around.factored;
+    const Index column = around.column(index);
+    for (int j = factored.begin; j < factored.end; ++j) {
+      Kokkos::kokkos_swap(panel.a(j, column), panel.a(panel.pivots[j], column));
     }
-    if (column < leaf.begin) return;
+    if (column < factored.begin) return;
+    for (int first = factored.begin; first < factored.end; first += group) {
+      solve(factored.part(first, group), column);
+    }
+  }
 
-    T x[max_width] = {};
+  /// Forward substitution for a few rows, held in registers.
+  KOKKOS_FUNCTION void solve(Columns rows, Index column) const {
+    const Matrix<T>& a = panel.a;
+    T x[group] = {};
     const auto each_row = [&](int first, auto visit) {
       GABBRO_UNROLL
-      for (int r = 0; r < max_width; ++r) {
-        if (r >= first && r < leaf.width()) visit(x[r], leaf.begin + r);
+      for (int r = 0; r < group; ++r) {
+        if (r >= first && r < rows.width()) visit(x[r], rows.begin + r);
       }
     };
     const auto subtract = [&](int first, int k, T u) {
       each_row(first, [&](T& entry, int i) { entry = multiply_add(-a(i, k), u, entry); });
     };
     each_row(0, [&](T& entry, int i) { entry = a(i, column); });
-    for (int k = leaf.first_pending(column); k < leaf.begin; ++k) subtract(0, k, a(k, column));
+    for (int k = around.factored.begin; k < rows.begin; ++k) subtract(0, k, a(k, column));
     GABBRO_UNROLL
-    for (int r = 0; r < max_width; ++r) subtract(r + 1, leaf.begin + r, x[r]);
+    for (int r = 0; r < group; ++r) subtract(r + 1, rows.begin + r, x[r]);
     each_row(0, [&](T& entry, int i) { a(i, column) = entry; });
   }
 };

@@ -194,7 +194,8 @@ void begin_fence(const char* label, std::uint32_t /*device*/, std::uint64_t* /*h
 void allocate(Kokkos::Tools::SpaceHandle /*space*/, const char* label, const void* /*data*/,
               std::uint64_t bytes) {
   const std::lock_guard lock(recording_mutex);
-  if (!std::string_view(label).starts_with(recording.prefix)) return;
+  // On CUDA, Kokkos reports an allocation of no bytes with every team launch.
+  if (bytes == 0 || !std::string_view(label).starts_with(recording.prefix)) return;
   recording.labels.emplace_back(label);
   recording.held_bytes += static_cast<std::int64_t>(bytes);
   recording.peak_bytes = std::max(recording.peak_bytes, recording.held_bytes);

@@ -11,7 +11,7 @@ namespace {
 
 /// Tries ever larger blocks: small ones are faster, but the GPU may not hold so many at once.
 template <class T, class Exchange>
-bool launch_leaf(const Kokkos::Cuda& exec, const Panel<T>& panel, Leaf leaf, Exchange exchange,
+bool launch_leaf(const Kokkos::Cuda& exec, const Panel<T>& panel, Columns leaf, Exchange exchange,
                  int least_rows, int most_blocks) {
   for (int rows = least_rows; rows <= tuning::leaf_most_rows; rows *= 2) {
     const Index blocks = divide_up(panel.a.rows - leaf.begin, rows);
@@ -31,7 +31,7 @@ bool launch_leaf(const Kokkos::Cuda& exec, const Panel<T>& panel, Leaf leaf, Exc
 }  // namespace
 
 template <class Exec, class T>
-bool eliminate_leaf(const Exec& exec, const Panel<T>& panel, Leaf leaf) {
+bool eliminate_leaf(const Exec& exec, const Panel<T>& panel, Columns leaf) {
   if (launch_leaf(exec, panel, leaf, ClusterExchange<T>{}, tuning::leaf_least_cluster_rows,
                   tuning::leaf_cluster_blocks)) {
     return true;
@@ -43,9 +43,9 @@ bool eliminate_leaf(const Exec& exec, const Panel<T>& panel, Leaf leaf) {
 }
 
 template <class Exec, class T>
-void swap_and_solve(const Exec& exec, const Panel<T>& panel, Leaf leaf) {
-  const auto blocks = static_cast<int>(divide_up(panel.a.cols - leaf.width(), solve_warps));
-  launch<swap_and_solve_kernel<T>>(exec, {blocks, solve_warps * warp_size}, panel, leaf);
+void swap_and_solve(const Exec& exec, const Panel<T>& panel, Surroundings around) {
+  const auto blocks = static_cast<int>(divide_up(around.count(), solve_warps));
+  launch<swap_and_solve_kernel<T>>(exec, {blocks, solve_warps * warp_size}, panel, around);
 }
 
 template <class Exec, class T>
@@ -57,8 +57,8 @@ void subtract_thin_product(const Exec& exec, Matrix<const T> l, Matrix<const T> 
 }
 
 #define GABBRO_INSTANTIATE(T)                                                                \
-  template bool eliminate_leaf(const Kokkos::Cuda&, const Panel<T>&, Leaf);                  \
-  template void swap_and_solve(const Kokkos::Cuda&, const Panel<T>&, Leaf);                  \
+  template bool eliminate_leaf(const Kokkos::Cuda&, const Panel<T>&, Columns);               \
+  template void swap_and_solve(const Kokkos::Cuda&, const Panel<T>&, Surroundings);          \
   template void subtract_thin_product(const Kokkos::Cuda&, Matrix<const T>, Matrix<const T>, \
                                       Matrix<T>);
 GABBRO_FOR_EACH_SCALAR(GABBRO_INSTANTIATE)

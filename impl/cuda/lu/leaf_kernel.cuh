@@ -123,7 +123,7 @@ class RowInRegisters {
 
 template <class T, class Exchange>
 __device__ void run_messenger(typename Exchange::State& state, Exchange exchange,
-                              const Panel<T>& panel, Leaf leaf) {
+                              const Panel<T>& panel, Columns leaf) {
   // Lane j keeps column j's outcome, so that global memory is written once, at the end.
   Contender<T> outcome{T(1), 0};
   exchange.open();
@@ -153,12 +153,12 @@ constexpr std::size_t leaf_shared_bytes(int rows) {
 /// Blocks of fewer rows leave each thread more registers.
 template <class T, class Exchange, int MostRows>
 __global__ void __launch_bounds__(MostRows + warp_size, 1)
-    leaf_kernel(Panel<T> panel, Leaf leaf, Exchange exchange) {
+    leaf_kernel(Panel<T> panel, Columns leaf, Exchange exchange) {
   using State = typename Exchange::State;
   extern __shared__ Pack<std::uint64_t, 2> leaf_memory[];
-  // Through a shuffle, or the address is rebuilt from a slow special register at every use.
+  // Unless it is kept, the address is rebuilt from a slow special register at every use.
   State& state =
-      *static_cast<State*>(__cvta_shared_to_generic(from_lane(shared_address(leaf_memory), 0)));
+      *static_cast<State*>(__cvta_shared_to_generic(uniform(shared_address(leaf_memory))));
   const auto thread = static_cast<int>(threadIdx.x);
   const int rows = static_cast<int>(blockDim.x) - warp_size;
   const int warp = warp_index();

@@ -30,29 +30,29 @@ __device__ RowMoves trace_swaps(int pivot) {
   return moves;
 }
 
-inline constexpr int solve_warps = 4;
-
-/// A warp for each column, and a lane for each of the leaf's rows.
+/// Swaps and, if the column is to the right, solves one leaf's rows of it, with a lane for each.
+/// The rows from `solved_from` up to the leaf already hold U.
 template <class T>
-__global__ void __launch_bounds__(solve_warps* warp_size)
-    swap_and_solve_kernel(Panel<T> panel, Leaf leaf) {
+__device__ __forceinline__ void swap_and_solve_rows(const Panel<T>& panel, Columns leaf,
+                                                    int solved_from, Index column) {
   constexpr int width = leaf_width<T>;
   const Matrix<T>& a = panel.a;
   const int lane = lane_index();
-  const Index column = leaf.other_column(Index{blockIdx.x} * solve_warps + warp_index());
   const bool has_row = lane < leaf.width();
+  const bool solves = column > leaf.begin;
   const int row = leaf.begin + (has_row ? lane : 0);
   const auto load_l = [&](T(&l)[width], int first, int count) {
+    const T* entry = &a(row, first);
 #pragma unroll
-    for (int k = 0; k < width; ++k) l[k] = k < count ? a(row, first + k) : T(0);
+    for (int k = 0; k < width; ++k, entry = keep_address(entry + a.col_stride)) {
+      l[k] = k < count ? *entry : T(0);
+    }
   };
-  wait_for_previous_kernel();
-  if (column >= a.cols) return;
 
   const int pivot = has_row ? panel.pivots[row] - leaf.begin : lane;
   const T displaced = a(row, column);
   T triangle[width];
-  load_l(triangle, leaf.begin, column > leaf.begin ? leaf.width() : 0);
+  load_l(triangle, leaf.begin, solves ? leaf.width() : 0);
   const RowMoves moves = trace_swaps<width>(pivot);
   T x = has_row ? a(leaf.begin + moves.source, column) : T(0);
   __syncwarp();
@@ -60,12 +60,11 @@ __global__ void __launch_bounds__(solve_warps* warp_size)
     a(leaf.begin + moves.destination, column) = displaced;
   }
 
-  if (column > leaf.begin) {
-    for (int first = leaf.first_pending(column); first < leaf.begin; first += width) {
-      const int count = smaller(leaf.begin - first, width);
-      const T u = lane < count ? a(first + lane, column) : T(0);
+  if (solves) {
+    for (int first = solved_from; first < leaf.begin; first += width) {
+      const T u = a(first + lane % width, column);
       T l[width];
-      load_l(l, first, count);
+      load_l(l, first, width);
 #pragma unroll
       for (int k = 0; k < width; ++k) x = multiply_add(-l[k], from_lane(u, k), x);
     }
@@ -76,6 +75,24 @@ __global__ void __launch_bounds__(solve_warps* warp_size)
     }
   }
   if (has_row) a(row, column) = x;
+  __syncwarp();
+}
+
+inline constexpr int solve_warps = 4;
+
+/// A warp for each column.
+template <class T>
+__global__ void __launch_bounds__(solve_warps* warp_size, 1)
+    swap_and_solve_kernel(Panel<T> panel, Surroundings around) {
+  const Index index = Index{blockIdx.x} * solve_warps + warp_index();
+  const Columns factored = around.factored;
+  wait_for_previous_kernel();
+  if (index >= around.count()) return;
+#pragma unroll 1
+  for (int first = factored.begin; first < factored.end; first += leaf_width<T>) {
+    swap_and_solve_rows(panel, factored.part(first, leaf_width<T>), factored.begin,
+                        around.column(index));
+  }
 }
 
 /// A block takes 64 x 32 entries of C, and each of its warps 16 rows of them.

@@ -11,7 +11,9 @@ inline constexpr int warps_per_block = 4;
 // As many as leave each thread the registers to have all its loads in flight.
 template <class T, int Size, bool Paired>
 inline constexpr int warp_blocks_per_sm =
-    is_complex<T> ? 3 : (Size == 8 ? 7 : 5) - (Paired ? 0 : 1) - (sizeof(T) == 8 ? 1 : 0);
+    is_complex<T> ? 3
+                  : (Size == 8 ? 5 : 4) + (Paired && sizeof(T) == 4 ? Size == 8 ? 2 : 1 : 0) -
+                        (!Paired && sizeof(T) * Size == 128 ? 1 : 0);
 
 /// A warp takes one member of up to 16 rows, or two of up to 8, along the diagonal of its square.
 /// If Paired, n is even, and in all three matrices rows 2i and 2i + 1 are aligned neighbours.
@@ -31,14 +33,15 @@ __global__ void __launch_bounds__(warps_per_block* warp_size, warp_blocks_per_sm
   const int columns = 4 * lane.member / Size == slot ? n : 0;  // other sums mix two members
   const auto depth = static_cast<int>(product.depth());
 
-  const auto from_lane_row = [&](auto matrix, int col) {
+  const auto cursor = [&](auto matrix, int col) {
     if (Paired) matrix.row_stride = 1;
     matrix.data = keep_address(&matrix(i, col));
     return matrix;
   };
-  const Matrix<const T> x = from_lane_row(product.w.x.batch[member], lane.member);
-  const Matrix<const T> y = from_lane_row(product.w.y.batch[member], lane.member);
-  const Matrix<T> c = from_lane_row(product.c[member], j);
+  const auto move = [](auto& matrix, int cols) { matrix.data = keep_address(&matrix(0, cols)); };
+  Matrix<const T> x = cursor(product.w.x.batch[member], lane.member);
+  Matrix<const T> y = cursor(product.w.y.batch[member], lane.member);
+  Matrix<T> c = cursor(product.c[member], j);
   const auto has_row = [&](int r) { return (Paired ? i : i + r) < n; };
   const auto mine = LaneEntries::find(product.uplo, i, j, n, columns);
   wait_for_previous_kernel();
@@ -47,7 +50,8 @@ __global__ void __launch_bounds__(warps_per_block* warp_size, warp_blocks_per_sm
   Pack<T, 2> entries[4];
 #pragma unroll
   for (int col = 0; col < 4; ++col) {
-    entries[col] = load_pair<Paired>(&c(0, col), c.row_stride, read.has(0, col), read.has(1, col));
+    entries[col] = load_pair<Paired>(c.data, c.row_stride, read.has(0, col), read.has(1, col));
+    move(c, 1);
   }
 
   const TermFactors factors(product.w);
@@ -61,8 +65,10 @@ __global__ void __launch_bounds__(warps_per_block* warp_size, warp_blocks_per_sm
       const int k = first + 4 * l;
       const bool top = k + lane.member < depth && has_row(0);
       const bool bottom = k + lane.member < depth && has_row(1);
-      xs[l] = load_pair<Paired>(&x(0, k), x.row_stride, top, bottom);
-      ys[l] = load_pair<Paired>(&y(0, k), y.row_stride, top, bottom);
+      xs[l] = load_pair<Paired>(x.data, x.row_stride, top, bottom);
+      ys[l] = load_pair<Paired>(y.data, y.row_stride, top, bottom);
+      move(x, 4);
+      move(y, 4);
     }
 #pragma unroll
     for (int l = 0; l < loads; ++l) {
@@ -81,14 +87,15 @@ __global__ void __launch_bounds__(warps_per_block* warp_size, warp_blocks_per_sm
   }
 
 #pragma unroll
-  for (int col = 0; col < 4; ++col) {
+  for (int col = 3; col >= 0; --col) {
+    move(c, -1);
 #pragma unroll
     for (int r = 0; r < 2; ++r) {
       T& entry = entries[col].at[r];
       entry = product.stored(factors.finish(sums.at(r, col)) + times(product.beta, entry),
                              i + r == j + col);
     }
-    store_pair<Paired>(&c(0, col), c.row_stride, entries[col], mine.has(0, col), mine.has(1, col));
+    store_pair<Paired>(c.data, c.row_stride, entries[col], mine.has(0, col), mine.has(1, col));
   }
 }
 
