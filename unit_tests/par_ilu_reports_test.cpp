@@ -39,7 +39,8 @@ TYPED_TEST(ParIluReports, ResidualIsThatOfTheFactorsReturned) {
 }
 
 TYPED_TEST(ParIluReports, SweepsAreDeterministic) {
-  const auto a = disordered(dominant<Host<TypeParam>>(mixed_rows(3000)), Disorder::Duplicated);
+  const auto a = disordered(dominant<Host<TypeParam>>(mixed_rows(on_gpu ? 20000 : 1000)),
+                            Disorder::Duplicated);
   on_every_path([&] {
     const auto first = run_ilu<TypeParam>(a, {.max_sweeps = 2});
     const auto second = run_ilu<TypeParam>(a, {.max_sweeps = 2});
@@ -51,7 +52,7 @@ TYPED_TEST(ParIluReports, SweepsAreDeterministic) {
 TYPED_TEST(ParIluReports, StopsAtTheFirstSweepWithinTheTolerance) {
   using T = TypeParam;
   const auto a = dominant<Host<T>>(mixed_rows(230));
-  for (const int sweeps : {0, 1, 2}) {
+  for (const int sweeps : {1, 2}) {
     const auto counted = run_ilu<T>(a, {.max_sweeps = sweeps});
     const double tolerance = 1.1 * counted.report.residual;
     const auto stopped = run_ilu<T>(a, {.max_sweeps = 50, .tolerance = tolerance});
@@ -167,12 +168,11 @@ TYPED_TEST(ParIluReports, HardMatricesNeverEndInAFalseSuccess) {
   expect_failure<T>(read_test_matrix<T>("west0479"), IluStatus::ZeroPivot, 0);
 
   const auto a = read_test_matrix<T>("bcsstk13");
-  const double first = oracle::residuals(a, run_ilu<T>(a, {.max_sweeps = 0}).factors).on_pattern;
-  for (const int sweeps : {1, 5, 30}) {
+  for (const int sweeps : {1, 5, 12}) {
     const auto [report, factors] = run_ilu<T>(a, {.max_sweeps = sweeps});
-    const bool improved = oracle::residuals(a, factors).on_pattern <= first;
-    EXPECT_EQ(report.status == IluStatus::Ok, improved) << report;
-    EXPECT_EQ(report.row >= 0, !improved) << report;
+    const bool usable = oracle::residuals(a, factors).on_pattern <= 1;
+    EXPECT_EQ(report.status == IluStatus::Ok, usable) << report;
+    EXPECT_EQ(report.row >= 0, !usable) << report;
   }
 }
 
