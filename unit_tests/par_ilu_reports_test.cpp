@@ -52,7 +52,7 @@ TYPED_TEST(ParIluReports, SweepsAreDeterministic) {
 TYPED_TEST(ParIluReports, StopsAtTheFirstSweepWithinTheTolerance) {
   using T = TypeParam;
   const auto a = dominant<Host<T>>(mixed_rows(230));
-  for (const int sweeps : {1, 2}) {
+  for (const int sweeps : {0, 1, 2}) {
     const auto counted = run_ilu<T>(a, {.max_sweeps = sweeps});
     const double tolerance = 1.1 * counted.report.residual;
     const auto stopped = run_ilu<T>(a, {.max_sweeps = 50, .tolerance = tolerance});

@@ -11,7 +11,7 @@ struct IluOptions {
   /// Reserved for a Hermitian factorization: true throws.
   bool hermitian = false;
   /// Jacobi sweeps on each triangle in `apply`; at least 1.
-  int apply_sweeps = 3;
+  int apply_sweeps = 5;
 };
 
 struct FactorOptions {
