@@ -23,6 +23,12 @@ struct Term {
   T alpha;
   Operand<T> x;
   Operand<T> y;
+
+  [[nodiscard]] Term members(Index first, Index count) const {
+    return {alpha,
+            {x.batch.members(first, count), x.conjugated},
+            {y.batch.members(first, count), y.conjugated}};
+  }
 };
 
 /// C = W + beta C if General. Otherwise C = W + W^T + beta C, or W + W^H + beta C, on one triangle.
@@ -57,11 +63,7 @@ struct Product {
   }
 
   [[nodiscard]] Product members(Index first, Index count) const {
-    Product part = *this;
-    part.w.x.batch = w.x.batch.members(first, count);
-    part.w.y.batch = w.y.batch.members(first, count);
-    part.c = c.members(first, count);
-    return part;
+    return {w.members(first, count), beta, c.members(first, count), symmetry, uplo};
   }
 
   [[nodiscard]] KOKKOS_FUNCTION bool in_triangle(int i, int j) const {

@@ -15,7 +15,7 @@ struct TileProduct {
       sizeof(T) > 8 ? 8 : 32;             // to fit the 32 KB of scratch that all backends grant
   static constexpr int pitch = tile + 1;  // odd, to spread rows over the banks
   static constexpr int scratch_size = (2 * depth + tile) * pitch;
-  static constexpr TeamShape shape{4, 32};
+  static constexpr TeamShape shape{2, 32};
 
   Product<T> product;
   int tiles_per_member;

@@ -36,6 +36,10 @@ inline constexpr int rank_2k_warp = 16;
 inline constexpr int rank_2k_narrow_tile = 32;
 /// Members with both n and k at least this go to cuBLAS.
 inline constexpr int rank_2k_cublas = 1024;
+/// But real float stays with the tiles from this many entries of C on, which fill the GPU.
+inline constexpr long long rank_2k_float_entries = 1 << 24;
+/// Room for whole products that are then folded. With cuBLAS's own 32 MiB it is under 256 MB.
+inline constexpr long long rank_2k_fold_bytes = 192 << 20;
 
 // ---- ParILU ----
 

@@ -11,7 +11,18 @@
 namespace gabbro::impl {
 
 /// A routine and those that it calls use different slots, so growing one spoils no other.
-enum class Slot { Result, Panel, Mailbox, Cublas, IluPlan, IluPartials, IluApply, Krylov, Count };
+enum class Slot {
+  Result,
+  Panel,
+  Mailbox,
+  Cublas,
+  Fold,
+  IluPlan,
+  IluPartials,
+  IluApply,
+  Krylov,
+  Count
+};
 
 struct InstanceState {
   struct Buffer {

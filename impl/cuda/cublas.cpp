@@ -64,6 +64,13 @@ cublasStatus_t run(cublasHandle_t handle, Symmetry symmetry, const BlasCall<T>& 
   alignas(Native<T>) const T alpha = call.alpha;
   alignas(Native<T>) const T beta = call.beta;
   auto* const c = reinterpret_cast<Native<T>*>(call.c.data);
+  if (symmetry == Symmetry::General && call.count > 1) {
+    const auto gemm = for_scalar<T>(cublasSgemmStridedBatched_64, cublasDgemmStridedBatched_64,
+                                    cublasCgemmStridedBatched_64, cublasZgemmStridedBatched_64);
+    return gemm(handle, native(call.a.op), native(call.b.op), call.m, call.n, call.k,
+                native(&alpha), native(call.a.data), call.a.ld, call.a.stride, native(call.b.data),
+                call.b.ld, call.b.stride, native(&beta), c, call.c.ld, call.c.stride, call.count);
+  }
   if (symmetry == Symmetry::General) {
     const auto gemm = for_scalar<T>(cublasSgemm_64, cublasDgemm_64, cublasCgemm_64, cublasZgemm_64);
     return gemm(handle, native(call.a.op), native(call.b.op), call.m, call.n, call.k,
@@ -108,8 +115,10 @@ void multiply_with_cublas(const Exec& exec, const Product<T>& product) {
                          range_policy(exec, product.c.count * product.c.first.rows),
                          MakeDiagonalsReal<T>{product.c});
   }
-  for (Index member = 0; member < product.c.count; ++member) {
-    check(run(handle, product.symmetry, as_blas_call(product.members(member, 1)).value()));
+  // cuBLAS has no batched rank-2k update.
+  const Index at_once = product.triangular() ? 1 : product.c.count;
+  for (Index first = 0; first < product.c.count; first += at_once) {
+    check(run(handle, product.symmetry, as_blas_call(product.members(first, at_once)).value()));
   }
 }
 

@@ -10,7 +10,7 @@ bool cublas_takes(const Product<T>& product) {
   return as_blas_call(product).has_value();
 }
 
-/// One call of cuBLAS for each member of a product that it takes.
+/// Computes a product that cuBLAS takes.
 template <class Exec, class T>
 void multiply_with_cublas(const Exec& exec, const Product<T>& product);
 

@@ -31,8 +31,7 @@ struct EliminateInterleaved {
 
  private:
   // A GPU thread waits for memory three times an entry: for its column, that row's slice, and its
-  // values. So columns are fetched some entries ahead, and values many at once.
-  static constexpr int ahead = is_gpu<Exec> ? 2 : 1;
+  // values. So a column is fetched one entry ahead, and values many at once.
   static constexpr int batch = !is_gpu<Exec> ? 1 : (sizeof(T) > 8 ? 8 : 14);
   static constexpr int group = is_gpu<Exec> ? 64 / larger(sizeof(T), 8) : 1;
 
@@ -53,9 +52,7 @@ struct EliminateInterleaved {
                  : Step{};
     };
 
-    Step steps[ahead];
-    GABBRO_UNROLL
-    for (int s = 0; s < ahead; ++s) steps[s] = fetch(s);
+    Step next = fetch(0);
     transfer<group>(
         0, span, [&](int t) { return pass.a[slot(t)]; },
         [&](int t, T entry) {
@@ -63,20 +60,16 @@ struct EliminateInterleaved {
           w[t * slice_rows] = entry;
         });
 
-    for (int first = 0; first < row.lower; first += ahead) {
-      Index pivots[ahead];
-      GABBRO_UNROLL
-      for (int s = 0; s < ahead; ++s) pivots[s] = interleaved_diagonal(steps[s].column);
-      GABBRO_UNROLL
-      for (int s = 0; s < ahead; ++s) {
-        const int t = first + s;
-        const Step step = steps[s];
-        steps[s] = fetch(t + ahead);
-        if (pivots[s] >= 0) {
-          replay(step, pass.u + pivots[s], w, t, slot(t), findings);
-        } else if (step.column != padding_column) {
-          search(step, w, t, span, slot(t), findings);
-        }
+    for (int t = 0; t < row.lower; ++t) {
+      const Step step = next;
+      const Slice other = layout.slices[slice_of(larger(step.column, 0))];
+      next = fetch(t + 1);
+      if (step.column == padding_column) continue;
+      if (other.packed()) {
+        search(step, w, t, span, slot(t), findings);
+      } else {
+        replay(step, pass.u + interleaved_row(other, step.column).diagonal, w, t, slot(t),
+               findings);
       }
     }
 
@@ -85,13 +78,6 @@ struct EliminateInterleaved {
         [&](int t, T stored) {
           pass.finish_u(slot(t), w[t * slice_rows], stored, t == row.lower, findings);
         });
-  }
-
-  /// The slot of row k's diagonal, or -1 if k is padding or its row is packed.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index interleaved_diagonal(int k) const {
-    if (k == padding_column) return -1;
-    const Slice slice = layout.slices[slice_of(k)];
-    return slice.packed() ? -1 : slice.origin + lane_of(k);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void replay(Step step, const T* u, T* w, int t, Index slot,
@@ -162,7 +148,7 @@ struct EliminateDiagonals {
   }
 
  private:
-  static constexpr int group = is_gpu<Exec> ? 3 : 1;
+  static constexpr int group = is_gpu<Exec> ? 2 : 1;
 
   struct Entry {
     T value;
@@ -279,7 +265,7 @@ void eliminate_rows(const Exec& exec, const Layout& layout, TeamShape packed_tea
   if (layout.updates_only_diagonals) {
     using Kernel = EliminateDiagonals<Exec, T, Pass>;
     return Kokkos::parallel_for("gabbro::ilu::eliminate_diagonals",
-                                task_policy<Kokkos::LaunchBounds<256, is_complex<T> ? 2 : 4>>(
+                                task_policy<Kokkos::LaunchBounds<256, is_complex<T> ? 2 : 5>>(
                                     exec, layout.slice_count(), Kernel::shape),
                                 Kernel{layout, pass});
   }

@@ -77,6 +77,14 @@ struct Ilu<Exec, T>::State {
     std::swap(factors, spare);
   }
 
+  /// The factors always end in one buffer, so that a captured `apply` finds the next ones there.
+  void bring_factors_home(const Exec& exec) {
+    if (factors <= spare) return;
+    using Values = Kokkos::View<T*, typename Exec::memory_space>;
+    Kokkos::deep_copy(exec, Values(spare, structure.slots()), Values(factors, structure.slots()));
+    std::swap(factors, spare);
+  }
+
   [[nodiscard]] ilu::Verdict judge_scaled(const Exec& exec, double scale) const {
     const Index tasks = Index{layout().slice_count()} + layout().packed_count;
     Workspace workspace(exec);
@@ -165,6 +173,8 @@ IluReport Ilu<Exec, T>::factor(const Exec& exec, const Csr<T>& a, const FactorOp
     return report.sweeps == options.max_sweeps ||
            (!has_fault(verdict) && relative_residual(verdict) <= options.tolerance);
   };
+  // Every sweep changes buffers, so start in the one that needs no copy at the end.
+  if (!warm && options.max_sweeps % 2 != 0) std::swap(s.factors, s.spare);
   if (!warm && is_judged()) s.guess(exec);
   while (!is_done()) {
     const T* const previous = report.sweeps == 0 && !warm ? s.a : s.factors;
@@ -172,12 +182,17 @@ IluReport Ilu<Exec, T>::factor(const Exec& exec, const Csr<T>& a, const FactorOp
     s.sweep(exec, previous, is_judged());
   }
 
+  s.bring_factors_home(exec);
+
   report.residual = relative_residual(verdict);
   if (has_fault(verdict)) {
     const bool zero = verdict.first_fault % 2 == ilu::Verdict::ZeroPivot;
     report.status = zero ? IluStatus::ZeroPivot : IluStatus::NonFinite;
     report.row = static_cast<int>(verdict.first_fault / 2);
-  } else if (report.sweeps > 0 && !(report.residual <= 1)) {
+  } else if (std::isnan(report.residual)) {
+    report.status = IluStatus::NonFinite;
+    report.row = verdict.worst_row;
+  } else if (report.sweeps > 0 && report.residual > 1) {
     report.status = IluStatus::Diverged;
     report.row = verdict.worst_row;
   }

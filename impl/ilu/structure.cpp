@@ -11,12 +11,20 @@
 namespace gabbro::impl::ilu {
 namespace {
 
-/// What a plan leaves in workspace, for each slice and row.
+/// A byte for each row of a slice.
+struct alignas(16) RowBytes {
+  std::uint64_t words[slice_rows / 8];
+};
+
+std::uint8_t* by_row(RowBytes* slices) { return reinterpret_cast<std::uint8_t*>(slices); }
+
+/// What the analysis keeps in workspace, for each slice.
 struct Draft {
   Survey* surveys;
+  RowBytes* lower_counts;
+  RowBytes* updated_off_diagonal;
   Slice* slices;
   Index* first_slots;
-  std::uint8_t* lower_counts;
 };
 
 /// Copies the draft into the layout, a slice's header and lower counts for each task.
@@ -25,12 +33,9 @@ struct AdoptDraft {
   Layout layout;
 
   KOKKOS_FUNCTION void operator()(Index slice) const {
-    struct alignas(16) Counts {
-      std::uint8_t of_rows[slice_rows];
-    };
     layout.slices[slice] = draft.slices[slice];
-    reinterpret_cast<Counts*>(layout.lower_counts)[slice] =
-        reinterpret_cast<const Counts*>(draft.lower_counts)[slice];
+    reinterpret_cast<RowBytes*>(layout.lower_counts)[slice] = draft.lower_counts[slice];
+    draft.updated_off_diagonal[slice] = {};
   }
 };
 
@@ -51,13 +56,14 @@ struct DescribePackedRows {
   }
 };
 
-/// Merges each interleaved row, once, with the rows that it is eliminated by. Counts the rows that
-/// are updated off their diagonal.
+/// Merges each interleaved row, once, with the rows that it is eliminated by. Marks those that are
+/// updated off their diagonal.
 template <class Exec>
 struct RecordUpdates {
   Layout layout;
+  std::uint8_t* updated_off_diagonal;
 
-  KOKKOS_FUNCTION void operator()(Index index, int& count) const {
+  KOKKOS_FUNCTION void operator()(Index index) const {
     const auto i = static_cast<int>(index);
     const Slice slice = layout.slices[slice_of(i)];
     if (slice.packed()) return;
@@ -68,7 +74,7 @@ struct RecordUpdates {
       layout.set_updates(first_slot + t * slice_rows, found);
       all_targets |= found.targets;
     }
-    if ((all_targets & ~(1U << slice.lower)) != 0) ++count;
+    if ((all_targets & ~(1U << slice.lower)) != 0) updated_off_diagonal[i] = 1;
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Updates merge(const int* mine, int t, int span) const {
@@ -95,6 +101,16 @@ struct RecordUpdates {
   }
 };
 
+struct CountMarkedSlices {
+  const RowBytes* marks;
+
+  KOKKOS_FUNCTION void operator()(Index slice, int& count) const {
+    std::uint64_t any = 0;
+    for (const std::uint64_t word : marks[slice].words) any |= word;
+    count += any != 0 ? 1 : 0;
+  }
+};
+
 std::size_t update_bytes(const Plan& plan) {
   if (plan.widest_span == 0) return 0;
   return plan.widest_span <= tuning::ilu_narrow_span ? sizeof(NarrowUpdates) : sizeof(Updates);
@@ -106,16 +122,19 @@ class Planner {
  public:
   Planner(const Exec& exec, int rows)
       : exec_(exec), workspace_(exec), slices_(divide_up(rows, slice_rows)) {
-    constexpr Index per_slice = slice_rows + sizeof(Slice) + sizeof(Index);
+    constexpr Index per_slice = 2 * sizeof(RowBytes) + sizeof(Slice) + sizeof(Index);
     draft_.surveys = workspace_.template get<Survey>(Slot::IluPartials, slices_);
-    draft_.lower_counts = workspace_.template get<std::uint8_t>(Slot::IluPlan, per_slice * slices_);
-    draft_.slices = reinterpret_cast<Slice*>(draft_.lower_counts + Index{slices_} * slice_rows);
+    draft_.lower_counts = reinterpret_cast<RowBytes*>(
+        workspace_.template get<char>(Slot::IluPlan, per_slice * slices_));
+    draft_.updated_off_diagonal = draft_.lower_counts + slices_;
+    draft_.slices = reinterpret_cast<Slice*>(draft_.updated_off_diagonal + slices_);
     draft_.first_slots = reinterpret_cast<Index*>(draft_.slices + slices_);
   }
 
   [[nodiscard]] Plan survey(const Pattern& a) const {
-    Kokkos::parallel_for("gabbro::ilu::survey", task_policy(exec_, slices_, {8, slice_rows}),
-                         SurveySlices<Exec>{a, draft_.surveys, draft_.lower_counts});
+    // Four rows a lane: with one, joining the lanes would cost more than reading short rows.
+    Kokkos::parallel_for("gabbro::ilu::survey", task_policy(exec_, slices_, {16, 8}),
+                         SurveySlices<Exec>{a, draft_.surveys, by_row(draft_.lower_counts)});
     return plan(a, tuning::ilu_padding);
   }
 
@@ -123,7 +142,7 @@ class Planner {
     Plan total;
     if (slices_ == 0) return total;
     Kokkos::parallel_scan(
-        "gabbro::ilu::plan", range_policy(exec_, slices_),
+        "gabbro::ilu::plan", range_policy(exec_, divide_up(slices_, PlanSlices::group)),
         PlanSlices{a, draft_.surveys, most_padding, draft_.slices, draft_.first_slots}, total);
     return total;
   }
@@ -140,8 +159,8 @@ class Planner {
 void require_sound(const Pattern& a, const Survey& survey) {
   const std::string row = "row " + std::to_string(survey.flawed_row);
   if (survey.flaw == Flaw::BadRowMap) {
-    reject("ParIlu", "A's row_map decreases at " + row + ", or leaves A's " +
-                         std::to_string(a.nonzeros) + " entries there");
+    reject("ParIlu", "A's row_map decreases or is out of range at " + row +
+                         ": it must rise from 0 to A's " + std::to_string(a.nonzeros) + " entries");
   }
   if (survey.flaw == Flaw::ColumnOutOfRange) {
     reject("ParIlu", "A is " + shape(a) + ", but " + row + " has a column out of range");
@@ -188,11 +207,13 @@ void Structure<Exec>::analyse(const Exec& exec, const Pattern& a, std::size_t sc
                          DescribePackedRows{regular, planner.draft().first_slots, layout_});
   }
   place_slices(exec, layout_, regular.row_map, regular.columns, layout_.columns, padding_column);
-  int updated_off_diagonal = 0;
-  Kokkos::parallel_reduce("gabbro::ilu::record_updates",
-                          range_policy<Kokkos::LaunchBounds<256, 8>>(exec, a.rows),
-                          RecordUpdates<Exec>{layout_}, updated_off_diagonal);
-  layout_.updates_only_diagonals = updated_off_diagonal == 0 && plan.packed_rows == 0;
+  Kokkos::parallel_for("gabbro::ilu::record_updates", range_policy(exec, a.rows),
+                       RecordUpdates<Exec>{layout_, by_row(planner.draft().updated_off_diagonal)});
+  int marked = 0;
+  Kokkos::parallel_reduce("gabbro::ilu::count_marked_slices",
+                          range_policy(exec, layout_.slice_count()),
+                          CountMarkedSlices{planner.draft().updated_off_diagonal}, marked);
+  layout_.updates_only_diagonals = marked == 0 && plan.packed_rows == 0;
 }
 
 template <class Exec>

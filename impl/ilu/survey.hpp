@@ -8,19 +8,19 @@
 
 namespace gabbro::impl::ilu {
 
-/// Summed over a pattern's offsets and columns, these tell it from another, but for a chance of
-/// 2^-64. That spares keeping and reading a copy.
+/// Summed over a pattern's offsets and columns, these tell it from another without a copy to keep
+/// and read. One changed column always shows; the chance that several changes cancel is negligible.
 KOKKOS_INLINE_FUNCTION std::uint64_t fingerprint(Index position, Index value) {
-  auto bits = static_cast<std::uint64_t>(position) * 0x9e3779b97f4a7c15 + value;
-  bits = (bits ^ bits >> 32) * 0xd1342543de82ef95;
-  bits = (bits ^ bits >> 29) * 0xaf251af3b0f025b5;
-  return bits ^ bits >> 32;
+  const auto place = static_cast<std::uint32_t>(position);
+  std::uint32_t bits = (place * 0x9e3779b9U + static_cast<std::uint32_t>(value)) * 0x85ebca6bU;
+  bits = (bits ^ bits >> 15) * 0xc2b2ae35U;
+  return std::uint64_t{bits ^ bits >> 16} * (place * 0x27d4eb2fU | 1);
 }
 KOKKOS_INLINE_FUNCTION std::uint64_t row_fingerprint(int row, Index begin, Index end) {
-  return fingerprint(-1 - Index{row}, end) + (row == 0 ? fingerprint(-1, ~begin) : 0);
+  return fingerprint(-2 - Index{row}, end) + (end >> 32) + (row == 0 ? begin : 0);
 }
 
-/// Safe on any row map. Each task takes a few offsets and columns, `tasks` apart.
+/// Each task takes a few offsets and columns, `tasks` apart.
 struct FingerprintPattern {
   static constexpr int group = 8;
 
@@ -28,20 +28,18 @@ struct FingerprintPattern {
   Index tasks = divide_up(larger(a.nonzeros, a.rows), group);
 
   KOKKOS_FUNCTION void operator()(Index task, std::uint64_t& sum) const {
-    const Index begin = a.row_map[0];
-    const Index end = smaller(a.row_map[a.rows], a.nonzeros);
     int columns[group];
     GABBRO_UNROLL
     for (int g = 0; g < group; ++g) {
       columns[g] = task + g * tasks < a.nonzeros ? a.columns[task + g * tasks] : 0;
     }
     for (Index row = task; row < a.rows; row += tasks) {
-      sum += row_fingerprint(static_cast<int>(row), begin, a.row_map[row + 1]);
+      sum += row_fingerprint(static_cast<int>(row), a.row_map[row], a.row_map[row + 1]);
     }
     GABBRO_UNROLL
     for (int g = 0; g < group; ++g) {
       const Index e = task + g * tasks;
-      sum += e >= begin && e < end ? fingerprint(e, columns[g]) : 0;
+      sum += e < a.nonzeros ? fingerprint(e, columns[g]) : 0;
     }
   }
 };
@@ -88,7 +86,8 @@ struct SurveySlices {
   [[nodiscard]] KOKKOS_FUNCTION Survey survey_row(int row) const {
     const Index begin = a.row_map[row];
     const Index end = a.row_map[row + 1];
-    if (begin < 0 || end < begin || end > a.nonzeros || end - begin > INT_MAX) {
+    const bool fills_entries = (row > 0 || begin == 0) && (row + 1 < a.rows || end == a.nonzeros);
+    if (!fills_entries || begin < 0 || end < begin || end > a.nonzeros || end - begin > INT_MAX) {
       return {0, 0, 0, Flaw::BadRowMap, row};
     }
     const auto length = static_cast<int>(end - begin);
@@ -133,6 +132,7 @@ struct Plan {
 /// A scan that places each slice after those before it.
 struct PlanSlices {
   using value_type = Plan;
+  static constexpr int group = 4;  // slices in a task: a step of the scan costs more than a slice
 
   Pattern a;
   const Survey* surveys;
@@ -143,7 +143,12 @@ struct PlanSlices {
   KOKKOS_FUNCTION static void init(Plan& plan) { plan = {}; }
   KOKKOS_FUNCTION static void join(Plan& plan, const Plan& other) { plan.join(other); }
 
-  KOKKOS_FUNCTION void operator()(Index slice, Plan& before, bool final) const {
+  KOKKOS_FUNCTION void operator()(Index task, Plan& before, bool final) const {
+    const Index end = smaller((task + 1) * group, divide_up(a.rows, slice_rows));
+    for (Index slice = task * group; slice < end; ++slice) place(slice, before, final);
+  }
+
+  KOKKOS_FUNCTION void place(Index slice, Plan& before, bool final) const {
     const Survey survey = surveys[slice];
     const Index first = slice * slice_rows;
     const auto rows = static_cast<int>(smaller(a.rows - first, slice_rows));

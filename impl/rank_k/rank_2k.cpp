@@ -4,8 +4,10 @@
 #include <gabbro/impl/core/error.hpp>
 #include <gabbro/impl/core/region.hpp>
 #include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/cuda/cublas.hpp>
 #include <gabbro/impl/cuda/rank_2k.hpp>
+#include <gabbro/impl/rank_k/fold.hpp>
 #include <gabbro/path.hpp>
 
 namespace gabbro::impl {
@@ -39,14 +41,62 @@ void check_arguments(const char* routine, Symmetry symmetry, Uplo uplo, Op op,
   require_distinct(routine, c, b);
 }
 
+/// A gemm for W or for its mirror image, whichever cuBLAS takes, with its result yet to be placed.
+template <class T>
+std::optional<Product<T>> gemm_to_fold(const Product<T>& product) {
+  const Index n = product.c.first.rows;
+  const Index members =
+      smaller(tuning::rank_2k_fold_bytes / (n * n * Index{sizeof(T)}), product.c.count);
+  if (members == 0) return std::nullopt;
+  const Term<T> terms[] = {product.w, product.mirror()};
+  for (const Term<T>& term : terms) {
+    const Product<T> gemm{term, T(0), {{nullptr, n, n, 1, n}, members, n * n}};
+    if (cuda::cublas_takes(gemm)) return gemm;
+  }
+  return std::nullopt;
+}
+
+/// As many members at a time as `gemm` has room for.
+template <class Exec, class T>
+void multiply_and_fold(const Exec& exec, const Product<T>& product, const Product<T>& gemm) {
+  using Kernel = Fold<Exec, T>;
+  Workspace workspace(exec);
+  Batch<T> w = gemm.c;
+  w.first.data = workspace.template get<T>(Slot::Fold, w.count * w.stride);
+  const int tiles = count_tiles(product, Kernel::tile);
+  for (Index first = 0; first < product.c.count; first += w.count) {
+    const Index count = smaller(product.c.count - first, w.count);
+    cuda::multiply_with_cublas(exec,
+                               Product<T>{gemm.w.members(first, count), T(0), w.members(0, count)});
+    Kokkos::parallel_for(
+        "gabbro::fold",
+        team_policy(exec, count * tiles, Kernel::shape, scratch_bytes<T>(Kernel::scratch_size)),
+        Kernel{product.members(first, count), w.as_const(), tiles});
+  }
+}
+
+template <class Exec, class T>
+bool cublas_is_faster(const Exec& exec, const Product<T>& product) {
+  const Index n = product.c.first.rows;
+  if (smaller(n, product.depth()) < tuning::rank_2k_cublas) return false;
+  const bool tiles_win = std::is_same_v<T, float> && cuda::has_kernels<Exec> &&
+                         cuda::has_fast_fp64(exec) &&
+                         n * n * product.c.count >= tuning::rank_2k_float_entries;
+  return !tiles_win;
+}
+
 template <class Exec, class T>
 void dispatch(const Exec& exec, const char* routine, const Product<T>& product) {
   [[maybe_unused]] const bool best = current_path() == Path::Best;
   if constexpr (cuda::has_cublas<Exec>) {
-    if (best && smaller(product.c.first.rows, product.depth()) >= tuning::rank_2k_cublas &&
-        cuda::cublas_takes(product)) {
-      const Region region(routine, "cublas");
-      return cuda::multiply_with_cublas(exec, product);
+    if (best && cublas_is_faster(exec, product)) {
+      // cuBLAS's own syr2k reaches its gemm's rate only on members too large to fold.
+      const auto gemm = gemm_to_fold(product);
+      if (gemm || cuda::cublas_takes(product)) {
+        const Region region(routine, "cublas");
+        return gemm ? multiply_and_fold(exec, product, *gemm)
+                    : cuda::multiply_with_cublas(exec, product);
+      }
     }
   }
   if constexpr (cuda::has_kernels<Exec>) {

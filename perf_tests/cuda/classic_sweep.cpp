@@ -108,15 +108,19 @@ template <class T>
 __device__ __forceinline__ T* merge(const Factors<T>& f, int i, int j, T& sum) {
   int in_l = f.l_start[i];
   int in_u = f.u_start[j];
-  while (true) {
-    const int column = f.l_columns[in_l];
-    const int row = f.u_rows[in_u];
-    if (i > j ? column == j : row == i) break;
+  const bool below = i > j;
+  const int last = below ? j : i;
+  int column = f.l_columns[in_l];
+  int row = f.u_rows[in_u];
+#pragma unroll 1
+  while ((below ? column : row) != last) {
     if (column == row) sum -= f.l_values[in_l] * f.u_values[in_u];
     in_l += column <= row ? 1 : 0;
     in_u += row <= column ? 1 : 0;
+    column = f.l_columns[in_l];
+    row = f.u_rows[in_u];
   }
-  return i > j ? f.l_values + in_l : f.u_values + in_u;
+  return (below ? f.l_values : f.u_values) + (below ? in_l : in_u);
 }
 
 template <class T, bool EarlyPivot>

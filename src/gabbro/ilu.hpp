@@ -53,7 +53,8 @@ class ParIlu {
   [[nodiscard]] Factor lower(const Exec& exec) const { return ilu_.triangle(exec, Uplo::Lower); }
   [[nodiscard]] Factor upper(const Exec& exec) const { return ilu_.triangle(exec, Uplo::Upper); }
 
-  /// The memory that this object holds.
+  /// The memory that this object holds: at most four times that of the largest matrix analysed,
+  /// with its missing diagonal entries counted in.
   [[nodiscard]] std::size_t bytes() const { return ilu_.bytes(); }
 
  private:

@@ -73,7 +73,8 @@ struct GridExchange {
     const Candidate<T> mine = state.of_warps[best_warp];
     ++stamp;
     if (lane == 0) {
-      post(&keys[blockIdx.x], {pivot_key(mine.contender.value), mine.contender.position, stamp});
+      const auto [value, position] = mine.contender;
+      post(&keys[blockIdx.x], {position == no_row ? 0 : pivot_key(value), position, stamp});
     }
     meet(Barrier::StaleRowPosted, 2 * warp_size);
     const T entry = state.best_row_entry(mine, j, lane / letters_per_entry);

@@ -82,9 +82,10 @@ struct Winner {
 
 /// The lane with the largest key, and among those the lowest position.
 __device__ inline Winner elect(PivotKey key, unsigned position) {
-  // Lanes with no row rank below all others, and apart, so that they never cause a tie.
-  const unsigned rank =
-      position == no_row ? lane_index() : static_cast<unsigned>(key >> 32) + warp_size;
+  // Lanes with no row rank below all others, and apart, so that they never cause a tie. If all
+  // of a block's rows have become pivots, lane 0 wins, which always stands for a warp.
+  const unsigned rank = position == no_row ? warp_size - 1 - lane_index()
+                                           : static_cast<unsigned>(key >> 32) + warp_size;
   bool ahead = rank == __reduce_max_sync(all_lanes, rank);
   unsigned leaders = __ballot_sync(all_lanes, ahead);
   if ((leaders & (leaders - 1)) != 0) [[unlikely]] {

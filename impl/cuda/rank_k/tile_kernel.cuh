@@ -17,7 +17,7 @@ template <class T, int Size, int Run, bool AlongDepth>
 class Rank2kTile {
  public:
   static constexpr int threads = 2 * Size;
-  static constexpr int blocks_per_sm = is_complex<T> ? 4 : 256 / Size;
+  static constexpr int blocks_per_sm = is_complex<T> ? 4 : (sizeof(T) == 4 ? 320 : 256) / Size;
 
  private:
   static constexpr int depth = 16;
