@@ -83,11 +83,9 @@ struct TilePosition {
 
 /// Counts the tiles of a triangle, outwards from its first corner.
 KOKKOS_INLINE_FUNCTION TilePosition triangle_tile(int index, Uplo uplo) {
-  const auto before = [](int line) { return Index{line} * (line + 1) / 2; };
-  int line = static_cast<int>(Kokkos::sqrt(2 * static_cast<float>(index)));
-  while (before(line) > index) --line;
-  const auto within = static_cast<int>(index - before(line));
-  return uplo == Uplo::Lower ? TilePosition{line, within} : TilePosition{within, line};
+  int line = 0;
+  while (index > line) index -= ++line;
+  return uplo == Uplo::Lower ? TilePosition{line, index} : TilePosition{index, line};
 }
 
 template <class T>

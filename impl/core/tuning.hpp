@@ -48,6 +48,9 @@ inline constexpr int ilu_slice_rows = 32;
 inline constexpr int ilu_slice_width = 32;
 /// Up to this span, an entry's updates are recorded in two bytes instead of eight.
 inline constexpr int ilu_narrow_span = 8;
+/// Up to this span, a sweep that only updates diagonals loads two entries at once, and above,
+/// three.
+inline constexpr int ilu_paired_span = 5;
 /// Slots for each entry that an interleaved slice may take. Tighter limits follow for as long as
 /// ParIlu would hold more than the given multiple of its CSR matrix.
 inline constexpr double ilu_padding = 4;

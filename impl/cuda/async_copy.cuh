@@ -11,13 +11,15 @@ template <int Bytes>
 __device__ void copy_async(void* to, const void* from, bool wanted) {
   if constexpr (Bytes == 16) {  // only this size can bypass L1
     asm volatile(
-        "{ .reg .pred skip; setp.eq.u32 skip, %2, 0; cp.async.cg.shared.global [%0], [%1], 16, "
+        "{ .reg .pred skip; setp.eq.u32 skip, %2, 0; cp.async.cg.shared.global.L2::128B [%0], "
+        "[%1], 16, "
         "skip; }"
         :
         : "r"(shared_address(to)), "l"(from), "r"(static_cast<unsigned>(wanted)));
   } else {
     asm volatile(
-        "{ .reg .pred skip; setp.eq.u32 skip, %2, 0; cp.async.ca.shared.global [%0], [%1], %3, "
+        "{ .reg .pred skip; setp.eq.u32 skip, %2, 0; cp.async.ca.shared.global.L2::128B [%0], "
+        "[%1], %3, "
         "skip; }"
         :
         : "r"(shared_address(to)), "l"(from), "r"(static_cast<unsigned>(wanted)), "n"(Bytes));

@@ -258,10 +258,9 @@ template <class Tile, class T>
 __global__ void __launch_bounds__(Tile::threads, Tile::blocks_per_sm)
     rank_2k_tile_kernel(const __grid_constant__ Product<T> product, unsigned tiles_per_member) {
   extern __shared__ Pack<std::uint64_t, 2> ring_memory[];
-  const TilePosition position =
-      triangle_tile(static_cast<int>(blockIdx.x % tiles_per_member), product.uplo);
-  Tile tile(product, uniform(static_cast<int>(blockIdx.x / tiles_per_member)),
-            {uniform(position.row), uniform(position.col)}, reinterpret_cast<T*>(ring_memory));
+  Tile tile(product, static_cast<int>(blockIdx.x / tiles_per_member),
+            triangle_tile(static_cast<int>(blockIdx.x % tiles_per_member), product.uplo),
+            reinterpret_cast<T*>(ring_memory));
   wait_for_previous_kernel();
   tile.run();
 }

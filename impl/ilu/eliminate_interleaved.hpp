@@ -1,0 +1,128 @@
+#pragma once
+
+#include <gabbro/impl/ilu/layout.hpp>
+
+#include <Kokkos_BitManipulation.hpp>
+
+namespace gabbro::impl::ilu {
+
+/// Replays the recorded updates. A lane takes a row and keeps it in scratch; lanes share nothing,
+/// so there is no barrier.
+template <class Exec, class T, class Pass>
+struct EliminateInterleaved {
+  using Findings = typename Pass::Findings;
+  static constexpr int teams_per_sm = is_complex<T> ? 6 : 8;
+
+  Layout layout;
+  Pass pass;
+
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    const int index = task_of(team);
+    if (index >= layout.slice_count()) return;
+    const Slice slice = layout.slices[index];
+    T* const scratch = task_scratch<T>(team, layout.widest_span * slice_rows);
+    const int rows = slice.packed() ? 0 : layout.rows_in(index);
+    pass.run(team, Kokkos::ThreadVectorRange(team, rows), index, [&](int lane, Findings& findings) {
+      eliminate(interleaved_row(slice, lane), scratch + lane, findings);
+      return index * slice_rows + lane;
+    });
+  }
+
+ private:
+  // A GPU thread waits for memory three times an entry: for its column, that row's slice, and its
+  // values. So a column is fetched one entry ahead, and values many at once.
+  static constexpr int batch = is_gpu<Exec> ? 7 : 1;
+  static constexpr int group = is_gpu<Exec> ? 64 / larger(sizeof(T), 8) : 1;
+
+  struct Step {
+    int column = padding_column;
+    Updates updates = {};
+    T stored = T(0);
+  };
+
+  /// `w` holds the row from its first slot on, with the slots' stride.
+  KOKKOS_FORCEINLINE_FUNCTION void eliminate(Row row, T* w, Findings& findings) const {
+    const Index first_slot = row.slot(-row.lower);
+    const int span = row.lower + 1 + row.upper;
+    const auto slot = [&](int t) { return first_slot + t * slice_rows; };
+    const auto fetch = [&](int t) {
+      return t < row.lower
+                 ? Step{layout.columns[slot(t)], layout.updates_at(slot(t)), pass.stored(slot(t))}
+                 : Step{};
+    };
+
+    Step next = fetch(0);
+    transfer<group>(
+        0, span, [&](int t) { return pass.a[slot(t)]; },
+        [&](int t, T entry) {
+          pass.start(entry, findings);
+          w[t * slice_rows] = entry;
+        });
+
+    for (int t = 0; t < row.lower; ++t) {
+      const Step step = next;
+      const Slice other = layout.slices[slice_of(larger(step.column, 0))];
+      next = fetch(t + 1);
+      if (step.column == padding_column) continue;
+      if (other.packed()) {
+        search(step, w, t, span, slot(t), findings);
+      } else {
+        replay(step, pass.u + interleaved_row(other, step.column).diagonal, w, t, slot(t),
+               findings);
+      }
+    }
+
+    transfer<group>(
+        row.lower, span, [&](int t) { return pass.stored(slot(t)); },
+        [&](int t, T stored) {
+          pass.finish_u(slot(t), w[t * slice_rows], stored, t == row.lower, findings);
+        });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void replay(Step step, const T* u, T* w, int t, Index slot,
+                                          Findings& findings) const {
+    unsigned sources = step.updates.sources;
+    unsigned targets = step.updates.targets;
+    T values[batch] = {};
+    // Slot by slot, not source by source, so that neighbouring lanes read neighbouring values.
+    const auto each_source = [&](auto visit) {
+      GABBRO_UNROLL
+      for (int p = 0; p < batch; ++p) {
+        if ((sources >> p & 1) != 0) visit(p);
+      }
+    };
+    const auto load = [&](int p) { values[p] = u[(p + 1) * slice_rows]; };
+    const T pivot = *u;
+    each_source(load);
+    const T entry = w[t * slice_rows];
+    const T l = pass.multiplier(entry, pivot, step.stored);
+    pass.finish_l(slot, entry, l, pivot, findings);
+    while (true) {
+      each_source([&](int p) {
+        T& target = w[Kokkos::Experimental::countr_zero_builtin(targets) * slice_rows];
+        target = multiply_add(-l, values[p], target);
+        targets &= targets - 1;
+      });
+      if (targets == 0) return;
+      sources >>= batch;
+      u += batch * slice_rows;
+      each_source(load);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void search(Step step, T* w, int t, int span, Index slot,
+                                          Findings& findings) const {
+    const Row other = layout.row(step.column);
+    const T pivot = pass.u[other.diagonal];
+    const T l = pass.multiplier(w[t * slice_rows], pivot, step.stored);
+    pass.finish_l(slot, w[t * slice_rows], l, pivot, findings);
+    for (int q = t + 1; q < span; ++q) {
+      const int p =
+          find_column(layout.columns, other, 1, layout.columns[slot + (q - t) * slice_rows]);
+      if (p > other.upper) continue;
+      w[q * slice_rows] = multiply_add(-l, pass.u[other.slot(p)], w[q * slice_rows]);
+    }
+  }
+};
+
+}  // namespace gabbro::impl::ilu
