@@ -16,7 +16,7 @@ using Random = Kokkos::Random_XorShift64_Pool<Exec>;
 
 template <class View>
 auto host_copy(const View& view) {
-  const auto copy = Kokkos::create_mirror(view);
+  auto copy = Kokkos::create_mirror(view);
   Kokkos::deep_copy(copy, view);
   return copy;
 }

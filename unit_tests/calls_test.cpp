@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <future>
 #include <thread>
+#include <utility>
 
 namespace gabbro::test {
 namespace {
@@ -43,7 +44,7 @@ TEST(Calls, GiveTheSameBitsRunAfterRun) {
 // An instance, calls with data of their own, and what these give when nothing else is running.
 class Lane {
  public:
-  explicit Lane(const Exec& exec) : exec_(exec), calls_(sample_calls_of<AnyScalar>(true)) {
+  explicit Lane(Exec exec) : exec_(std::move(exec)), calls_(sample_calls_of<AnyScalar>(true)) {
     for (const Call& call : calls_) alone_.push_back(call.from_start(exec_));
     reset();
   }

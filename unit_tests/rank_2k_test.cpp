@@ -58,10 +58,13 @@ TYPED_TEST(Rank2k, MixedLayouts) {
 }
 
 TYPED_TEST(Rank2k, RealScalarsTakeEveryOpInBothRoutines) {
-  if (is_complex<TypeParam>) GTEST_SKIP() << "complex scalars refuse one op in each";
-  for (const bool hermitian : {false, true}) {
-    for (const Op op : {Op::NoTrans, Op::Trans, Op::ConjTrans}) {
-      expect_like_blas<TypeParam>({hermitian, Uplo::Upper, op}, {2, 9, 4});
+  if constexpr (is_complex<TypeParam>) {
+    GTEST_SKIP() << "complex scalars refuse one op in each";
+  } else {
+    for (const bool hermitian : {false, true}) {
+      for (const Op op : {Op::NoTrans, Op::Trans, Op::ConjTrans}) {
+        expect_like_blas<TypeParam>({hermitian, Uplo::Upper, op}, {2, 9, 4});
+      }
     }
   }
 }

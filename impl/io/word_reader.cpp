@@ -19,8 +19,9 @@ bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 template <class Number>
 std::errc parse(std::string_view word, Number& value) {
   if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
-  const char* end = word.data() + word.size();
-  const auto result = std::from_chars(word.data(), end, value);
+  const char* const begin = word.data();
+  const char* const end = begin + word.size();
+  const auto result = std::from_chars(begin, end, value);
   return result.ptr == end ? result.ec : std::errc::invalid_argument;
 }
 
@@ -70,8 +71,9 @@ bool WordReader::next_data_line() {
 
 void WordReader::split(std::string_view part) {
   words_.clear();
-  const char* const end = part.data() + part.size();
-  const char* begin = std::find_if_not(part.data(), end, is_blank);
+  const char* begin = part.data();
+  const char* const end = begin + part.size();
+  begin = std::find_if_not(begin, end, is_blank);
   while (begin != end) {
     const char* const after = std::find_if(begin, end, is_blank);
     words_.emplace_back(begin, static_cast<std::size_t>(after - begin));

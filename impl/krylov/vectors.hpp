@@ -56,7 +56,7 @@ class Vectors {
     vectors_ = static_cast<T*>(memory);
     shares_ = vectors_ + count * stride_;
     coefficients_ = shares_ + 2 * count * chunks_;
-    squares_ = static_cast<SumOfSquares*>(static_cast<void*>(vectors_ + scalars));
+    squares_ = reinterpret_cast<SumOfSquares*>(vectors_ + scalars);
   }
 
   [[nodiscard]] Vector<T> operator[](Index number) const {

@@ -116,6 +116,7 @@ class PanelFactorization {
 }  // namespace
 
 template <class Exec, class T>
+// NOLINTNEXTLINE(readability-non-const-parameter): the kernels write to info
 void getf2(const Exec& exec, Matrix<T> a, Vector<int> pivots, int* info) {
   PanelFactorization<Exec, T>(exec, {a, pivots, info}).run();
 }

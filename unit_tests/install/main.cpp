@@ -1,5 +1,6 @@
 #include <gabbro/gabbro.hpp>
 
+#include <exception>
 #include <iostream>
 
 namespace {
@@ -18,8 +19,13 @@ bool finds_zero_pivot() {
 }  // namespace
 
 int main() {
-  const Kokkos::ScopeGuard kokkos;
+  try {
+    const Kokkos::ScopeGuard kokkos;
 #define GABBRO_CHECK(T) \
   if (!finds_zero_pivot<T>()) return 1;
-  GABBRO_FOR_EACH_SCALAR(GABBRO_CHECK)
+    GABBRO_FOR_EACH_SCALAR(GABBRO_CHECK)
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
 }
