@@ -2,6 +2,7 @@
 // must print, as many times as it stands here.
 #include <gabbro/gabbro.hpp>
 
+#include <complex>
 #include <tuple>
 
 namespace gabbro {
@@ -40,6 +41,40 @@ void misuse_rank_2k(const Exec& exec, Uplo uplo, Op op) {
   // expect: gabbro::batched::her2k: beta must be real
   batched::her2k(exec, uplo, op, 1, view<T***>(), view<T***>(), Kokkos::complex<double>(1, 1),
                  view<T***>());
+}
+
+void misuse_coefficients(const Exec& exec, Uplo uplo, Op op, std::complex<double> z) {
+  using R = impl::Real<T>;
+  // expect: gabbro::batched::syr2k: alpha and beta must be numbers, and real if C is
+  batched::syr2k(exec, uplo, op, z, view<R***>(), view<R***>(), 1, view<R***>());
+  // expect: gabbro::batched::syr2k: alpha and beta must be numbers, and real if C is
+  batched::syr2k(exec, uplo, op, 1, view<R***>(), view<R***>(), Kokkos::complex<R>(), view<R***>());
+  // expect: gabbro::batched::her2k: alpha must be a number, and real if C is
+  batched::her2k(exec, uplo, op, z, view<R***>(), view<R***>(), 1, view<R***>());
+  // expect: gabbro::spmv: alpha and beta must be numbers, and real if y is
+  spmv(exec, z, CsrMatrix<R, Exec>(), view<R*>(), 0, view<R*>());
+}
+
+void misuse_spmv(const Exec& exec, const CsrMatrix<T, Exec>& A) {
+  // expect: gabbro::spmv: A must be
+  spmv(exec, 1, CsrMatrix<int, Exec>(), view<T*>(), 0, view<T*>());
+  // expect on a GPU: gabbro::spmv: A must be
+  spmv(exec, 1, CsrMatrix<T, Kokkos::HostSpace>(), view<T*>(), 0, view<T*>());
+  // expect: gabbro::spmv: x must be a rank-1 View
+  spmv(exec, 1, A, view<T**>(), 0, view<T*>());
+  // expect: gabbro::spmv: y must be a non-const rank-1 View
+  spmv(exec, 1, A, view<T*>(), 0, view<const T*>());
+}
+
+void misuse_gmres(const Exec& exec, const CsrMatrix<T, Exec>& A) {
+  // expect: gabbro::gmres: A must be
+  (void)gmres(exec, CsrMatrix<int, Exec>(), view<T*>(), view<T*>(), Identity{});
+  // expect: gabbro::gmres: b must be a rank-1 View
+  (void)gmres(exec, A, view<T**>(), view<T*>(), Identity{});
+  // expect: gabbro::gmres: x must be a non-const rank-1 View
+  (void)gmres(exec, A, view<T*>(), view<const T*>(), Identity{});
+  // expect: gabbro::gmres: the preconditioner needs apply
+  (void)gmres(exec, A, view<T*>(), view<T*>(), SolveOptions{});
 }
 
 void misuse_par_ilu(const Exec& exec, ParIlu<T>& ilu) {

@@ -4,6 +4,8 @@
 #include <gabbro/impl/core/error.hpp>
 #include <gabbro/impl/core/views.hpp>
 
+#include <climits>
+
 namespace gabbro::impl {
 
 /// Row offsets of 32 or 64 bits. Kernels read two for a row, so the width costs nothing as a
@@ -78,6 +80,10 @@ Csr<SparseScalarOf<Sparse>> describe_sparse(const char* routine, const Sparse& a
     pattern.cols = a.cols;
   }
   if (pattern.rows < 0 || pattern.cols < 0) reject(routine, "A is " + shape(pattern));
+  if (!pattern.row_map.wide && pattern.nonzeros > INT_MAX) {
+    reject(routine, "A has " + std::to_string(pattern.nonzeros) +
+                        " entries, and so its row_map needs 64-bit offsets");
+  }
 
   const Named row_map{"A's row_map", describe(graph.row_map)};
   const Named entries{"A's entries", describe(graph.entries)};

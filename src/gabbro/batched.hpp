@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/flags.hpp>
+#include <gabbro/impl/core/coefficient.hpp>
 #include <gabbro/impl/core/views.hpp>
 #include <gabbro/impl/rank_k/rank_2k.hpp>
 
@@ -9,13 +10,15 @@ namespace gabbro::batched {
 
 /// C = alpha (A B^T + B A^T) + beta C on the triangle `uplo` of each member; with Op::Trans,
 /// C = alpha (A^T B + B^T A) + beta C. C is batch x n x n. A and B are batch x n x k, or
-/// batch x k x n when transposed.
+/// batch x k x n when transposed. alpha and beta are real numbers or, for complex Views, also
+/// std::complex, Kokkos::complex or {re, im}.
 ///
 /// Does not wait. Throws std::invalid_argument on a wrong shape, on ConjTrans with complex scalars,
 /// and if C is A or B.
-template <class Exec, class AView, class BView, class CView>
-void syr2k(const Exec& exec, Uplo uplo, Op op, impl::ScalarOf<CView> alpha, const AView& A,
-           const BView& B, impl::ScalarOf<CView> beta, const CView& C) {
+template <class Exec, class AView, class BView, class CView, class Alpha = impl::ScalarOf<CView>,
+          class Beta = impl::ScalarOf<CView>>
+void syr2k(const Exec& exec, Uplo uplo, Op op, Alpha alpha, const AView& A, const BView& B,
+           Beta beta, const CView& C) {
   using T = impl::ScalarOf<CView>;
   static_assert(impl::compiled_for<Exec, T>,
                 "gabbro::batched::syr2k: Gabbro is not built for this execution space and scalar");
@@ -24,8 +27,11 @@ void syr2k(const Exec& exec, Uplo uplo, Op op, impl::ScalarOf<CView> alpha, cons
                 "can reach");
   static_assert(impl::Writable<CView, Exec, T, 3>,
                 "gabbro::batched::syr2k: C must be a non-const rank-3 View that exec can reach");
-  impl::rank_2k(exec, impl::Symmetry::Symmetric, uplo, op, alpha, impl::describe_input(A),
-                impl::describe_input(B), beta, impl::describe(C));
+  static_assert(impl::CoefficientOf<Alpha, T> && impl::CoefficientOf<Beta, T>,
+                "gabbro::batched::syr2k: alpha and beta must be numbers, and real if C is");
+  impl::rank_2k(exec, impl::Symmetry::Symmetric, uplo, op, impl::coefficient<T>(alpha),
+                impl::describe_input(A), impl::describe_input(B), impl::coefficient<T>(beta),
+                impl::describe(C));
 }
 
 /// C = alpha A B^H + conj(alpha) B A^H + beta C on the triangle `uplo` of each member; with
@@ -33,9 +39,10 @@ void syr2k(const Exec& exec, Uplo uplo, Op op, impl::ScalarOf<CView> alpha, cons
 /// C's diagonal is ignored and stored as zero. For real scalars this is syr2k.
 ///
 /// Shapes and failures are syr2k's, but that complex scalars refuse Trans and take ConjTrans.
-template <class Exec, class AView, class BView, class Beta, class CView>
-void her2k(const Exec& exec, Uplo uplo, Op op, impl::ScalarOf<CView> alpha, const AView& A,
-           const BView& B, Beta beta, const CView& C) {
+template <class Exec, class AView, class BView, class CView, class Alpha = impl::ScalarOf<CView>,
+          class Beta = impl::Real<impl::ScalarOf<CView>>>
+void her2k(const Exec& exec, Uplo uplo, Op op, Alpha alpha, const AView& A, const BView& B,
+           Beta beta, const CView& C) {
   using T = impl::ScalarOf<CView>;
   static_assert(impl::compiled_for<Exec, T>,
                 "gabbro::batched::her2k: Gabbro is not built for this execution space and scalar");
@@ -44,10 +51,13 @@ void her2k(const Exec& exec, Uplo uplo, Op op, impl::ScalarOf<CView> alpha, cons
                 "can reach");
   static_assert(impl::Writable<CView, Exec, T, 3>,
                 "gabbro::batched::her2k: C must be a non-const rank-3 View that exec can reach");
-  static_assert(std::is_convertible_v<Beta, impl::Real<T>>,
+  static_assert(impl::CoefficientOf<Alpha, T>,
+                "gabbro::batched::her2k: alpha must be a number, and real if C is");
+  static_assert(impl::CoefficientOf<Beta, impl::Real<T>>,
                 "gabbro::batched::her2k: beta must be real");
-  impl::rank_2k(exec, impl::Symmetry::Hermitian, uplo, op, alpha, impl::describe_input(A),
-                impl::describe_input(B), T(static_cast<impl::Real<T>>(beta)), impl::describe(C));
+  impl::rank_2k(exec, impl::Symmetry::Hermitian, uplo, op, impl::coefficient<T>(alpha),
+                impl::describe_input(A), impl::describe_input(B), impl::coefficient<T>(beta),
+                impl::describe(C));
 }
 
 }  // namespace gabbro::batched

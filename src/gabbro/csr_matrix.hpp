@@ -2,6 +2,8 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <type_traits>
+
 namespace gabbro {
 
 /// A sparse matrix in compressed rows: row i holds the columns `entries` and the `values` from
@@ -14,6 +16,13 @@ struct CsrMatrix {
   Kokkos::View<Offset*, Space> row_map;
   Kokkos::View<int*, Space> entries;
   Kokkos::View<T*, Space> values;
+
+  /// The same arrays, under another name for their memory space.
+  template <class Other>
+    requires std::is_same_v<typename Other::memory_space, typename Space::memory_space>
+  operator CsrMatrix<T, Other, Offset>() const {
+    return {rows, cols, row_map, entries, values};
+  }
 };
 
 }  // namespace gabbro
