@@ -1,10 +1,10 @@
 #include "solve_arguments.hpp"
 
+#include <gabbro/impl/io/host_files.hpp>
+
 #include <getopt.h>
-#include <unistd.h>
 
 #include <array>
-#include <cerrno>
 #include <charconv>
 #include <cmath>
 #include <filesystem>
@@ -103,10 +103,7 @@ void check_output(const std::string& path, const SolveArguments& arguments) {
   for (const std::string& input : {arguments.input, arguments.rhs}) {
     if (fs::equivalent(path, input, missing)) refuse("it is an input of this solve");
   }
-  if (fs::is_directory(path, missing)) refuse("it is a directory");
-  const fs::path place =
-      fs::exists(path, missing) ? fs::path(path) : fs::path(path).parent_path() / ".";
-  if (::access(place.c_str(), W_OK) != 0) refuse(std::generic_category().message(errno));
+  if (const std::error_code error = impl::io::write_refusal(path)) refuse(error.message());
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <support/scratch_directory.hpp>
 
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <cstdlib>
 
@@ -45,14 +46,17 @@ class SolveProgram : public testing::Test {
   }
 
   /// Runs in the scratch directory.
-  [[nodiscard]] Finished run(const std::string& arguments) const {
-    const std::string command =
-        text("cd ", fs::path(directory_.path("")), " && ", program_, " ", arguments, " >out 2>err");
+  [[nodiscard]] Finished run(const std::string& arguments,
+                             const char* redirection = ">out 2>err") const {
+    const std::string command = text("cd ", fs::path(directory_.path("")), " && ", program_, " ",
+                                     arguments, " ", redirection);
     const int status = std::system(command.c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read("out"), read("err")};
   }
 
   [[nodiscard]] std::string read(const std::string& name) const { return directory_.read(name); }
+
+  [[nodiscard]] fs::path path(const std::string& name) const { return directory_.path(name); }
 
   void expect_solved(const std::string& arguments) const {
     const Finished finished = run(arguments);
@@ -160,6 +164,37 @@ TEST_F(SolveProgram, ExitsWithTwoOnBadInputAndLosesNothing) {
   }
   EXPECT_EQ(read("a.mtx"), matrix);
   EXPECT_EQ(read("x.mtx"), banner + "precious");
+}
+
+TEST_F(SolveProgram, RefusesAFileInAReadOnlyDirectoryBeforeSolving) {
+  if (geteuid() == 0) GTEST_SKIP() << "no directory is read-only to root";
+  fs::create_directory(path("locked"));
+  add("locked/x.mtx", "precious");
+  fs::create_symlink("locked/x.mtx", path("link"));
+  fs::permissions(path("locked"), fs::perms::owner_read | fs::perms::owner_exec);
+  for (const std::string output : {"locked/x.mtx", "link"}) {
+    const Finished finished = run("a.mtx --output " + output);
+    EXPECT_EQ(finished.status, 2);
+    EXPECT_EQ(finished.out, "");
+    EXPECT_TRUE(mentions(finished.err, {output, "cannot be written"}));
+  }
+  fs::permissions(path("locked"), fs::perms::owner_all);
+  EXPECT_EQ(read("locked/x.mtx"), banner + "precious");
+}
+
+TEST_F(SolveProgram, AddsTheSolutionToARedirectedStream) {
+  const std::string solution = banner + "array real general\n2 1\n";
+  for (const auto& [output, redirection] : {std::pair{"/dev/stdout", ">>log"},
+                                            {"/dev/stderr", ">out 2>>log"},
+                                            {"/dev/fd/3", ">out 3>>log"}}) {
+    add("log", "earlier\n");
+    EXPECT_EQ(run(text("a.mtx --output ", output), redirection).status, 0);
+    EXPECT_TRUE(mentions(read("log"), {"earlier", solution})) << output;
+  }
+  const std::string out = run("a.mtx --output /dev/stdout").out;
+  EXPECT_TRUE(mentions(out, {"residual: ", solution, "solution: "}));
+  EXPECT_LT(out.find("residual: "), out.find(solution));
+  EXPECT_LT(out.find(solution), out.find("solution: "));
 }
 
 std::string public_matrix(const std::string& name) {

@@ -4,6 +4,7 @@
 #include <complex>
 #include <cstdint>
 #include <string>
+#include <system_error>
 #include <vector>
 
 namespace gabbro::impl::io {
@@ -25,6 +26,9 @@ HostCsr<T, int> read_matrix(const std::string& path);
 
 template <class T>
 std::vector<T> read_vector(const std::string& path);
+
+/// Why a write to `path` would be refused, as far as that can be told without opening it.
+std::error_code write_refusal(const std::string& path);
 
 template <class T>
 void write_matrix(const std::string& path, const HostCsr<T, std::int64_t>& a);

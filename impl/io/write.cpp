@@ -1,5 +1,6 @@
 #include <gabbro/impl/io/host_files.hpp>
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -15,17 +16,40 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// stdout or stderr, if that is where `path` leads, and otherwise null.
+std::FILE* standard_stream(const std::string& path) {
+  struct stat named = {};
+  if (::stat(path.c_str(), &named) != 0) return nullptr;
+  for (std::FILE* const stream : {stdout, stderr}) {
+    struct stat opened = {};
+    if (::fstat(::fileno(stream), &opened) != 0) continue;
+    if (opened.st_dev == named.st_dev && opened.st_ino == named.st_ino) return stream;
+  }
+  return nullptr;
+}
+
+/// Whether `path` is a device, a pipe or an open descriptor: something to add to, not to replace.
+bool is_stream(const fs::path& path) {
+  std::error_code missing;
+  return fs::is_other(path, missing) || fs::equivalent(path.parent_path(), "/dev/fd", missing);
+}
+
+std::error_code write_access(const fs::path& path) {
+  return {::access(path.c_str(), W_OK) == 0 ? 0 : errno, std::generic_category()};
+}
+
 /// A file that is written beside its destination, and takes that name only once it is complete.
-/// A device or a pipe holds nothing to lose, and is written directly.
+/// A stream is written directly, after what it already holds.
 class OutputFile {
  public:
-  explicit OutputFile(const std::string& path) : path_(path) {
-    std::error_code error;
-    old_ = fs::status(path, error);
-    if (fs::exists(old_) && !fs::is_regular_file(old_)) {
-      file_ = std::fopen(path.c_str(), "w");
+  explicit OutputFile(const std::string& path) : path_(path), file_(standard_stream(path)) {
+    if (file_ != nullptr) return;
+    require(write_refusal(path));
+    if (is_stream(path)) {
+      file_ = std::fopen(path.c_str(), "a");
     } else {
-      require(!fs::exists(old_) || ::access(path.c_str(), W_OK) == 0);
+      std::error_code error;
+      old_ = fs::status(path, error);
       destination_ = fs::weakly_canonical(path, error);  // a link stays a link
       require(error);
       draft_ = destination_.parent_path() / (".gabbro-" + std::to_string(std::random_device()()));
@@ -35,7 +59,7 @@ class OutputFile {
   }
 
   ~OutputFile() {
-    if (file_ != nullptr) std::fclose(file_);
+    if (file_ != nullptr && file_ != stdout && file_ != stderr) std::fclose(file_);
     if (!draft_.empty()) std::remove(draft_.c_str());
   }
 
@@ -107,6 +131,17 @@ std::string banner(const std::string& format) {
 }
 
 }  // namespace
+
+std::error_code write_refusal(const std::string& path) {
+  if (standard_stream(path) != nullptr) return {};
+  if (is_stream(path)) return write_access(path);
+  std::error_code error;
+  const fs::file_status old = fs::status(path, error);
+  if (fs::is_directory(old)) return std::make_error_code(std::errc::is_a_directory);
+  if (fs::exists(old) && write_access(path)) return write_access(path);
+  const fs::path destination = fs::weakly_canonical(path, error);
+  return error ? error : write_access(destination.parent_path() / ".");  // where the draft goes
+}
 
 template <class T>
 void write_matrix(const std::string& path, const HostCsr<T, std::int64_t>& a) {

@@ -36,7 +36,8 @@ Kokkos::View<T*, typename Exec::memory_space> read_matrix_market_vector(const Ex
 /// array of one column, with digits that read back to the same bits.
 ///
 /// Throws std::invalid_argument on a malformed row map or column, and std::runtime_error if the
-/// file cannot be written. Either way a file that was at `path` is left as it was.
+/// file cannot be written. Either way a file that was at `path` is left as it was. A device, a
+/// pipe, /dev/fd/N and the file behind stdout or stderr are appended to, and never replaced.
 template <class Exec, class Data>
 void write_matrix_market(const Exec& exec, const std::string& path, const Data& A) {
   if constexpr (Kokkos::is_view_v<Data>) {
