@@ -1,5 +1,6 @@
 // The rules that every call keeps: about waiting, allocating, instances, threads and workspace.
 #include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/krylov.hpp>
 #include <gabbro/path.hpp>
 #include <gabbro/workspace.hpp>
 #include <support/recorders.hpp>
@@ -39,6 +40,31 @@ TEST(Calls, GiveTheSameBitsRunAfterRun) {
       }
     }
   });
+}
+
+// These wait or allocate, and so are not among the sample calls.
+TEST(Calls, AWholeSolveOnAnotherInstance) {
+  using T = AnyScalar;
+  const Exec exec = new_instances(1)[0];
+  const auto a = dominant<Host<T>>(mixed_rows(1000));
+  const auto A = upload<T>(a);
+  ParIlu<T> ilu(exec, upload<T>(dominant<Host<T>>(band(40, 1, 1))));
+  ilu.analyse(exec, A);
+  ASSERT_EQ(ilu.factor(exec, A, until_converged).status, IluStatus::Ok);
+  const CsrMatrix<T, Exec> L = ilu.lower(exec);
+  const CsrMatrix<T, Exec> U = ilu.upper(exec);
+  EXPECT_LT(oracle::distance(HostFactors<T>{download(L), download(U)}, oracle::ilu0(a)),
+            oracle::ilu_limit<T>);
+
+  const auto solution = oracle::random_vector<Host<T>>(A.rows, 1);
+  const DeviceVector<T> exact(solution);
+  const DeviceVector<T> b(solution);
+  const DeviceVector<T> x(std::vector<Host<T>>(solution.size(), 0));
+  spmv(exec, 1, A, exact.view(), 0, b.view());
+  EXPECT_EQ(gmres(exec, A, b.view(), x.view(), ilu, {.tolerance = 1e-5}).status,
+            SolveStatus::Converged);
+  EXPECT_LT(oracle::distance(x.read(), solution), 1e-3);
+  release_workspace(exec);
 }
 
 // An instance, calls with data of their own, and what these give when nothing else is running.

@@ -60,6 +60,30 @@ TYPED_TEST(Getf2, HeightsAroundCudaLaunchShapes) {
   }
 }
 
+// The last one or two rows are the first pivots, which leaves a short last block without a
+// candidate for the columns after: random ones, and then zeros.
+template <class T>
+void expect_last_rows_can_run_out(Index m) {
+  constexpr Index n = 17;
+  for (const Index taken : {1, 2}) {
+    auto a = random_panel<T>(m, n);
+    for (Index j = 0; j < taken; ++j) a(m - 1 - j, j) = 64;
+    EXPECT_EQ(run_lapack<T>(a).pivots[taken - 1], m - taken);
+    expect_like_lapack<T>(a);
+
+    SCOPED_TRACE(text("zeros from column ", taken));
+    std::fill(a.values.begin() + taken * m, a.values.end(), Host<T>(0));
+    EXPECT_EQ(run_lapack<T>(a).info, taken + 1);
+    expect_like_lapack<T>(a);
+  }
+}
+
+TYPED_TEST(Getf2, AShortLastBlockRunsOutOfRows) {
+  for (const Index m : {129, 130, 2049, 4097, 8193, 8194, 32769}) {
+    expect_last_rows_can_run_out<TypeParam>(m);
+  }
+}
+
 TYPED_TEST(Getf2, VeryTall) {
   expect_like_lapack<TypeParam>(70000, on_gpu ? 40 : 18);
   constexpr int most_in_least_slabs = tuning::portable_slabs_gpu * tuning::portable_slab_gpu;
@@ -205,6 +229,7 @@ TYPED_TEST(Small, Getf2) {
   expect_like_lapack<TypeParam>(2100, 3);
   expect_like_lapack<TypeParam>(4200, 3);
   expect_like_lapack<TypeParam>(8300, 33);
+  for (const Index m : {129, 8193}) expect_last_rows_can_run_out<TypeParam>(m);
 }
 
 }  // namespace gabbro::test

@@ -58,7 +58,8 @@ TEST_F(ParIluErrors, ColumnOutOfRange) {
 TEST_F(ParIluErrors, BadRowMap) {
   const int nonzeros = a.row_map.back();
   const std::vector<std::pair<int, int>> changes{
-      {100, a.row_map[99] - 1}, {100, -5}, {100, 1 << 30}, {0, -1}, {230, nonzeros + 1}};
+      {100, a.row_map[99] - 1}, {100, -5},          {100, 1 << 30}, {0, -1}, {0, 1},
+      {230, nonzeros + 1},      {230, nonzeros - 1}};
   for (const auto& [position, offset] : changes) {
     SCOPED_TRACE(text("row_map(", position, ") = ", offset));
     auto bad = a;
@@ -66,6 +67,12 @@ TEST_F(ParIluErrors, BadRowMap) {
     expect_malformed(upload<T>(bad), {"row", "map"});
     expect_malformed(upload<T, std::size_t>(bad), {"row", "map"});
   }
+}
+
+TEST_F(ParIluErrors, EntriesThatNoRowHolds) {
+  auto trailing = a;
+  trailing.add(0, 1);
+  expect_malformed(upload<T>(trailing), {"row", "map"});
 }
 
 TEST_F(ParIluErrors, WideOffsetThatWouldPassIfTruncated) {

@@ -168,6 +168,7 @@ TYPED_TEST(ParIluReports, HardMatricesNeverEndInAFalseSuccess) {
   expect_failure<T>(read_test_matrix<T>("west0479"), IluStatus::ZeroPivot, 0);
 
   const auto a = read_test_matrix<T>("bcsstk13");
+  EXPECT_NE(run_ilu<T>(a, {}).report.status, IluStatus::Ok);
   for (const int sweeps : {1, 5, 12}) {
     const auto [report, factors] = run_ilu<T>(a, {.max_sweeps = sweeps});
     const bool usable = oracle::residuals(a, factors).on_pattern <= 1;

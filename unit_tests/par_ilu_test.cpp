@@ -1,6 +1,7 @@
 // ParIlu's factors and their application, on every kind of pattern and storage.
 #include <gabbro/impl/core/tuning.hpp>
 #include <support/ilu_checks.hpp>
+#include <support/recorders.hpp>
 
 namespace gabbro::test {
 namespace {
@@ -30,6 +31,18 @@ TYPED_TEST(ParIluFactors, IrregularPatterns) {
   for (const Pattern& pattern : {band(50, 0, 0), short_rows(on_gpu ? 20000 : 2000), mixed_rows(500),
                                  lone_rows(300), one_sided_rows(130)}) {
     expect_exact_factors<TypeParam>(pattern);
+  }
+}
+
+TYPED_TEST(ParIluFactors, PatternsWithoutTrianglesHaveTheirOwnKernel) {
+  const auto takes_it = [](const Pattern& pattern) {
+    const auto kernels = kernels_of([&] { expect_exact_factors<TypeParam>(pattern); });
+    return std::count(kernels.begin(), kernels.end(), "gabbro::ilu::eliminate_diagonals") > 0;
+  };
+  for (Pattern pattern : patterns_without_triangles()) {
+    EXPECT_TRUE(takes_it(pattern)) << pattern.name;
+    pattern.rows[38].insert(36);  // row 36 now updates the entry in column 37
+    EXPECT_FALSE(takes_it(pattern)) << pattern.name;
   }
 }
 

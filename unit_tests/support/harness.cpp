@@ -186,7 +186,7 @@ void pop_region() {
   recording.open_regions.pop_back();
 }
 
-void begin_fence(const char* label, std::uint32_t /*device*/, std::uint64_t* /*handle*/) {
+void note_label(const char* label, std::uint32_t /*device*/, std::uint64_t* /*handle*/) {
   const std::lock_guard lock(recording_mutex);
   recording.labels.emplace_back(label);
 }
@@ -230,8 +230,12 @@ std::vector<std::string> regions_of(const std::function<void()>& body) {
   return result.labels;
 }
 
+std::vector<std::string> kernels_of(const std::function<void()>& body) {
+  return record([] { tools::set_begin_parallel_for_callback(note_label); }, body).labels;
+}
+
 std::vector<std::string> fences_of(const std::function<void()>& body) {
-  return record([] { tools::set_begin_fence_callback(begin_fence); }, body).labels;
+  return record([] { tools::set_begin_fence_callback(note_label); }, body).labels;
 }
 
 Allocations allocations_of(const std::function<void()>& body, const std::string& prefix) {

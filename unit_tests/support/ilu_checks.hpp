@@ -81,10 +81,18 @@ void expect_exact_factors(const Pattern& pattern) {
   expect_exact_factors<T>(dominant<Host<T>>(pattern));
 }
 
+/// Patterns whose updates all land on diagonals. The last two have spans of 12 and 27.
+inline std::vector<Pattern> patterns_without_triangles() {
+  return {band(70, 1, 1), stencil(9, 7, 1), stencil(5, 4, 6), odd_band(91, 11, 9),
+          odd_band(187, 23, 27)};
+}
+
 /// One pattern for each way in which rows are stored and swept, and one that has them all.
 inline std::vector<Pattern> patterns_of_every_kind() {
-  return {short_rows(75), band(70, 6, 7), band(70, 14, 13), band(70, 20, 20),
-          lone_rows(100), arrow(100, 40), mixed_rows(230)};
+  std::vector<Pattern> all{short_rows(75), band(70, 6, 7), band(70, 14, 13), band(70, 20, 20),
+                           lone_rows(100), arrow(100, 40), mixed_rows(230)};
+  for (const Pattern& pattern : patterns_without_triangles()) all.push_back(pattern);
+  return all;
 }
 
 }  // namespace gabbro::test

@@ -25,6 +25,30 @@ inline Pattern band(int n, int below, int above) {
   return pattern;
 }
 
+/// Each point of a grid with its nearest neighbours: 7 entries, or 5 if the grid is flat.
+inline Pattern stencil(int nx, int ny, int nz) {
+  const int n = nx * ny * nz;
+  Pattern pattern{"stencil of " + std::to_string(n) + " points", band(n, 0, 0).rows};
+  for (const auto& [step, period] : {std::pair{1, nx}, {nx, nx * ny}, {nx * ny, n}}) {
+    for (int i = 0; i < n; ++i) {
+      if (i % period + step >= period) continue;
+      pattern.rows[i].insert(i + step);
+      pattern.rows[i + step].insert(i);
+    }
+  }
+  return pattern;
+}
+
+/// A band that joins even rows only to odd ones, so that its graph has no triangles.
+inline Pattern odd_band(int n, int below, int above) {
+  Pattern pattern = band(n, below, above);
+  pattern.name = "odd " + pattern.name;
+  for (int i = 0; i < n; ++i) {
+    std::erase_if(pattern.rows[i], [i](int j) { return j != i && (i + j) % 2 == 0; });
+  }
+  return pattern;
+}
+
 /// Tridiagonal, with one dense row and column.
 inline Pattern arrow(int n, int hub) {
   Pattern pattern{"arrow at " + std::to_string(hub), band(n, 1, 1).rows};

@@ -11,6 +11,9 @@ namespace gabbro::test {
 /// The profiling regions that `body` opens, in order. A nested one is "outer/inner".
 std::vector<std::string> regions_of(const std::function<void()>& body);
 
+/// The labels of the parallel_for kernels in `body`.
+std::vector<std::string> kernels_of(const std::function<void()>& body);
+
 /// The labels of the fences in `body`.
 std::vector<std::string> fences_of(const std::function<void()>& body);
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/sparse.hpp>
 #include <support/ilu_checks.hpp>
 #include <support/lu_checks.hpp>
 #include <support/rank_2k_checks.hpp>
@@ -66,14 +67,27 @@ Call ilu_apply_call(const Pattern& pattern) {
           [=] { return bits_of(x.read()); }};
 }
 
+template <class T>
+Call spmv_call(const Pattern& pattern) {
+  const auto A = upload<T>(dominant<Host<T>>(pattern));
+  const auto start = oracle::random_vector<Host<T>>(A.rows, 1);
+  const DeviceVector<T> x(oracle::random_vector<Host<T>>(A.cols, 2));
+  const DeviceVector<T> y(start);
+  return {text("spmv of ", ScalarName::GetName<T>(0), ", ", pattern.name), [=] { y.write(start); },
+          [=](const Exec& exec) { spmv(exec, 2, A, x.view(), -1, y.view()); },
+          [=] { return bits_of(y.read()); }};
+}
+
 /// With `large`, a GPU also gets the sizes that reach its other methods.
 template <class T>
 std::vector<Call> sample_calls_of(bool large) {
   std::vector<Call> calls{
-      getf2_call<T>(300, 40), getf2_call<T>(on_gpu ? 8300 : 2100, 33, Layout::Row),
+      getf2_call<T>(300, 40),
+      getf2_call<T>(on_gpu ? 8300 : 2100, 33, Layout::Row),
       rank_2k_call<T>({}, {100, 8, 9}),
       rank_2k_call<T>({true, Uplo::Upper, Op::ConjTrans}, {5, 70, 40}, Layout::BatchFastest),
-      ilu_apply_call<T>(mixed_rows(1000))};
+      ilu_apply_call<T>(mixed_rows(1000)),
+      spmv_call<T>(mixed_rows(1000))};
   if (large && on_gpu) {
     constexpr Index size = impl::tuning::rank_2k_cublas;
     calls.insert(calls.end(),

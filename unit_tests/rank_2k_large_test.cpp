@@ -1,0 +1,172 @@
+// batched::syr2k and her2k at sizes that a host BLAS would take too long over. A and B are outer
+// products of small integers, so that each entry of the result is exact and has a formula.
+#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/path.hpp>
+#include <gabbro/workspace.hpp>
+#include <support/rank_2k_checks.hpp>
+#include <support/recorders.hpp>
+
+namespace gabbro::test {
+namespace {
+
+namespace tuning = impl::tuning;
+
+template <class T>
+KOKKOS_FUNCTION T whole(Index re, [[maybe_unused]] Index im) {
+  if constexpr (is_complex<T>) {
+    return T(static_cast<Real<T>>(re), static_cast<Real<T>>(im));
+  } else {
+    return static_cast<T>(re);
+  }
+}
+
+/// Each A is u s^T and each B is v t^T, with real s and t. The lower triangle of C is updated.
+template <class T>
+struct OuterProducts {
+  struct FillInputs {};
+  struct FillOutput {};
+  struct CountWrong {};
+
+  bool hermitian;
+  Index n;
+  Index k;
+  T* a;
+  T* b;
+  T* c;
+  Real<T> nan = not_a_number<Real<T>>();
+  T alpha = whole<T>(2, -1);
+  Real<T> beta = -3;
+  Index s_dot_t = 0;
+
+  static KOKKOS_FUNCTION Index s(Index l) { return 1 + l % 2; }
+  static KOKKOS_FUNCTION Index t(Index l) { return l % 3; }
+  static KOKKOS_FUNCTION T u(Index member, Index i) {
+    return whole<T>((i + 3 * member) % 13 - 6, (i + member) % 5 - 2);
+  }
+  static KOKKOS_FUNCTION T v(Index member, Index i) {
+    return whole<T>((2 * i + member) % 11 - 5, (i + 2 * member) % 7 - 3);
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION T old_c(Index member, Index i, Index j) const {
+    return whole<T>((i + 2 * j + member) % 9, hermitian && i == j ? 0 : j % 3);
+  }
+  [[nodiscard]] KOKKOS_FUNCTION T w(Index member, Index i, Index j) const {
+    return alpha * whole<T>(s_dot_t, 0) * u(member, i) *
+           impl::conjugate_if(hermitian, v(member, j));
+  }
+
+  KOKKOS_FUNCTION void operator()(FillInputs /*tag*/, Index p) const {
+    a[p] = u(p / n / k, p % n) * whole<T>(s(p / n % k), 0);
+    b[p] = v(p / n / k, p % n) * whole<T>(t(p / n % k), 0);
+  }
+
+  KOKKOS_FUNCTION void operator()(FillOutput /*tag*/, Index p) const {
+    c[p] = old_c(p / n / n, p % n, p / n % n);
+    if constexpr (is_complex<T>) {
+      if (hermitian && p % n == p / n % n) c[p].imag(nan);
+    }
+  }
+
+  KOKKOS_FUNCTION void operator()(CountWrong /*tag*/, Index p, Index& wrong) const {
+    const Index member = p / n / n;
+    const Index i = p % n;
+    const Index j = p / n % n;
+    T expected = old_c(member, i, j);
+    if (i >= j) {
+      expected = w(member, i, j) + impl::conjugate_if(hermitian, w(member, j, i)) + beta * expected;
+    }
+    if (!(c[p] == expected)) ++wrong;
+  }
+};
+
+template <class Tag>
+using Range = Kokkos::RangePolicy<Exec, Tag, Kokkos::IndexType<Index>>;
+
+/// Checks every entry of the result and the path that it took. Returns the workspace's bytes.
+template <class T>
+Index check_update(bool hermitian, Sizes sizes, const std::string& path) {
+  using Data = OuterProducts<T>;
+  const Index count = sizes.count;
+  const Index n = sizes.n;
+  const Index k = sizes.k;
+  const Form form{hermitian};
+  SCOPED_TRACE(text(form, ", A is ", count, " x ", n, " x ", k));
+  const Kokkos::View<T*, Exec> a("A", count * n * k);
+  const Kokkos::View<T*, Exec> b("B", count * n * k);
+  const Kokkos::View<T*, Exec> c("C", count * n * n);
+  Data data{hermitian, n, k, a.data(), b.data(), c.data()};
+  for (Index l = 0; l < k; ++l) data.s_dot_t += Data::s(l) * Data::t(l);
+  Kokkos::parallel_for(Range<typename Data::FillInputs>(0, count * n * k), data);
+  Kokkos::parallel_for(Range<typename Data::FillOutput>(0, count * n * n), data);
+
+  const Kokkos::LayoutStride inputs(count, n * k, n, 1, k, n);
+  const StridedView<T***> A(a.data(), inputs);
+  const StridedView<T***> B(b.data(), inputs);
+  const StridedView<T***> C(c.data(), Kokkos::LayoutStride(count, n * n, n, 1, n, n));
+  const auto call = [&] {
+    if (hermitian) {
+      batched::her2k(Exec(), form.uplo, form.op, data.alpha, A, B, data.beta, C);
+    } else {
+      batched::syr2k(Exec(), form.uplo, form.op, data.alpha, A, B, data.beta, C);
+    }
+  };
+  const ScopedPath best(Path::Best);
+  release_workspace();
+  const Index bytes = allocations_of(call).peak_bytes;
+  Index wrong = 0;
+  Kokkos::parallel_reduce(Range<typename Data::CountWrong>(0, count * n * n), data, wrong);
+  EXPECT_EQ(wrong, 0);
+  EXPECT_TRUE(mentions(regions_of(call).at(0), {path}));
+  release_workspace();
+  return bytes;
+}
+
+constexpr Index cublas_size = tuning::rank_2k_cublas;
+template <class T>
+constexpr Index fold_entries = tuning::rank_2k_fold_bytes / Index{sizeof(T)};
+
+/// The path of large members from tuning::rank_2k_float_entries on.
+template <class T>
+std::string path_of_many_entries() {
+  return std::is_same_v<T, float> && has_cuda_kernels ? "[cuda]" : "[cublas]";
+}
+
+GABBRO_SCALAR_SUITE(Rank2kLarge);
+
+TYPED_TEST(Rank2kLarge, TheFormulaHoldsAtASmallSize) {
+  for (const bool hermitian : {false, true}) {
+    check_update<TypeParam>(hermitian, {3, 37, 20}, has_cuda_kernels ? "[cuda]" : "[portable]");
+  }
+}
+
+TYPED_TEST(Rank2kLarge, ABatchIsFoldedInTwoPasses) {
+  using T = TypeParam;
+  if (!has_cublas) GTEST_SKIP() << "this build has no cuBLAS";
+  const Index in_one_pass = fold_entries<T> / (cublas_size * cublas_size);
+  const Sizes sizes{in_one_pass * 3 / 2, cublas_size, cublas_size};
+  for (const bool hermitian : {false, true}) {
+    EXPECT_LE(check_update<T>(hermitian, sizes, path_of_many_entries<T>()), 256'000'000);
+  }
+}
+
+TYPED_TEST(Rank2kLarge, AMemberTooLargeToFold) {
+  using T = TypeParam;
+  if (!has_cublas) GTEST_SKIP() << "this build has no cuBLAS";
+  const Index n = static_cast<Index>(std::sqrt(static_cast<double>(fold_entries<T>))) + 1;
+  for (const bool hermitian : {false, true}) {
+    EXPECT_LT(check_update<T>(hermitian, {1, n, cublas_size}, path_of_many_entries<T>()),
+              Index{tuning::rank_2k_fold_bytes});
+  }
+}
+
+TYPED_TEST(Rank2kLarge, OnlyRealFloatLeavesCublasAtItsLimit) {
+  using T = TypeParam;
+  if (!has_cublas) GTEST_SKIP() << "this build has no cuBLAS";
+  const Index count =
+      impl::divide_up<Index>(tuning::rank_2k_float_entries, cublas_size * cublas_size);
+  check_update<T>(false, {count - 1, cublas_size, cublas_size}, "[cublas]");
+  check_update<T>(false, {count, cublas_size, cublas_size}, path_of_many_entries<T>());
+}
+
+}  // namespace
+}  // namespace gabbro::test
