@@ -14,7 +14,7 @@ void multiply_portably(const Exec& exec, const Product<T>& product) {
   for_each_launch(product, tiles, [&](const Product<T>& part) {
     Kokkos::parallel_for(
         "gabbro::tile_product",
-        team_policy<Kokkos::LaunchBounds<64, is_complex<T> ? 6 : 8>>(
+        team_policy<RegistersFor<is_complex<T> ? 384 : 512>>(
             exec, part.c.count * tiles, Kernel::shape, scratch_bytes<T>(Kernel::scratch_size)),
         Kernel{part, tiles});
   });

@@ -20,6 +20,11 @@ struct TeamShape {
   int lanes = 1;
 };
 
+/// Leaves a kernel few enough registers for Threads of it to share a multiprocessor, up to 1,024.
+/// Asking for a number of teams instead makes Kokkos throw wherever their scratch does not fit.
+template <int Threads>
+using RegistersFor = Kokkos::LaunchBounds<Threads, 1>;
+
 // Without this hint Kokkos passes large functors through constant memory, and waits for it.
 template <class Policy>
 auto without_waiting(const Policy& policy) {

@@ -8,8 +8,11 @@ namespace gabbro::impl::cuda {
 /// Counts the bytes that arrive for one message. It is used once.
 class Arrival {
  public:
-  __device__ void expect(unsigned bytes) {
+  __device__ void reset() {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(shared_address(this)) : "memory");
+  }
+
+  __device__ void expect(unsigned bytes) {
     asm volatile(
         "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(this)),
         "r"(bytes)

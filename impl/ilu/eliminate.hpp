@@ -27,10 +27,9 @@ void eliminate_rows(const Exec& exec, const Layout& layout, TeamShape packed_tea
     return eliminate_diagonals<T, is_gpu<Exec> ? 2 : 1>(exec, layout, pass);
   }
   using Kernel = EliminateInterleaved<Exec, T, Pass>;
-  using Bounds =
-      Kokkos::LaunchBounds<slice_team<Exec, T>.threads * slice_rows, Kernel::teams_per_sm>;
   Kokkos::parallel_for("gabbro::ilu::eliminate_interleaved",
-                       staged_slice_policy<T, Bounds>(exec, layout), Kernel{layout, pass});
+                       staged_slice_policy<T, typename Kernel::Bounds>(exec, layout),
+                       Kernel{layout, pass});
   if (layout.packed_count == 0) return;
   Kokkos::parallel_for("gabbro::ilu::eliminate_packed",
                        task_policy(exec, layout.packed_count, packed_team),

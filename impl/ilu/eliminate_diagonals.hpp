@@ -13,7 +13,7 @@ template <class Exec, class T, class Pass, int Group>
 struct EliminateDiagonals {
   using Findings = typename Pass::Findings;
   static constexpr TeamShape shape{8, slice_rows / 2};  // two rows a lane halve the cost of a task
-  using Bounds = Kokkos::LaunchBounds<128, is_complex<T> ? 4 : (Group > 2 ? 8 : 10)>;
+  using Bounds = Kokkos::LaunchBounds<is_complex<T> ? 256 : (Group > 2 ? 512 : 640), 2>;
 
   Layout layout;
   Pass pass;

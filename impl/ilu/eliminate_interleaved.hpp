@@ -11,7 +11,7 @@ namespace gabbro::impl::ilu {
 template <class Exec, class T, class Pass>
 struct EliminateInterleaved {
   using Findings = typename Pass::Findings;
-  static constexpr int teams_per_sm = is_complex<T> ? 6 : 8;
+  using Bounds = RegistersFor<is_complex<T> ? 768 : 1024>;
 
   Layout layout;
   Pass pass;

@@ -23,6 +23,11 @@ struct ClusterExchange {
   __device__ static void prepare(State& state) {
     const unsigned j = threadIdx.x;
     if (j < width) {
+      state.candidates_arrival[j].reset();
+      state.row_arrival[j].reset();
+    }
+    __syncthreads();
+    if (j < width) {
       state.candidates_arrival[j].expect(gridDim.x * sizeof(Candidate<T>));
       state.row_arrival[j].expect(j == 0 ? 0 : width * sizeof(T));
     }

@@ -14,7 +14,8 @@ template <class T, class Exchange>
 bool launch_leaf(const Kokkos::Cuda& exec, const Panel<T>& panel, Columns leaf, Exchange exchange,
                  int least_rows, int most_blocks) {
   for (int rows = least_rows; rows <= tuning::leaf_most_rows; rows *= 2) {
-    const Index blocks = divide_up(panel.a.rows - leaf.begin, rows);
+    // Messages within a cluster need two blocks, even if one has no rows.
+    const Index blocks = larger(divide_up(panel.a.rows - leaf.begin, rows), 2);
     if (blocks > most_blocks) continue;
     const Launch how{static_cast<int>(blocks), rows + warp_size,
                      leaf_shared_bytes<T, Exchange>(rows), Exchange::grouping};
