@@ -57,7 +57,7 @@ struct GridExchange {
   __device__ static void join() {}
 
   // For the warps that hold rows.
-  __device__ static void stale_row_posted() { pass(Barrier::StaleRowPosted, 2 * warp_size); }
+  __device__ static void stale_row_posted() { meet(Barrier::StaleRowPosted); }
   __device__ static void wait_for_previous_row(State& /*state*/, int /*j*/) {}
 
   // For the messenger.
@@ -76,7 +76,7 @@ struct GridExchange {
       const auto [value, position] = mine.contender;
       post(&keys[blockIdx.x], {position == no_row ? 0 : pivot_key(value), position, stamp});
     }
-    meet(Barrier::StaleRowPosted, 2 * warp_size);
+    meet(Barrier::StaleRowPosted);
     const T entry = state.best_row_entry(mine, j, lane / letters_per_entry);
     post(&rows[blockIdx.x][lane], {to_content(entry), mine.contender.position, stamp});
 

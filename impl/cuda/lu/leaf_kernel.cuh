@@ -42,10 +42,8 @@ class RowInRegisters {
 #pragma unroll 1
     for (int j = first; j < smaller(columns, first + stretch); ++j) {
       const bool leads_warp = post_candidate(j, warp);
-      if (elect(state_.warp_contender()).lane == warp) {
-        if (leads_warp) post_stale_row<Remaining>();
-        Exchange::stale_row_posted();
-      }
+      if (elect(state_.warp_contender()).lane == warp && leads_warp) post_stale_row<Remaining>();
+      Exchange::stale_row_posted();
       const T next = apply_previous_pivot<Remaining>(j);
       meet(Barrier::PivotPosted);
       apply_pivot_to(next, j);

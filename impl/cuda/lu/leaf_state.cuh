@@ -67,12 +67,8 @@ struct alignas(16) LeafState {
 /// Named barriers. The block's last warp is its messenger; all others hold rows.
 enum class Barrier { CandidatesPosted = 1, StaleRowPosted, PivotPosted };
 
-__device__ inline void meet(Barrier barrier, unsigned threads = blockDim.x) {
-  asm volatile("bar.sync %0, %1;" ::"r"(static_cast<int>(barrier)), "r"(threads) : "memory");
-}
-
-__device__ inline void pass(Barrier barrier, unsigned threads) {
-  asm volatile("bar.arrive %0, %1;" ::"r"(static_cast<int>(barrier)), "r"(threads) : "memory");
+__device__ inline void meet(Barrier barrier) {
+  asm volatile("bar.sync %0, %1;" ::"r"(static_cast<int>(barrier)), "r"(blockDim.x) : "memory");
 }
 
 struct Winner {
