@@ -18,6 +18,6 @@ bool rank_2k_kernels_take(const Exec& exec, const Product<T>& product) {
 
 /// Computes a symmetric or Hermitian product that the kernels take.
 template <class Exec, class T>
-void rank_2k(const Exec& exec, const Product<T>& product);
+void rank_2k(const Exec& exec, const Product<T>& any_layout);
 
 }  // namespace gabbro::impl::cuda

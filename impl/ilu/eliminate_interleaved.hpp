@@ -6,6 +6,7 @@
 
 namespace gabbro::impl::ilu {
 
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result): a slice has few slots
 /// Replays the recorded updates. A lane takes a row and keeps it in scratch; lanes share nothing,
 /// so there is no barrier.
 template <class Exec, class T, class Pass>
@@ -124,5 +125,6 @@ struct EliminateInterleaved {
     }
   }
 };
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
 
 }  // namespace gabbro::impl::ilu

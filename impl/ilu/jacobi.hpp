@@ -40,8 +40,10 @@ struct JacobiSweep {
       GABBRO_UNROLL
       for (int g = 0; g < group; ++g) {
         const bool inside = first + g < entries(row);
+        // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result): a slice has few slots
         column[g] = inside ? columns[(first + g) * slice_rows] : padding_column;
         value[g] = inside ? values[(first + g) * slice_rows] : T(0);
+        // NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
       }
       GABBRO_UNROLL
       for (int g = 0; g < group; ++g) {

@@ -63,6 +63,7 @@ struct ListDistinctColumns {
 template <class Exec>
 class RegularPattern {
  public:
+  // NOLINTNEXTLINE(readability-non-const-parameter): SortRows writes to order
   RegularPattern(const Exec& exec, const Pattern& a, int* order) : exec_(exec) {
     {
       const auto keys = allocate<std::uint64_t>(a.nonzeros);

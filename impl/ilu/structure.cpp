@@ -56,6 +56,7 @@ struct DescribePackedRows {
   }
 };
 
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result): a slice has few slots
 /// Merges each interleaved row, once, with the rows that it is eliminated by. Marks those that are
 /// updated off their diagonal.
 template <class Exec>
@@ -100,6 +101,7 @@ struct RecordUpdates {
     return {sources, targets};
   }
 };
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
 
 struct CountMarkedSlices {
   const RowBytes* marks;
