@@ -162,7 +162,7 @@ TYPED_TEST(Rank2kLarge, AMemberTooLargeToFold) {
 TYPED_TEST(Rank2kLarge, OnlyRealFloatLeavesCublasAtItsLimit) {
   using T = TypeParam;
   if (!has_cublas) GTEST_SKIP() << "this build has no cuBLAS";
-  const Index count =
+  const auto count =
       impl::divide_up<Index>(tuning::rank_2k_float_entries, cublas_size * cublas_size);
   check_update<T>(false, {count - 1, cublas_size, cublas_size}, "[cublas]");
   check_update<T>(false, {count, cublas_size, cublas_size}, path_of_many_entries<T>());
