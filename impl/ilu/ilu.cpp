@@ -153,7 +153,7 @@ IluReport Ilu<Exec, T>::factor(const Exec& exec, const Csr<T>& a, const FactorOp
   check(options);
   if (s.stage == State::Stage::Unanalysed)
     refuse("ParIlu::factor", "the last analysis ran out of memory");
-  if (!s.structure.matches(exec, a)) {
+  if (!s.structure.confirm(exec, a)) {
     reject("ParIlu::factor", "A is " + shape(a) + ", and its pattern is not the " +
                                  std::to_string(s.layout().rows) + " x " +
                                  std::to_string(s.layout().rows) +

@@ -211,11 +211,11 @@ void Structure<Exec>::analyse(const Exec& exec, const Pattern& a, std::size_t sc
   place_slices(exec, layout_, regular.row_map, regular.columns, layout_.columns, padding_column);
   Kokkos::parallel_for("gabbro::ilu::record_updates", range_policy(exec, a.rows),
                        RecordUpdates<Exec>{layout_, by_row(planner.draft().updated_off_diagonal)});
-  int marked = 0;
+  // The next `confirm` reads the count, which spares a wait here.
+  const Kokkos::View<int, Exec> marked(marked_slices_.reserve(exec, 1));
   Kokkos::parallel_reduce("gabbro::ilu::count_marked_slices",
                           range_policy(exec, layout_.slice_count()),
                           CountMarkedSlices{planner.draft().updated_off_diagonal}, marked);
-  layout_.updates_only_diagonals = marked == 0 && plan.packed_rows == 0;
 }
 
 template <class Exec>
@@ -236,21 +236,25 @@ void Structure<Exec>::reserve(const Exec& exec, int rows, const Plan& plan) {
 }
 
 template <class Exec>
-bool Structure<Exec>::matches(const Exec& exec, const Pattern& a) const {
+bool Structure<Exec>::confirm(const Exec& exec, const Pattern& a) {
   if (a.rows != layout_.rows || a.cols != layout_.rows) return false;
+  if (a.rows == 0) return true;
+  Workspace workspace(exec);
+  int* const marked = workspace.template result<int>();
+  Kokkos::deep_copy(exec, Kokkos::View<int, Kokkos::HostSpace>(marked),
+                    Kokkos::View<int, Exec>(marked_slices_.data()));
   std::uint64_t sum = 0;
   const FingerprintPattern kernel{a};
-  if (a.rows > 0) {
-    Kokkos::parallel_reduce("gabbro::ilu::fingerprint", range_policy(exec, kernel.tasks), kernel,
-                            sum);
-  }
+  Kokkos::parallel_reduce("gabbro::ilu::fingerprint", range_policy(exec, kernel.tasks), kernel,
+                          sum);
+  layout_.updates_only_diagonals = *marked == 0 && layout_.packed_count == 0;
   return sum == fingerprint_;
 }
 
 template <class Exec>
 std::size_t Structure<Exec>::bytes() const {
   return slices_.bytes() + packed_rows_.bytes() + lower_counts_.bytes() + columns_.bytes() +
-         updates_.bytes() + order_.bytes();
+         updates_.bytes() + marked_slices_.bytes() + order_.bytes();
 }
 
 #define GABBRO_INSTANTIATE(Exec) template class Structure<Exec>;

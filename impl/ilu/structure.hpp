@@ -40,8 +40,8 @@ class Structure {
   /// Throws std::invalid_argument on a bad pattern, before it changes anything.
   void analyse(const Exec& exec, const Pattern& a, std::size_t scalar_bytes);
 
-  /// Waits, and says whether `a` is the pattern that was analysed.
-  [[nodiscard]] bool matches(const Exec& exec, const Pattern& a) const;
+  /// Waits, and says whether `a` is the pattern that was analysed. Sweeps must follow this.
+  [[nodiscard]] bool confirm(const Exec& exec, const Pattern& a);
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] Index slots() const { return slots_; }
@@ -65,6 +65,7 @@ class Structure {
   Storage<std::uint8_t, Exec> lower_counts_;
   Storage<int, Exec> columns_;
   Storage<char, Exec> updates_;
+  Storage<int, Exec> marked_slices_;  // how many have updates off the diagonal
   Storage<int, Exec> order_;
 };
 
