@@ -293,6 +293,9 @@ TYPED_TEST(Small, ParIlu) {
       EXPECT_NEAR(report.residual, oracle::residuals(a, factors).on_pattern, 16 * eps<T>);
       EXPECT_LT(oracle::distance(factors, oracle::ilu0(a)), 1e-2);
     }
+    const auto guess = run_ilu<T>(sorted, {.max_sweeps = 0});
+    EXPECT_NEAR(guess.report.residual, oracle::residuals(sorted, guess.factors).on_pattern,
+                16 * eps<T>);
     EXPECT_LT(apply_error<T>(sorted, 3), 0.1);
   }
 }

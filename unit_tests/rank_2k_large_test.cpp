@@ -169,4 +169,11 @@ TYPED_TEST(Rank2kLarge, OnlyRealFloatLeavesCublasAtItsLimit) {
 }
 
 }  // namespace
+
+// The smallest update that is folded, with an edge tile.
+TYPED_TEST(Small, FoldedRank2k) {
+  if (!has_cublas) GTEST_SKIP() << "this build has no cuBLAS";
+  check_update<TypeParam>(true, {1, cublas_size + 1, cublas_size}, "[cublas]");
+}
+
 }  // namespace gabbro::test
