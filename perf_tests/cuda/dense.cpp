@@ -1,4 +1,4 @@
-// The dense peers: cuSOLVER's LU, cuBLAS's gemm, and the best rank-2k update that cuBLAS allows.
+// The dense peers: cuSOLVER's LU, cuBLAS, and the best batched rank-2k update that it allows.
 #include "support.hpp"
 
 #include <cublas_v2.h>
@@ -10,8 +10,7 @@ namespace {
 /// W = alpha A B^T, or alpha A B^H, for each member.
 template <class T>
 Action batched_product(Stream stream, const Rank2k<T>& p, T* w) {
-  const auto handle = make_handle(cublasCreate, cublasDestroy);
-  check(cublasSetStream(handle.get(), stream), "cublasSetStream");
+  const auto handle = make_cublas(stream);
   return [=] {
     const auto gemm = for_scalar<T>(cublasSgemmStridedBatched, cublasDgemmStridedBatched,
                                     cublasCgemmStridedBatched, cublasZgemmStridedBatched);
@@ -125,6 +124,12 @@ Action cublas_gemm(Stream stream, int n, const T* a, const T* b, T* c) {
 }
 
 template <class T>
+Action cublas(Stream stream, const oracle::BlasCall<T>& call, oracle::Reduced* reduced) {
+  const auto handle = make_cublas(stream);
+  return [=] { *reduced = oracle::cublas(handle.get(), call); };
+}
+
+template <class T>
 Action cusolver_getrf(Stream stream, int m, int n, T* a, int* pivots, int* info) {
   const auto handle = make_handle(cusolverDnCreate, cusolverDnDestroy);
   check(cusolverDnSetStream(handle.get(), stream), "cusolverDnSetStream");
@@ -153,9 +158,10 @@ Action gemm_and_fold(Stream stream, const Rank2k<T>& update) {
   };
 }
 
-#define GABBRO_INSTANTIATE(T)                                       \
-  template Action cublas_gemm(Stream, int, const T*, const T*, T*); \
-  template Action cusolver_getrf(Stream, int, int, T*, int*, int*); \
+#define GABBRO_INSTANTIATE(T)                                                   \
+  template Action cublas_gemm(Stream, int, const T*, const T*, T*);             \
+  template Action cublas(Stream, const oracle::BlasCall<T>&, oracle::Reduced*); \
+  template Action cusolver_getrf(Stream, int, int, T*, int*, int*);             \
   template Action gemm_and_fold(Stream, const Rank2k<T>&);
 GABBRO_FOR_EACH_PEER_SCALAR(GABBRO_INSTANTIATE)
 

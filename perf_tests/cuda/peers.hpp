@@ -5,6 +5,8 @@
 // launches work on the stream.
 #pragma once
 
+#include <support/blas_call.hpp>
+
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -24,6 +26,10 @@ std::string device_name();
 /// cuBLAS's C = A B^T on n x n matrices.
 template <class T>
 Action cublas_gemm(Stream stream, int n, const T* a, const T* b, T* c);
+
+/// Any routine of cuBLAS. A reduction waits, and leaves its value in `reduced`.
+template <class T>
+Action cublas(Stream stream, const oracle::BlasCall<T>& call, oracle::Reduced* reduced);
 
 /// cuSOLVER's getrf on a column-major m x n matrix. Its pivots count from 1.
 template <class T>

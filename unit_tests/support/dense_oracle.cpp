@@ -1,71 +1,10 @@
 #include <support/dense_oracle.hpp>
+#include <support/fortran.hpp>
 
-#include <cstddef>
 #include <utility>
-
-namespace {
-
-using ComplexFloat = std::complex<float>;
-using ComplexDouble = std::complex<double>;
-
-// Fortran passes everything by address, and then the length of each character argument.
-using Flag = const char*;
-using Size = const int*;
-template <class T>
-using Getrf = void(Size m, Size n, T* a, Size lda, int* pivots, int* info);
-template <class T>
-using Trmm = void(Flag side, Flag uplo, Flag op, Flag diag, Size m, Size n, const T* alpha,
-                  const T* a, Size lda, T* b, Size ldb, std::size_t, std::size_t, std::size_t,
-                  std::size_t);
-template <class T, class Beta = T>
-using Rank2k = void(Flag uplo, Flag op, Size n, Size k, const T* alpha, const T* a, Size lda,
-                    const T* b, Size ldb, const Beta* beta, T* c, Size ldc, std::size_t,
-                    std::size_t);
-
-}  // namespace
-
-// NOLINTBEGIN(readability-identifier-naming): LAPACK's symbols
-extern "C" {
-Getrf<float> sgetrf_;
-Getrf<double> dgetrf_;
-Getrf<ComplexFloat> cgetrf_;
-Getrf<ComplexDouble> zgetrf_;
-Trmm<float> strmm_;
-Trmm<double> dtrmm_;
-Trmm<ComplexFloat> ctrmm_;
-Trmm<ComplexDouble> ztrmm_;
-Rank2k<float> ssyr2k_;
-Rank2k<double> dsyr2k_;
-Rank2k<ComplexFloat> csyr2k_;
-Rank2k<ComplexDouble> zsyr2k_;
-Rank2k<ComplexFloat, float> cher2k_;
-Rank2k<ComplexDouble, double> zher2k_;
-}
-// NOLINTEND(readability-identifier-naming)
 
 namespace gabbro::oracle {
 namespace {
-
-template <class T>
-struct Routines {
-  Getrf<T>* getrf;
-  Trmm<T>* trmm;
-  Rank2k<T>* syr2k;
-  Rank2k<T, Real<T>>* her2k;
-};
-
-template <class T>
-Routines<T> lapack() {
-  if constexpr (std::is_same_v<T, float>) {
-    return {sgetrf_, strmm_, ssyr2k_, ssyr2k_};
-  } else if constexpr (std::is_same_v<T, double>) {
-    return {dgetrf_, dtrmm_, dsyr2k_, dsyr2k_};
-  } else if constexpr (std::is_same_v<T, ComplexFloat>) {
-    return {cgetrf_, ctrmm_, csyr2k_, cher2k_};
-  } else {
-    return {zgetrf_, ztrmm_, zsyr2k_, zher2k_};
-  }
-}
 
 struct Shape {
   int rows;
@@ -94,22 +33,19 @@ Matrix<T> multiply_factors(const Matrix<T>& lu) {
       std::fill(diagonal + 1, diagonal + (m - j), T(0));
     }
   }
-  const T one(1);
-  lapack<T>().trmm(tall ? "R" : "L", tall ? "U" : "L", "N", tall ? "N" : "U", &m, &n, &one,
-                   lu.values.data(), &leading, product.values.data(), &leading, 1, 1, 1, 1);
+  fortran::call(fortran::trmm_for<T>, tall ? 'R' : 'L', tall ? 'U' : 'L', 'N', tall ? 'N' : 'U', m,
+                n, T(1), lu.values.data(), leading, product.values.data(), leading);
   return product;
 }
 
 template <class T, class Beta>
-void rank_2k(Rank2k<T, Beta>* routine, Uplo uplo, Op op, T alpha, const Matrix<T>& a,
+void rank_2k(fortran::Symbol* routine, Uplo uplo, Op op, T alpha, const Matrix<T>& a,
              const Matrix<T>& b, Beta beta, Matrix<T>& c) {
   const Shape in = shape_of(a);
   const Shape out = shape_of(c);
-  const char* transposed = op == Op::ConjTrans && is_complex<T> ? "C" : "T";
-  const bool plain = op == Op::NoTrans;
-  routine(uplo == Uplo::Lower ? "L" : "U", plain ? "N" : transposed, &out.rows,
-          plain ? &in.cols : &in.rows, &alpha, a.values.data(), &in.leading, b.values.data(),
-          &in.leading, &beta, c.values.data(), &out.leading, 1, 1);
+  fortran::call(routine, fortran::letter(uplo), fortran::letter<T>(op), out.rows,
+                op == Op::NoTrans ? in.cols : in.rows, alpha, a.values.data(), in.leading,
+                b.values.data(), in.leading, beta, c.values.data(), out.leading);
 }
 
 }  // namespace
@@ -119,7 +55,7 @@ int getrf(Matrix<T>& a, std::vector<int>& pivots) {
   const auto [m, n, leading] = shape_of(a);
   pivots.resize(std::min(m, n));
   int info = 0;
-  lapack<T>().getrf(&m, &n, a.values.data(), &leading, pivots.data(), &info);
+  fortran::call(fortran::getrf_for<T>, m, n, a.values.data(), leading, pivots.data(), &info);
   for (int& pivot : pivots) --pivot;
   return info;
 }
@@ -143,13 +79,13 @@ double lu_error(const Matrix<T>& a, const Matrix<T>& lu, const std::vector<int>&
 template <class T>
 void syr2k(Uplo uplo, Op op, T alpha, const Matrix<T>& a, const Matrix<T>& b, T beta,
            Matrix<T>& c) {
-  rank_2k(lapack<T>().syr2k, uplo, op, alpha, a, b, beta, c);
+  rank_2k(fortran::syr2k_for<T>, uplo, op, alpha, a, b, beta, c);
 }
 
 template <class T>
 void her2k(Uplo uplo, Op op, T alpha, const Matrix<T>& a, const Matrix<T>& b, Real<T> beta,
            Matrix<T>& c) {
-  rank_2k(lapack<T>().her2k, uplo, op, alpha, a, b, beta, c);
+  rank_2k(fortran::her2k_for<T>, uplo, op, alpha, a, b, beta, c);
 }
 
 template <class T>
@@ -179,7 +115,7 @@ double rank_2k_error(Uplo uplo, const Matrix<T>& a, const Matrix<T>& b, const Ma
                                 const Matrix<T>&, const Matrix<T>&);
 GABBRO_INSTANTIATE(float)
 GABBRO_INSTANTIATE(double)
-GABBRO_INSTANTIATE(ComplexFloat)
-GABBRO_INSTANTIATE(ComplexDouble)
+GABBRO_INSTANTIATE(std::complex<float>)
+GABBRO_INSTANTIATE(std::complex<double>)
 
 }  // namespace gabbro::oracle

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <limits>
+#include <tuple>
 #include <type_traits>
 #include <vector>
 
@@ -32,6 +33,13 @@ template <class T>
 using Real = typename ScalarTraits<T>::Real;
 template <class T>
 inline constexpr bool is_complex = !std::is_same_v<T, Real<T>>;
+
+/// Of four choices in the order S, D, C and Z, the one for T.
+template <class T, class... Choices>
+constexpr auto for_scalar(Choices... choices) {
+  constexpr int position = (is_complex<T> ? 2 : 0) + (std::is_same_v<Real<T>, double> ? 1 : 0);
+  return std::get<position>(std::tuple(choices...));
+}
 
 /// The unit roundoff: LAPACK's lamch('E').
 template <class T>
