@@ -86,7 +86,7 @@ TEST_F(BlasMapping, RowMajorHer2kSwapsTriangleOpAndOperands) {
 
   Product<Z> product = her2k();
   product.c = row_major(2, 4, 4);
-  EXPECT_FALSE(as_blas_call(product));
+  EXPECT_FALSE(as_blas_call_in_place(product));
 
   product.w.x.batch = row_major(0, 4, 2).as_const();
   product.w.y.batch = row_major(1, 4, 2).as_const();
@@ -94,6 +94,66 @@ TEST_F(BlasMapping, RowMajorHer2kSwapsTriangleOpAndOperands) {
   EXPECT_EQ(std::tuple(call.uplo, call.a.op), std::tuple(Uplo::Upper, Op::ConjTrans));
   EXPECT_EQ(call.a.data, product.w.y.batch.first.data);
   EXPECT_EQ(call.alpha, product.w.alpha);
+}
+
+TEST_F(BlasMapping, ConjugatesTheWholeProblemWhereThatHelps) {
+  Product<Z> product = her2k();
+  product.c = row_major(2, 4, 4);
+  const auto call = as_blas_call(product).value();
+  EXPECT_TRUE(call.conjugates_c);
+  EXPECT_EQ(std::tuple(call.uplo, call.a.op), std::tuple(Uplo::Upper, Op::NoTrans));
+  EXPECT_EQ(call.alpha, Z(1, -2));
+}
+
+TEST_F(BlasMapping, ReversalsCancelInPairs) {
+  Product<Z> product = gemm();
+  product.c = product.c.reversed(true, false);
+  EXPECT_FALSE(as_blas_call(product));
+  product.w.x.batch = product.w.x.batch.reversed();
+  EXPECT_FALSE(as_blas_call(product));
+  product.w.y.batch = product.w.y.batch.reversed(false, true);
+  const auto call = as_blas_call(product).value();
+  EXPECT_EQ(call.a.data, gemm().w.x.batch.first.data);
+  EXPECT_EQ(call.b.data, gemm().w.y.batch.first.data);
+  EXPECT_EQ(call.c.data, gemm().c.first.data);
+}
+
+TEST_F(BlasMapping, OneRowOrColumnOfCIsAGemv) {
+  Product<Z> product = gemm();
+  product.c = row_major(2, 4, 1);
+  product.w.y.batch = column_major(1, 1, 2).as_const();
+  for (const Product<Z>& form : {product, product.transposed()}) {
+    const auto call = as_blas_call(form).value();
+    EXPECT_EQ(call.routine, BlasRoutine::Gemv);
+    EXPECT_EQ(std::tuple(call.m, call.k, call.b.ld, call.c.ld), std::tuple(4, 2, ld, ld));
+  }
+}
+
+TEST_F(BlasMapping, RowMajorHemmSwapsSideAndTriangle) {
+  const Operand<Z> a{row_major(0, 4, 4).as_const(), false, Symmetry::Hermitian};
+  const Operand<Z> b = operand(Op::Trans, row_major(1, 4, 3).as_const());
+  const auto call = as_blas_call(Product<Z>{{1, a, b}, 0, row_major(2, 4, 3)}).value();
+  EXPECT_EQ(call.routine, BlasRoutine::Symm);
+  EXPECT_EQ(std::tuple(call.side, call.uplo, call.m, call.n),
+            std::tuple(Side::Right, Uplo::Upper, 3, 4));
+  EXPECT_TRUE(call.hermitian && !call.conjugates_c);
+}
+
+TEST_F(BlasMapping, ColumnMajorTrsmIsItselfForAllFlags) {
+  const Matrix<const Z> a = column_major(0, 4, 4).first.as_const();
+  const Matrix<Z> b = column_major(1, 4, 4).first;
+  for (const Side side : {Side::Left, Side::Right}) {
+    for (const Uplo uplo : {Uplo::Lower, Uplo::Upper}) {
+      for (const Op op : {Op::NoTrans, Op::Trans, Op::ConjTrans}) {
+        const auto call =
+            as_blas_call(as_triangular(Action::Solve, side, uplo, op, Diag::Unit, Z(2), a, b))
+                .value();
+        EXPECT_EQ(std::tuple(call.side, call.uplo, call.a.op, call.a.data, call.c.data),
+                  std::tuple(side, uplo, op, a.data, b.data));
+        EXPECT_FALSE(call.conjugates_c);
+      }
+    }
+  }
 }
 
 }  // namespace

@@ -30,9 +30,9 @@ void misuse_getf2(const Exec& exec) {
 }
 
 void misuse_rank_2k(const Exec& exec, Uplo uplo, Op op) {
-  // expect: gabbro::batched::syr2k: A and B must be rank-3 Views
+  // expect: gabbro::batched::syr2k: A must be a rank-3 View
   batched::syr2k(exec, uplo, op, 1, view<T**>(), view<T***>(), 1, view<T***>());
-  // expect: gabbro::batched::syr2k: A and B must be rank-3 Views
+  // expect: gabbro::batched::syr2k: B must be a rank-3 View
   batched::syr2k(exec, uplo, op, 1, view<T***>(), view<int***>(), 1, view<T***>());
   // expect: gabbro::batched::syr2k: C must be a non-const rank-3 View
   batched::syr2k(exec, uplo, op, 1, view<T***>(), view<T***>(), 1, view<const T***>());
@@ -45,11 +45,11 @@ void misuse_rank_2k(const Exec& exec, Uplo uplo, Op op) {
 
 void misuse_coefficients(const Exec& exec, Uplo uplo, Op op, std::complex<double> z) {
   using R = impl::Real<T>;
-  // expect: gabbro::batched::syr2k: alpha and beta must be numbers, and real if C is
+  // expect: gabbro::batched::syr2k: alpha must be a number, and real if the Views are
   batched::syr2k(exec, uplo, op, z, view<R***>(), view<R***>(), 1, view<R***>());
-  // expect: gabbro::batched::syr2k: alpha and beta must be numbers, and real if C is
+  // expect: gabbro::batched::syr2k: beta must be a number, and real if the Views are
   batched::syr2k(exec, uplo, op, 1, view<R***>(), view<R***>(), Kokkos::complex<R>(), view<R***>());
-  // expect: gabbro::batched::her2k: alpha must be a number, and real if C is
+  // expect: gabbro::batched::her2k: alpha must be a number, and real if the Views are
   batched::her2k(exec, uplo, op, z, view<R***>(), view<R***>(), 1, view<R***>());
   // expect: gabbro::spmv: alpha and beta must be numbers, and real if y is
   spmv(exec, z, CsrMatrix<R, Exec>(), view<R*>(), 0, view<R*>());

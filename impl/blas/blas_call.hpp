@@ -1,23 +1,27 @@
 // From descriptors to the arguments of a column-major BLAS, where its conventions can say the same.
 #pragma once
 
-#include <gabbro/impl/blas/product.hpp>
+#include <gabbro/impl/blas/triangular.hpp>
 
 #include <optional>
 
 namespace gabbro::impl {
 
+/// For a vector, `ld` is its increment.
 template <class T>
 struct BlasMatrix {
-  T* data;
-  Index ld;
-  Op op;
-  Index stride;  // between members
+  T* data = nullptr;
+  Index ld = 1;
+  Op op = Op::NoTrans;
+  Index stride = 0;  // between members
 };
 
-/// gemm: C = alpha op(A) op(B) + beta C. syr2k and her2k: both ops are the routine's one.
+enum class BlasRoutine { Gemv, Symv, Trsv, Gemm, Symm, Syrk, Syr2k, Trmm, Trsm };
+
+/// `c` is the output, m x n, whatever the routine calls it. gemv's A is m x k after its op.
 template <class T>
 struct BlasCall {
+  BlasRoutine routine;
   Index m;
   Index n;
   Index k;
@@ -26,9 +30,21 @@ struct BlasCall {
   BlasMatrix<const T> b;
   T beta;
   BlasMatrix<T> c;
-  Uplo uplo;
-  Index count;
+  Uplo uplo = Uplo::Lower;
+  Side side = Side::Left;
+  Diag diag = Diag::NonUnit;
+  bool hermitian = false;  // hemv for symv, and so on; never set for real scalars
+  Index count = 1;
+  bool conjugates_c = false;  // the call is right if C is conjugated before and after it
 };
+
+template <class T>
+using MaybeBlasCall = std::optional<BlasCall<T>>;
+
+template <class T>
+bool is_aligned_for_blas(T* data) {
+  return reinterpret_cast<std::uintptr_t>(data) % sizeof(T) == 0;
+}
 
 /// How BLAS reaches a batch through `op`, if it can. The stride of an extent of one says nothing.
 template <class T>
@@ -36,53 +52,149 @@ std::optional<BlasMatrix<T>> as_blas_matrix(Batch<T> batch, Op op) {
   const Matrix<T> stored = op == Op::NoTrans ? batch.first : batch.first.transposed();
   const Index least = larger(stored.rows, 1);
   const Index ld = stored.cols > 1 ? stored.col_stride : least;
-  const bool aligned = reinterpret_cast<std::uintptr_t>(stored.data) % sizeof(T) == 0;
-  if ((stored.rows > 1 && stored.row_stride != 1) || ld < least || !aligned) return std::nullopt;
+  if ((stored.rows > 1 && stored.row_stride != 1) || ld < least) return std::nullopt;
+  if (!is_aligned_for_blas(stored.data)) return std::nullopt;
   return BlasMatrix<T>{stored.data, ld, op, batch.stride};
+}
+
+template <class T>
+std::optional<BlasMatrix<T>> as_blas_vector(Matrix<T> column) {
+  const Index increment = column.rows > 1 ? column.row_stride : 1;
+  if (column.cols != 1 || increment < 1 || !is_aligned_for_blas(column.data)) return std::nullopt;
+  return BlasMatrix<T>{column.data, increment};
 }
 
 /// BLAS conjugates only what it also transposes.
 template <class T>
-std::optional<BlasMatrix<const T>> as_gemm_operand(Batch<const T> batch, bool conjugated) {
-  if (is_complex<T> && conjugated) return as_blas_matrix(batch, Op::ConjTrans);
-  const auto plain = as_blas_matrix(batch, Op::NoTrans);
-  return plain ? plain : as_blas_matrix(batch, Op::Trans);
+std::optional<BlasMatrix<const T>> as_blas_operand(const Operand<T>& x) {
+  if (is_complex<T> && x.conjugated) return as_blas_matrix(x.batch, Op::ConjTrans);
+  const auto plain = as_blas_matrix(x.batch, Op::NoTrans);
+  return plain ? plain : as_blas_matrix(x.batch, Op::Trans);
 }
 
+template <class T, class Input, class Output>
+MaybeBlasCall<T> product_call(BlasRoutine routine, const Product<T>& product, const Input& a,
+                              const Input& b, const Output& c) {
+  if (!a || !b || !c) return std::nullopt;
+  const Matrix<T>& result = product.c.first;
+  BlasCall<T> call{routine, result.rows,  result.cols, product.depth(), product.w.alpha, *a,
+                   *b,      product.beta, *c,          product.uplo};
+  call.hermitian = product.hermitian() || product.w.x.hermitian() || product.w.y.hermitian();
+  call.count = product.c.count;
+  return call;
+}
+
+/// gemv, symv or hemv, with X as the matrix; or else gemm, symm or hemm.
 template <class T>
-std::optional<BlasCall<T>> as_column_major_call(const Product<T>& product) {
-  const auto& [alpha, x, y] = product.w;
-  const auto call = [&](auto a, auto b) -> std::optional<BlasCall<T>> {
-    const auto c = as_blas_matrix(product.c, Op::NoTrans);
-    if (!a || !b || !c) return std::nullopt;
-    return BlasCall<T>{product.c.first.rows,
-                       product.c.first.cols,
-                       product.depth(),
-                       alpha,
-                       *a,
-                       *b,
-                       product.beta,
-                       *c,
-                       product.uplo,
-                       product.c.count};
-  };
-  const auto both = [&](Op op) {
-    return call(as_blas_matrix(x.batch, op), as_blas_matrix(y.batch, op));
-  };
-  if (!product.triangular()) {
-    return call(as_gemm_operand(x.batch, x.conjugated),
-                as_gemm_operand(y.batch.transposed(), y.conjugated));
+MaybeBlasCall<T> as_rectangular_call(const Product<T>& product, bool vectors) {
+  const bool right = product.w.y.symmetric();
+  const Operand<T> a = right ? product.w.y.transposed() : product.w.x;
+  const Operand<T> b = right ? product.w.x : product.w.y.transposed();
+  const bool takes_ops = !vectors && !a.symmetric();
+  if (vectors && (right || product.c.count > 1)) return std::nullopt;
+  if (is_complex<T> && b.conjugated && !takes_ops) return std::nullopt;
+
+  const auto blas_b = takes_ops ? as_blas_operand(b)
+                      : vectors ? as_blas_vector(b.batch.first)
+                                : as_blas_matrix(b.batch, Op::NoTrans);
+  const auto blas_c =
+      vectors ? as_blas_vector(product.c.first) : as_blas_matrix(product.c, Op::NoTrans);
+  if (!a.symmetric()) {
+    return product_call(vectors ? BlasRoutine::Gemv : BlasRoutine::Gemm, product,
+                        as_blas_operand(a), blas_b, blas_c);
   }
-  if (product.hermitian()) return both(x.conjugated ? Op::ConjTrans : Op::NoTrans);
+  // A lower triangle stored by rows is the upper triangle of the transpose.
+  for (const Uplo uplo : {Uplo::Lower, Uplo::Upper}) {
+    const bool lower = uplo == Uplo::Lower;
+    if (is_complex<T> && (lower ? a : a.transposed()).conjugated) continue;
+    auto call = product_call(vectors ? BlasRoutine::Symv : BlasRoutine::Symm, product,
+                             as_blas_matrix(lower ? a.batch : a.batch.transposed(), Op::NoTrans),
+                             blas_b, blas_c);
+    if (!call) continue;
+    call->uplo = uplo;
+    call->side = right ? Side::Right : Side::Left;
+    return call;
+  }
+  return std::nullopt;
+}
+
+/// syrk, herk, syr2k or her2k. Without the mirror term, X and Y are one matrix.
+template <class T>
+MaybeBlasCall<T> as_rank_k_call(const Product<T>& product) {
+  const auto both = [&](Op op) {
+    return product_call(product.adds_mirror ? BlasRoutine::Syr2k : BlasRoutine::Syrk, product,
+                        as_blas_matrix(product.w.x.batch, op),
+                        as_blas_matrix(product.w.y.batch, op),
+                        as_blas_matrix(product.c, Op::NoTrans));
+  };
+  if (product.hermitian()) return both(product.w.x.conjugated ? Op::ConjTrans : Op::NoTrans);
+  if (is_complex<T> && product.w.x.conjugated) return std::nullopt;
   const auto plain = both(Op::NoTrans);
   return plain ? plain : both(Op::Trans);
 }
 
-/// The BLAS call for `product` or for its transpose, if there is one.
+/// The call for `product` or for its transpose that leaves C's storage as it is, if there is one.
 template <class T>
-std::optional<BlasCall<T>> as_blas_call(const Product<T>& product) {
-  const auto direct = as_column_major_call(product);
-  return direct ? direct : as_column_major_call(product.transposed());
+MaybeBlasCall<T> as_blas_call_in_place(const Product<T>& product) {
+  const Product<T> direct = product.forward();
+  if (product.triangular()) {
+    const auto call = as_rank_k_call(direct);
+    return call ? call : as_rank_k_call(direct.transposed());
+  }
+  for (const bool vectors : {true, false}) {
+    if (const auto call = as_rectangular_call(direct, vectors)) return call;
+    if (const auto call = as_rectangular_call(direct.transposed(), vectors)) return call;
+  }
+  return std::nullopt;
+}
+
+template <class T>
+MaybeBlasCall<T> as_blas_call_in_place(const Triangular<T>& problem) {
+  const bool upper = problem.l.row_stride < 0;
+  const Operand<T> a{batch_of_one(problem.l.reversed(upper, upper)), problem.conjugated};
+  const Matrix<T> b = problem.b.reversed(upper, problem.b.col_stride < 0);
+  const bool solves = problem.action == Action::Solve;
+  const auto call = [&](BlasRoutine routine, Side side, auto blas_b) -> MaybeBlasCall<T> {
+    const bool right = side == Side::Right;
+    const auto blas_a = as_blas_operand(right ? a.transposed() : a);
+    if (!blas_a || !blas_b) return std::nullopt;
+    const bool stored_upper = (upper != right) != (blas_a->op != Op::NoTrans);
+    return BlasCall<T>{routine,
+                       right ? b.cols : b.rows,
+                       right ? b.rows : b.cols,
+                       b.rows,
+                       problem.alpha,
+                       *blas_a,
+                       {},
+                       T(1),
+                       *blas_b,
+                       stored_upper ? Uplo::Upper : Uplo::Lower,
+                       side,
+                       problem.diag};
+  };
+  if (solves && b.cols == 1 && problem.alpha == T(1)) {
+    return call(BlasRoutine::Trsv, Side::Left, as_blas_vector(b));
+  }
+  const BlasRoutine routine = solves ? BlasRoutine::Trsm : BlasRoutine::Trmm;
+  const auto left = call(routine, Side::Left, as_blas_matrix(batch_of_one(b), Op::NoTrans));
+  return left ? left
+              : call(routine, Side::Right,
+                     as_blas_matrix(batch_of_one(b.transposed()), Op::NoTrans));
+}
+
+/// The BLAS call for a Product or a Triangular, if there is one. Where an operand would need a
+/// conjugate without a transpose, the conjugate of the whole problem may not.
+template <template <class> class Problem, class T>
+MaybeBlasCall<T> as_blas_call(const Problem<T>& problem) {
+  auto call = as_blas_call_in_place(problem);
+  if (call || !is_complex<T>) return call;
+  call = as_blas_call_in_place(problem.for_conjugate());
+  // A gemm of one row or column would be slower than the portable kernel.
+  if (!call || (call->routine == BlasRoutine::Gemm && smaller(call->m, call->n) == 1)) {
+    return std::nullopt;
+  }
+  call->conjugates_c = true;
+  return call;
 }
 
 }  // namespace gabbro::impl

@@ -1,43 +1,86 @@
+// Chooses between the vendor's BLAS and the portable kernels.
 #include <gabbro/impl/blas/multiply.hpp>
 
-#include <gabbro/impl/blas/tile_product.hpp>
-#include <gabbro/impl/core/region.hpp>
-#include <gabbro/impl/cuda/cublas.hpp>
-#include <gabbro/path.hpp>
+#include <gabbro/impl/blas/vendor.hpp>
+#include <gabbro/impl/core/tuning.hpp>
+
+#include <vector>
 
 namespace gabbro::impl {
+namespace {
 
-template <class Exec, class T>
-void multiply_portably(const Exec& exec, const Product<T>& product) {
-  using Kernel = TileProduct<Exec, T>;
-  const int tiles = count_tiles(product, Kernel::tile);
-  for_each_launch(product, tiles, [&](const Product<T>& part) {
-    Kokkos::parallel_for(
-        "gabbro::tile_product",
-        team_policy<RegistersFor<is_complex<T> ? 384 : 512>>(
-            exec, part.c.count * tiles, Kernel::shape, scratch_bytes<T>(Kernel::scratch_size)),
-        Kernel{part, tiles});
-  });
+/// A product on a triangle as two of half its size, and gemms for the block between them.
+template <class T>
+std::vector<Product<T>> halve_triangle(const Product<T>& product) {
+  const Index n = product.c.first.rows;
+  const Index half = n / 2;
+  const auto block = [&](const Term<T>& term, Index i, Index j, T beta) {
+    const Index rows = i == 0 ? half : n - half;
+    const Index cols = j == 0 ? half : n - half;
+    const Term<T> part{term.alpha, term.x.block(i, 0, rows, product.depth()),
+                       term.y.block(j, 0, cols, product.depth())};
+    const Batch<T> c = product.c.block(i, j, rows, cols);
+    return i == j ? product.with(part, beta, c) : Product<T>{part, beta, c};
+  };
+  const Index i = product.uplo == Uplo::Lower ? half : 0;
+  std::vector<Product<T>> parts{block(product.w, 0, 0, product.beta),
+                                block(product.w, half, half, product.beta),
+                                block(product.w, i, half - i, product.beta)};
+  if (product.adds_mirror) parts.push_back(block(product.mirror(), i, half - i, T(1)));
+  return parts;
 }
 
+/// A product with a symmetric X as two of half its size, and two gemms.
+template <class T>
+std::vector<Product<T>> halve_operand(const Product<T>& product) {
+  const Index n = product.depth();
+  const Index half = n / 2;
+  const Index cols = product.c.first.cols;
+  const auto block = [&](Index i, Index k) {
+    const Index rows = i == 0 ? half : n - half;
+    const Index depth = k == 0 ? half : n - half;
+    return Product<T>{{product.w.alpha, product.w.x.block(i, k, rows, depth),
+                       product.w.y.block(0, k, cols, depth)},
+                      i == k ? product.beta : T(1),
+                      product.c.block(i, 0, rows, cols)};
+  };
+  return {block(0, 0), block(half, half), block(half, 0), block(0, half)};
+}
+
+/// BLAS's symmetric routines want their other operands in one layout, but its gemm does not.
+/// Returns nothing unless the vendor takes one of the parts.
 template <class Exec, class T>
-void gemm(const Exec& exec, T alpha, Matrix<const T> a, Matrix<const T> b, T beta, Matrix<T> c) {
-  if (c.empty()) return;
-  const Product<T> product{
-      {alpha, {batch_of_one(a)}, {batch_of_one(b.transposed())}}, beta, batch_of_one(c)};
-  if constexpr (cuda::has_cublas<Exec>) {
-    if (current_path() == Path::Best && cuda::cublas_takes(product)) {
-      const Region region("gemm", "cublas");
-      return cuda::multiply_with_cublas(exec, product);
+std::vector<Product<T>> halve_for_vendor(const Product<T>& product) {
+  const Product<T> upright = product.w.y.symmetric() ? product.transposed() : product;
+  if (!upright.triangular() && !upright.has_symmetric_operand()) return {};
+  if (upright.c.first.rows <= tuning::halved_product || upright.c.first.cols == 1) return {};
+  auto parts = upright.triangular() ? halve_triangle(upright) : halve_operand(upright);
+  for (const Product<T>& part : parts) {
+    if (vendor_call<Exec>(part)) return parts;
+  }
+  return {};
+}
+
+}  // namespace
+
+template <class Exec, class T>
+void multiply(const Exec& exec, const char* routine, const Product<T>& product) {
+  if (product.changes_nothing()) return;
+  // Up to rank one, the time is that of reading C, and a vendor has nothing to add.
+  if (product.w.alpha != T(0) && product.depth() > 1) {
+    if (const auto call = vendor_call<Exec>(product)) return call_vendor(exec, routine, *call);
+    if (const auto parts = halve_for_vendor<Exec>(product); !parts.empty()) {
+      const Region region(routine, vendor_label<Exec>);
+      for (const Product<T>& part : parts) multiply(exec, "gemm", part);
+      return;
     }
   }
-  const Region region("gemm", "portable");
-  multiply_portably(exec, product);
+  const Region region(routine, "portable");
+  multiply_portably(exec, product.without_zero_term());
 }
 
-#define GABBRO_INSTANTIATE(Exec, T)                                \
-  template void multiply_portably(const Exec&, const Product<T>&); \
-  template void gemm(const Exec&, T, Matrix<const T>, Matrix<const T>, T, Matrix<T>);
+#define GABBRO_INSTANTIATE(Exec, T) \
+  template void multiply(const Exec&, const char*, const Product<T>&);
 GABBRO_FOR_EACH_SPACE_AND_SCALAR(GABBRO_INSTANTIATE)
 
 }  // namespace gabbro::impl

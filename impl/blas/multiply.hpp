@@ -4,12 +4,21 @@
 
 namespace gabbro::impl {
 
-/// Computes any product, whose C has entries, on the portable path.
+/// Computes a product on the best path allowed, in a profiling region named for `routine`.
+template <class Exec, class T>
+void multiply(const Exec& exec, const char* routine, const Product<T>& product);
+
+/// Computes a product, whose C has entries, on the portable path.
 template <class Exec, class T>
 void multiply_portably(const Exec& exec, const Product<T>& product);
 
-/// C = alpha A B + beta C, on the best path allowed.
+/// C = alpha op(A) op(B) + beta C, for callers whose shapes are known to agree.
 template <class Exec, class T>
-void gemm(const Exec& exec, T alpha, Matrix<const T> a, Matrix<const T> b, T beta, Matrix<T> c);
+void gemm(const Exec& exec, Op op_a, Op op_b, T alpha, Matrix<const T> a, Matrix<const T> b, T beta,
+          Matrix<T> c) {
+  multiply(
+      exec, "gemm",
+      Product<T>{{alpha, operand(op_a, a), operand(op_b, b).transposed()}, beta, batch_of_one(c)});
+}
 
 }  // namespace gabbro::impl

@@ -6,16 +6,22 @@
 
 namespace gabbro::impl {
 
-/// Panels of both operands are packed into scratch, so that only the loads see strides. The sums
-/// rest in scratch between panels, which lets a team have any size.
-template <class Exec, class T>
+/// Panels of both operands are packed into scratch, so that only their loads see strides and
+/// symmetry. Each worker keeps the sums of a few rows and columns, spread over the tile.
+template <class Exec, class T, int Tile>
 struct TileProduct {
-  static constexpr int tile = 32;
-  static constexpr int depth =
-      sizeof(T) > 8 ? 8 : 32;             // to fit the 32 KB of scratch that all backends grant
-  static constexpr int pitch = tile + 1;  // odd, to spread rows over the banks
-  static constexpr int scratch_size = (2 * depth + tile) * pitch;
-  static constexpr TeamShape shape{2, 32};
+  static constexpr int own_rows = 4;
+  static constexpr int own_cols = Tile > 32 && sizeof(T) <= 8 ? 8 : 4;
+  static constexpr int workers_down = Tile / own_rows;
+  static constexpr int workers_across = Tile / own_cols;
+  static constexpr int workers = workers_down * workers_across;
+  static constexpr int resident_threads = is_complex<T> && Tile == 32 ? 384 : 512;
+  // The panels fit the 32 KB of scratch that all backends grant.
+  static constexpr int depth = (sizeof(T) > 8 ? 512 : 1024) / Tile;
+  static constexpr int pitch = Tile + 1;  // odd, to spread rows over the banks
+  static constexpr int scratch_size = 2 * depth * pitch;
+  /// Whether the sums fit there too. On the diagonal, the mirror term is then their transpose.
+  static constexpr bool can_fold = Tile <= 2 * depth;
 
   Product<T> product;
   int tiles_per_member;
@@ -23,114 +29,179 @@ struct TileProduct {
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
     const int member = team.league_rank() / tiles_per_member;
     const TilePosition position = locate(team.league_rank() % tiles_per_member);
-    const Index i = Index{position.row} * tile;
-    const Index j = Index{position.col} * tile;
-    const Matrix<T> whole = product.c[member];
-    const auto rows = static_cast<int>(smaller(whole.rows - i, tile));
-    const auto cols = static_cast<int>(smaller(whole.cols - j, tile));
-    // On the diagonal, the mirror term is the transpose of the sums.
+    const Index i = Index{position.row} * Tile;
+    const Index j = Index{position.col} * Tile;
+    const Matrix<T> c = product.c[member].from(i, j);
+    const auto rows = static_cast<int>(smaller(c.rows, Tile));
+    const auto cols = static_cast<int>(smaller(c.cols, Tile));
     const bool diagonal = product.triangular() && i == j;
-    const int terms = product.triangular() && !diagonal ? 2 : 1;
+    const bool folds = can_fold && diagonal && product.adds_mirror;
+    const int terms = product.adds_mirror && !folds ? 2 : 1;
 
-    T* const sums = team_scratch<T>(team, scratch_size);
-    T* const x = sums + tile * pitch;
-    T* const y = x + depth * pitch;
+    T* const packed_x = team_scratch<T>(team, scratch_size);
+    T* const packed_y = packed_x + depth * pitch;
+    Workers<Exec, workers, Sums> all(team);
     for (int t = 0; t < terms; ++t) {
       const bool mirror = t == 1;  // in which the operands trade places
-      for (Index k = 0; k == 0 || k < product.depth(); k += depth) {
+      const bool conjugated = mirror && product.hermitian();
+      const T alpha = conjugate_if(conjugated, product.w.alpha);
+      for (Index k = 0; k < product.depth(); k += depth) {
         const auto steps = static_cast<int>(smaller(product.depth() - k, depth));
-        pack(team, product.w.x.batch[member].block(mirror ? j : i, k, mirror ? cols : rows, steps),
-             product.w.y.batch[member].block(mirror ? i : j, k, mirror ? rows : cols, steps),
-             mirror ? y : x, mirror ? x : y, mirror && product.hermitian());
+        all.each([&](int worker, Sums& /*sums*/) {
+          // Both loads come first, so that a GPU waits for memory once.
+          const Share x = load(worker, product.w.x, member, mirror ? j : i, k, steps);
+          const Share y = load(worker, product.w.y, member, mirror ? i : j, k, steps);
+          x.pack(mirror ? packed_y : packed_x, conjugated, [](T entry) { return entry; });
+          y.pack(mirror ? packed_x : packed_y, conjugated,
+                 [&](T entry) { return times(alpha, entry); });
+        });
         team.team_barrier();
-        accumulate(team, x, y, sums, rows, cols, steps, t == 0 && k == 0);
+        all.each([&](int worker, Sums& sums) {
+          if (row_of(worker) < rows && col_of(worker) < cols) {
+            accumulate(packed_x + row_of(worker), packed_y + col_of(worker), steps, sums);
+          }
+        });
         team.team_barrier();
       }
     }
-    store(team, sums, whole.block(i, j, rows, cols), diagonal);
+    if constexpr (can_fold) {
+      if (folds) fold(team, all, packed_x);
+    }
+    all.each([&](int worker, Sums& sums) { store(worker, sums, c, rows, cols, diagonal); });
   }
 
  private:
-  static constexpr int group = is_gpu<Exec> ? depth / shape.threads : 1;
-  // A thread sums micro x micro entries: adjacent ones for a CPU's SIMD, spread ones on a GPU, so
-  // that neighbouring threads read neighbouring words.
-  static constexpr int micro = 4;
-  static constexpr int micro_tiles = tile / micro;
-  static constexpr int micro_origin = is_gpu<Exec> ? 1 : micro;
-  static constexpr int micro_spacing = is_gpu<Exec> ? micro_tiles : 1;
+  struct Sums {
+    T at[own_cols][own_rows];
+  };
+
+  /// What one worker brings of a panel.
+  struct Share {
+    static constexpr int size = Tile * depth / workers;
+
+    T entries[size];
+    int first;  // in the packed panel
+    int step;
+    bool conjugated;
+
+    template <class Scale>
+    KOKKOS_FORCEINLINE_FUNCTION void pack(T* panel, bool conjugated_again, Scale scale) const {
+      GABBRO_UNROLL
+      for (int e = 0; e < size; ++e) {
+        panel[first + e * step] = scale(conjugate_if(conjugated != conjugated_again, entries[e]));
+      }
+    }
+  };
+
+  // Workers form squares of four. A GPU serves two lanes in a square with one read of scratch.
+  KOKKOS_FORCEINLINE_FUNCTION static int row_of(unsigned worker) {
+    return static_cast<int>(worker % 2 + worker / 4 % (workers_down / 2) * 2);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static int col_of(unsigned worker) {
+    return static_cast<int>(worker / 2 % 2 + worker / (2 * workers_down) * 2);
+  }
+
+  /// visit(sum, i, j) for a worker's sums, with i and j counted from its first.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION static void each_sum(Sums& sums, Visit visit) {
+    GABBRO_UNROLL
+    for (int c = 0; c < own_cols; ++c) {
+      GABBRO_UNROLL
+      for (int r = 0; r < own_rows; ++r) visit(sums.at[c][r], r * workers_down, c * workers_across);
+    }
+  }
 
   [[nodiscard]] KOKKOS_FUNCTION TilePosition locate(int index) const {
     if (product.triangular()) return triangle_tile(index, product.uplo);
-    const auto across = static_cast<int>(divide_up(product.c.first.cols, tile));
+    const auto across = static_cast<int>(divide_up(product.c.first.cols, Tile));
     return {index / across, index % across};
   }
 
-  /// Both panels in one pass, so that a GPU waits for memory once. Rows that a micro-tile reads
-  /// past the edge become zeros.
-  KOKKOS_FORCEINLINE_FUNCTION void pack(const Member<Exec>& team, Matrix<const T> x,
-                                        Matrix<const T> y, T* packed_x, T* packed_y,
-                                        bool conjugated) const {
-    const Term<T>& w = product.w;
-    const T alpha = conjugate_if(conjugated, w.alpha);
-    struct Entries {
-      T x;
-      T y;
-    };
-    const auto x_rows = static_cast<int>(x.rows);
-    const auto y_rows = static_cast<int>(y.rows);
-    transfer_block<group>(
-        team, is_gpu<Exec> ? tile : divide_up(larger(x_rows, y_rows), micro) * micro,
-        static_cast<int>(x.cols), x.column_major(),
-        [&](int i, int k) {
-          return Entries{i < x_rows ? x(i, k) : T(0), i < y_rows ? y(i, k) : T(0)};
-        },
-        [&](int i, int k, Entries entries) {
-          packed_x[k * pitch + i] = conjugate_if(w.x.conjugated != conjugated, entries.x);
-          packed_y[k * pitch + i] =
-              times(alpha, conjugate_if(w.y.conjugated != conjugated, entries.y));
-        });
+  /// Neighbouring workers read neighbouring entries. Those past the edge become zeros.
+  KOKKOS_FORCEINLINE_FUNCTION static Share load(unsigned worker, const Operand<T>& operand,
+                                                int member, Index first_row, Index first_step,
+                                                int steps) {
+    const Matrix<const T> stored = operand.batch[member];
+    const bool above = operand.symmetric() && first_row + Tile <= first_step;
+    const bool crosses = operand.symmetric() && !above && first_row < first_step + depth;
+    const Matrix<const T> x = above ? stored.transposed() : stored;
+    const auto rows = static_cast<int>(smaller(x.rows - first_row, Tile));
+    const bool down = x.column_major();
+    const auto i = static_cast<int>(down ? worker % Tile : worker / depth);
+    const auto k = static_cast<int>(down ? worker / Tile : worker % depth);
+    const int i_step = down ? 0 : workers / depth;
+    const int k_step = down ? workers / Tile : 0;
+    const auto exists = [&](int e) { return i + e * i_step < rows && k + e * k_step < steps; };
+
+    Share share{{},
+                k * pitch + i,
+                k_step * pitch + i_step,
+                operand.conjugated != (above && operand.hermitian())};
+    if (crosses) {
+      GABBRO_UNROLL
+      for (int e = 0; e < Share::size; ++e) {
+        if (!exists(e)) continue;
+        share.entries[e] = symmetric_entry(x, operand.hermitian(), first_row + i + e * i_step,
+                                           first_step + k + e * k_step);
+      }
+      return share;
+    }
+    const T* entry = &x(first_row + i, first_step + k);
+    const Index stride = i_step * x.row_stride + k_step * x.col_stride;
+    const int count = down ? (i < rows ? (steps - k + workers / Tile - 1) / (workers / Tile) : 0)
+                           : (k < steps ? (rows - i + workers / depth - 1) / (workers / depth) : 0);
+    GABBRO_UNROLL
+    for (int e = 0; e < Share::size; ++e, entry += stride) {
+      if (e < count) share.entries[e] = *entry;
+    }
+    return share;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static void accumulate(const Member<Exec>& team, const T* x,
-                                                     const T* y, T* sums, int rows, int cols,
-                                                     int steps, bool from_zero) {
-    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, micro_tiles * micro_tiles), [&](int task) {
-      const int i = task % micro_tiles * micro_origin;
-      const int j = task / micro_tiles * micro_origin;
-      if (i >= rows || j >= cols) return;
-      const auto each_entry = [](auto visit) {
-        GABBRO_UNROLL
-        for (int c = 0; c < micro; ++c) {
-          GABBRO_UNROLL
-          for (int r = 0; r < micro; ++r)
-            visit(c * micro + r, r * micro_spacing, c * micro_spacing);
-        }
-      };
-      T* const mine = sums + j * pitch + i;
-      T sum[micro * micro] = {};
-      if (!from_zero) each_entry([&](int e, int r, int c) { sum[e] = mine[c * pitch + r]; });
-      for (int k = 0; k < steps; ++k) {
-        each_entry([&](int e, int r, int c) {
-          sum[e] = multiply_add(x[k * pitch + i + r], y[k * pitch + j + c], sum[e]);
-        });
-      }
-      each_entry([&](int e, int r, int c) { mine[c * pitch + r] = sum[e]; });
+  KOKKOS_FORCEINLINE_FUNCTION static T symmetric_entry(Matrix<const T> lower, bool hermitian,
+                                                       Index i, Index k) {
+    const T entry = lower(larger(i, k), smaller(i, k));
+    return hermitian && i == k ? T(real_part(entry)) : conjugate_if(hermitian && i < k, entry);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void accumulate(const T* x, const T* y, int steps,
+                                                     Sums& sums) {
+    for (int k = 0; k < steps; ++k, x += pitch, y += pitch) {
+      each_sum(sums, [&](T& sum, int i, int j) { sum = multiply_add(x[i], y[j], sum); });
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void fold(const Member<Exec>& team, Workers<Exec, workers, Sums>& all,
+                                        T* scratch) const {
+    all.each([&](int worker, Sums& sums) {
+      T* const mine = scratch + col_of(worker) * pitch + row_of(worker);
+      each_sum(sums, [&](T& sum, int i, int j) { mine[j * pitch + i] = sum; });
+    });
+    team.team_barrier();
+    all.each([&](int worker, Sums& sums) {
+      const T* const mirror = scratch + row_of(worker) * pitch + col_of(worker);
+      each_sum(sums, [&](T& sum, int i, int j) {
+        sum += conjugate_if(product.hermitian(), mirror[i * pitch + j]);
+      });
     });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void store(const Member<Exec>& team, const T* sums, Matrix<T> c,
+  KOKKOS_FORCEINLINE_FUNCTION void store(int worker, Sums& sums, Matrix<T> tile, int rows, int cols,
                                          bool diagonal) const {
-    const auto wanted = [&](int i, int j) { return !diagonal || product.in_triangle(i, j); };
-    const bool reads_c = product.beta != T(0);
-    transfer_block<group>(
-        team, static_cast<int>(c.rows), static_cast<int>(c.cols), c.column_major(),
-        [&](int i, int j) { return reads_c && wanted(i, j) ? c(i, j) : T(0); },
-        [&](int i, int j, T old) {
-          if (!wanted(i, j)) return;
-          T sum = sums[j * pitch + i];
-          if (diagonal) sum += conjugate_if(product.hermitian(), sums[i * pitch + j]);
-          c(i, j) = product.stored(sum + times(product.beta, old), diagonal && i == j);
-        });
+    const int row = row_of(worker);
+    const int col = col_of(worker);
+    const Matrix<T> c = tile.from(row, col);
+    const auto wanted = [&](int i, int j) {
+      return row + i < rows && col + j < cols &&
+             (!diagonal || product.in_triangle(row + i, col + j));
+    };
+    if (product.beta != T(0)) {
+      each_sum(sums, [&](T& sum, int i, int j) {
+        sum += times(product.beta, wanted(i, j) ? c(i, j) : T(0));
+      });
+    }
+    each_sum(sums, [&](T& sum, int i, int j) {
+      if (wanted(i, j)) c(i, j) = product.stored(sum, diagonal && row + i == col + j);
+    });
   }
 };
 

@@ -67,6 +67,12 @@ void require_distinct(const char* routine, const Named<X>& output, const Named<Y
          std::string("the output ") + output.name + " is the same View as the input " + input.name);
 }
 
+template <class T>
+void require_square(const char* routine, const Named<Matrix<T>>& a) {
+  if (a.value.rows == a.value.cols) return;
+  reject(routine, std::string(a.name) + " is " + shape(a.value) + ", but must be square");
+}
+
 inline void require_valid(const char* routine, Uplo uplo) {
   if (uplo != Uplo::Lower && uplo != Uplo::Upper) reject(routine, "uplo must be Lower or Upper");
 }
@@ -75,6 +81,32 @@ inline void require_valid(const char* routine, Op op) {
   if (op != Op::NoTrans && op != Op::Trans && op != Op::ConjTrans) {
     reject(routine, "op must be NoTrans, Trans or ConjTrans");
   }
+}
+
+inline void require_valid(const char* routine, Side side) {
+  if (side != Side::Left && side != Side::Right) reject(routine, "side must be Left or Right");
+}
+
+inline void require_valid(const char* routine, Diag diag) {
+  if (diag != Diag::NonUnit && diag != Diag::Unit) reject(routine, "diag must be NonUnit or Unit");
+}
+
+/// For routines that, given complex scalars, either always conjugate what they transpose or never.
+template <class T>
+void require_valid(const char* routine, Op op, bool conjugates) {
+  require_valid(routine, op);
+  if (!is_complex<T> || op != (conjugates ? Op::Trans : Op::ConjTrans)) return;
+  reject(routine, conjugates ? "op must be NoTrans or ConjTrans for complex scalars, not Trans"
+                             : "op must be NoTrans or Trans for complex scalars, not ConjTrans");
+}
+
+/// Where a rank-0 View keeps its value.
+template <class View>
+auto* result_in(const char* routine, const char* name, const View& view) {
+  if (view.data() == nullptr) {
+    reject(routine, std::string(name) + " is a View that was never allocated");
+  }
+  return view.data();
 }
 
 }  // namespace gabbro::impl

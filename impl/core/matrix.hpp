@@ -17,6 +17,9 @@ struct Vector {
   [[nodiscard]] KOKKOS_FUNCTION Vector segment(Index first, Index count) const {
     return {data + first * stride, count, stride};
   }
+  [[nodiscard]] KOKKOS_FUNCTION Vector reversed() const {
+    return {size == 0 ? data : &(*this)[size - 1], size, -stride};
+  }
   [[nodiscard]] KOKKOS_FUNCTION Vector<const T> as_const() const { return {data, size, stride}; }
 };
 
@@ -39,8 +42,16 @@ struct Matrix {
   [[nodiscard]] KOKKOS_FUNCTION Matrix from(Index i, Index j) const {
     return block(i, j, rows - i, cols - j);
   }
+  [[nodiscard]] KOKKOS_FUNCTION Matrix row_range(Index first, Index count) const {
+    return block(first, 0, count, cols);
+  }
   [[nodiscard]] KOKKOS_FUNCTION Matrix transposed() const {
     return {data, cols, rows, col_stride, row_stride};
+  }
+  /// The last row first if `up`, and the last column first if `back`.
+  [[nodiscard]] KOKKOS_FUNCTION Matrix reversed(bool up = true, bool back = true) const {
+    return {empty() ? data : &(*this)(up ? rows - 1 : 0, back ? cols - 1 : 0), rows, cols,
+            up ? -row_stride : row_stride, back ? -col_stride : col_stride};
   }
   [[nodiscard]] KOKKOS_FUNCTION Matrix<const T> as_const() const {
     return {data, rows, cols, row_stride, col_stride};
@@ -52,6 +63,11 @@ struct Matrix {
     return Kokkos::abs(row_stride) <= Kokkos::abs(col_stride);
   }
 };
+
+template <class T>
+KOKKOS_FUNCTION Matrix<T> as_column(Vector<T> x) {
+  return {x.data, x.size, 1, x.stride, larger(x.size, 1) * Kokkos::abs(x.stride)};
+}
 
 /// Matrices of one shape, evenly spaced in memory.
 template <class T>
@@ -67,6 +83,12 @@ struct Batch {
 
   [[nodiscard]] Batch members(Index begin, Index size) const {
     return {(*this)[begin], size, stride};
+  }
+  [[nodiscard]] Batch block(Index i, Index j, Index height, Index width) const {
+    return {first.block(i, j, height, width), count, stride};
+  }
+  [[nodiscard]] Batch reversed(bool up = true, bool back = true) const {
+    return {first.reversed(up, back), count, stride};
   }
   [[nodiscard]] Batch transposed() const { return {first.transposed(), count, stride}; }
   [[nodiscard]] Batch<const T> as_const() const { return {first.as_const(), count, stride}; }

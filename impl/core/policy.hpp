@@ -14,6 +14,12 @@ using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
 /// Threads in a team on a CPU. One is fastest; tests raise it to exercise the barriers.
 inline thread_local int host_team_size = 1;
 
+/// Whether a driver takes its SIMD code for CPUs. With larger teams, they run the GPU's kernels.
+template <class Exec>
+bool uses_simd() {
+  return !is_gpu<Exec> && host_team_size == 1;
+}
+
 /// The threads and vector lanes of a team on a GPU.
 struct TeamShape {
   int threads;

@@ -24,6 +24,8 @@ struct SumOfSquares {
     return *this;
   }
 
+  KOKKOS_FUNCTION void join(const SumOfSquares& other) { *this += other; }
+
   [[nodiscard]] KOKKOS_FUNCTION double norm() const {
     if (huge > 0) return Kokkos::sqrt(huge + ordinary / scale / scale) * scale;
     if (ordinary == 0) return Kokkos::sqrt(tiny) / scale;

@@ -6,6 +6,24 @@ namespace gabbro::impl::tuning {
 /// Instances whose workspace is kept between calls.
 inline constexpr int idle_workspaces = 64;
 
+// ---- BLAS ----
+
+/// Entries of a vector that one team takes, at the least, and the most teams in a reduction.
+inline constexpr int vector_chunk_gpu = 2048;
+inline constexpr int vector_chunk_cpu = 16384;
+inline constexpr int reduction_teams = 4096;
+/// Tiles of a product are 64 wide, not 32, if both sides and the entries of C are at least these.
+inline constexpr int wide_tile_side = 128;
+inline constexpr int wide_tile_entries = 1 << 19;
+/// A product that would get at most so many teams has its inner dimension split among more, in
+/// parts of at least this depth, if that makes four parts or more.
+inline constexpr int split_teams = 256;
+inline constexpr int split_depth = 256;
+/// Above this size, a symmetric product in layouts that only gemm takes is halved into gemms.
+inline constexpr int halved_product = 256;
+/// Rows of a triangle that one launch solves or multiplies.
+inline constexpr int triangular_leaf = 32;
+
 // ---- LU panel ----
 
 /// Columns that the portable path eliminates before it updates the rest.

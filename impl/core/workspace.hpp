@@ -17,6 +17,7 @@ enum class Slot {
   Mailbox,
   Cublas,
   Fold,
+  Shares,
   IluPlan,
   IluPartials,
   IluApply,

@@ -59,38 +59,75 @@ cublasFillMode_t native(Uplo uplo) {
   return uplo == Uplo::Lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
 }
 
-template <class T>
-cublasStatus_t run(cublasHandle_t handle, Symmetry symmetry, const BlasCall<T>& call) {
-  alignas(Native<T>) const T alpha = call.alpha;
-  alignas(Native<T>) const T beta = call.beta;
-  auto* const c = reinterpret_cast<Native<T>*>(call.c.data);
-  if (symmetry == Symmetry::General && call.count > 1) {
-    const auto gemm = for_scalar<T>(cublasSgemmStridedBatched_64, cublasDgemmStridedBatched_64,
-                                    cublasCgemmStridedBatched_64, cublasZgemmStridedBatched_64);
-    return gemm(handle, native(call.a.op), native(call.b.op), call.m, call.n, call.k,
-                native(&alpha), native(call.a.data), call.a.ld, call.a.stride, native(call.b.data),
-                call.b.ld, call.b.stride, native(&beta), c, call.c.ld, call.c.stride, call.count);
-  }
-  if (symmetry == Symmetry::General) {
-    const auto gemm = for_scalar<T>(cublasSgemm_64, cublasDgemm_64, cublasCgemm_64, cublasZgemm_64);
-    return gemm(handle, native(call.a.op), native(call.b.op), call.m, call.n, call.k,
-                native(&alpha), native(call.a.data), call.a.ld, native(call.b.data), call.b.ld,
-                native(&beta), c, call.c.ld);
-  }
-  const auto rank_2k = [&](auto routine, const auto* its_beta) {
-    return routine(handle, native(call.uplo), native(call.a.op), call.n, call.k, native(&alpha),
-                   native(call.a.data), call.a.ld, native(call.b.data), call.b.ld, its_beta, c,
-                   call.c.ld);
-  };
-  if (symmetry == Symmetry::Hermitian) {
-    const Real<T> real_beta = real_part(beta);
-    return rank_2k(
-        for_scalar<T>(cublasSsyr2k_64, cublasDsyr2k_64, cublasCher2k_64, cublasZher2k_64),
-        &real_beta);
-  }
-  return rank_2k(for_scalar<T>(cublasSsyr2k_64, cublasDsyr2k_64, cublasCsyr2k_64, cublasZsyr2k_64),
-                 native(&beta));
+cublasSideMode_t native(Side side) {
+  return side == Side::Left ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT;
 }
+
+cublasDiagType_t native(Diag diag) {
+  return diag == Diag::Unit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
+}
+
+// The routine for T. Those for real scalars may have another name: syrk for herk.
+#define GABBRO_CUBLAS_AS(real, complex)                                        \
+  for_scalar<T>(cublasS##real##_64, cublasD##real##_64, cublasC##complex##_64, \
+                cublasZ##complex##_64)
+#define GABBRO_CUBLAS(name) GABBRO_CUBLAS_AS(name, name)
+
+template <class T>
+cublasStatus_t run(cublasHandle_t handle, const BlasCall<T>& call, Index member) {
+  alignas(Native<T>) const T coefficients[] = {call.alpha, call.beta};
+  const auto* const alpha = native(&coefficients[0]);
+  const auto* const beta = native(&coefficients[1]);
+  const Real<T> real_alpha = real_part(call.alpha);
+  const Real<T> real_beta = real_part(call.beta);
+  const auto* const a = native(call.a.data + member * call.a.stride);
+  const auto* const b = native(call.b.data + member * call.b.stride);
+  auto* const c = reinterpret_cast<Native<T>*>(call.c.data + member * call.c.stride);
+  const auto [m, n, k] = std::tuple(call.m, call.n, call.k);
+  const auto [lda, ldb, ldc] = std::tuple(call.a.ld, call.b.ld, call.c.ld);
+  const auto [op, uplo, side, diag] =
+      std::tuple(native(call.a.op), native(call.uplo), native(call.side), native(call.diag));
+
+  switch (call.routine) {
+    case BlasRoutine::Gemv:
+      return GABBRO_CUBLAS(gemv)(handle, op, op == CUBLAS_OP_N ? m : k, op == CUBLAS_OP_N ? k : m,
+                                 alpha, a, lda, b, ldb, beta, c, ldc);
+    case BlasRoutine::Symv:
+      return (call.hermitian ? GABBRO_CUBLAS_AS(symv, hemv) : GABBRO_CUBLAS(symv))(
+          handle, uplo, m, alpha, a, lda, b, ldb, beta, c, ldc);
+    case BlasRoutine::Trsv:
+      return GABBRO_CUBLAS(trsv)(handle, uplo, op, diag, m, a, lda, c, ldc);
+    case BlasRoutine::Gemm:
+      if (call.count == 1) {
+        return GABBRO_CUBLAS(gemm)(handle, op, native(call.b.op), m, n, k, alpha, a, lda, b, ldb,
+                                   beta, c, ldc);
+      }
+      return GABBRO_CUBLAS(gemmStridedBatched)(handle, op, native(call.b.op), m, n, k, alpha, a,
+                                               lda, call.a.stride, b, ldb, call.b.stride, beta, c,
+                                               ldc, call.c.stride, call.count);
+    case BlasRoutine::Symm:
+      return (call.hermitian ? GABBRO_CUBLAS_AS(symm, hemm) : GABBRO_CUBLAS(symm))(
+          handle, side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc);
+    case BlasRoutine::Syrk:
+      return call.hermitian
+                 ? GABBRO_CUBLAS_AS(syrk, herk)(handle, uplo, op, n, k, &real_alpha, a, lda,
+                                                &real_beta, c, ldc)
+                 : GABBRO_CUBLAS(syrk)(handle, uplo, op, n, k, alpha, a, lda, beta, c, ldc);
+    case BlasRoutine::Syr2k:
+      return call.hermitian ? GABBRO_CUBLAS_AS(syr2k, her2k)(handle, uplo, op, n, k, alpha, a, lda,
+                                                             b, ldb, &real_beta, c, ldc)
+                            : GABBRO_CUBLAS(syr2k)(handle, uplo, op, n, k, alpha, a, lda, b, ldb,
+                                                   beta, c, ldc);
+    case BlasRoutine::Trmm:  // which is out of place, unless B is given as its output too
+      return GABBRO_CUBLAS(trmm)(handle, side, uplo, op, diag, m, n, alpha, a, lda, c, ldc, c, ldc);
+    case BlasRoutine::Trsm:
+      return GABBRO_CUBLAS(trsm)(handle, side, uplo, op, diag, m, n, alpha, a, lda, c, ldc);
+  }
+  return CUBLAS_STATUS_INVALID_VALUE;
+}
+
+#undef GABBRO_CUBLAS
+#undef GABBRO_CUBLAS_AS
 
 /// cuBLAS lets a NaN in the imaginary part of a Hermitian diagonal spread to the real part.
 template <class T>
@@ -107,23 +144,20 @@ struct MakeDiagonalsReal {
 }  // namespace
 
 template <class Exec, class T>
-void multiply_with_cublas(const Exec& exec, const Product<T>& product) {
+void call_cublas(const Exec& exec, const BlasCall<T>& call) {
   Workspace workspace(exec);
   auto* const handle = handle_for(exec, workspace);
-  if (product.hermitian() && product.beta != T(0)) {
-    Kokkos::parallel_for("gabbro::make_diagonals_real",
-                         range_policy(exec, product.c.count * product.c.first.rows),
-                         MakeDiagonalsReal<T>{product.c});
+  const bool on_triangle = call.routine == BlasRoutine::Syrk || call.routine == BlasRoutine::Syr2k;
+  if (on_triangle && call.hermitian && call.beta != T(0)) {
+    const Batch<T> c{{call.c.data, call.n, call.n, 1, call.c.ld}, call.count, call.c.stride};
+    Kokkos::parallel_for("gabbro::make_diagonals_real", range_policy(exec, call.count * call.n),
+                         MakeDiagonalsReal<T>{c});
   }
-  // cuBLAS has no batched rank-2k update.
-  const Index at_once = product.triangular() ? 1 : product.c.count;
-  for (Index first = 0; first < product.c.count; first += at_once) {
-    check(run(handle, product.symmetry, as_blas_call(product.members(first, at_once)).value()));
-  }
+  const Index calls = call.routine == BlasRoutine::Gemm ? 1 : call.count;  // only gemm is batched
+  for (Index member = 0; member < calls; ++member) check(run(handle, call, member));
 }
 
-#define GABBRO_INSTANTIATE(T) \
-  template void multiply_with_cublas(const Kokkos::Cuda&, const Product<T>&);
+#define GABBRO_INSTANTIATE(T) template void call_cublas(const Kokkos::Cuda&, const BlasCall<T>&);
 GABBRO_FOR_EACH_SCALAR(GABBRO_INSTANTIATE)
 
 }  // namespace gabbro::impl::cuda

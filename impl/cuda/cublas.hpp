@@ -5,13 +5,9 @@
 
 namespace gabbro::impl::cuda {
 
-template <class T>
-bool cublas_takes(const Product<T>& product) {
-  return as_blas_call(product).has_value();
-}
-
-/// Computes a product that cuBLAS takes.
+/// Makes the call on the instance's stream, for each member. It leaves `conjugates_c` to the
+/// caller.
 template <class Exec, class T>
-void multiply_with_cublas(const Exec& exec, const Product<T>& product);
+void call_cublas(const Exec& exec, const BlasCall<T>& call);
 
 }  // namespace gabbro::impl::cuda

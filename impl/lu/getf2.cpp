@@ -104,7 +104,7 @@ class PanelFactorization {
         return cuda::subtract_thin_product(exec_, l, u, c);
       }
     }
-    gemm(exec_, T(-1), l, u, T(1), c);
+    gemm(exec_, Op::NoTrans, Op::NoTrans, T(-1), l, u, T(1), c);
   }
 
   const Exec& exec_;

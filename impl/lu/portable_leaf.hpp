@@ -6,19 +6,9 @@
 #include <gabbro/impl/lu/panel.hpp>
 #include <gabbro/impl/lu/pivot.hpp>
 
-#include <climits>
-
 namespace gabbro::impl {
 
-/// The best pivot seen so far. Ties go to the lowest row, whatever the order of the joins.
-struct PivotChoice {
-  PivotKey key = 0;
-  int row = INT_MAX;
-
-  KOKKOS_FUNCTION void join(const PivotChoice& other) {
-    if (other.key > key || (other.key == key && other.row < row)) *this = other;
-  }
-};
+using PivotChoice = Largest<int>;
 
 /// A copy of a row, which other teams can read while its owner overwrites the original.
 template <class T>

@@ -18,13 +18,7 @@ void check_arguments(const char* routine, Symmetry symmetry, Uplo uplo, Op op,
                      const Named<Batch<const T>>& a, const Named<Batch<const T>>& b,
                      const Named<Batch<T>>& c) {
   require_valid(routine, uplo);
-  require_valid(routine, op);
-  if (is_complex<T> && symmetry == Symmetry::Hermitian && op == Op::Trans) {
-    reject(routine, "op must be NoTrans or ConjTrans for complex scalars, not Trans");
-  }
-  if (is_complex<T> && symmetry == Symmetry::Symmetric && op == Op::ConjTrans) {
-    reject(routine, "op must be NoTrans or Trans for complex scalars, not ConjTrans");
-  }
+  require_valid<T>(routine, op, symmetry == Symmetry::Hermitian);
   const Matrix<const T>& a_member = a.value.first;
   const Matrix<const T>& b_member = b.value.first;
   const Index n = op == Op::NoTrans ? a_member.rows : a_member.cols;
@@ -51,7 +45,7 @@ std::optional<Product<T>> gemm_to_fold(const Product<T>& product) {
   const Term<T> terms[] = {product.w, product.mirror()};
   for (const Term<T>& term : terms) {
     const Product<T> gemm{term, T(0), {{nullptr, n, n, 1, n}, members, n * n}};
-    if (cuda::cublas_takes(gemm)) return gemm;
+    if (as_blas_call_in_place(gemm)) return gemm;
   }
   return std::nullopt;
 }
@@ -66,8 +60,8 @@ void multiply_and_fold(const Exec& exec, const Product<T>& product, const Produc
   const int tiles = count_tiles(product, Kernel::tile);
   for (Index first = 0; first < product.c.count; first += w.count) {
     const Index count = smaller(product.c.count - first, w.count);
-    cuda::multiply_with_cublas(exec,
-                               Product<T>{gemm.w.members(first, count), T(0), w.members(0, count)});
+    const Product<T> part{gemm.w.members(first, count), T(0), w.members(0, count)};
+    cuda::call_cublas(exec, as_blas_call_in_place(part).value());
     Kokkos::parallel_for(
         "gabbro::fold",
         team_policy(exec, count * tiles, Kernel::shape, scratch_bytes<T>(Kernel::scratch_size)),
@@ -92,10 +86,10 @@ void dispatch(const Exec& exec, const char* routine, const Product<T>& product) 
     if (best && cublas_is_faster(exec, product)) {
       // cuBLAS's own syr2k reaches its gemm's rate only on members too large to fold.
       const auto gemm = gemm_to_fold(product);
-      if (gemm || cuda::cublas_takes(product)) {
+      const auto direct = as_blas_call_in_place(product);
+      if (gemm || direct) {
         const Region region(routine, "cublas");
-        return gemm ? multiply_and_fold(exec, product, *gemm)
-                    : cuda::multiply_with_cublas(exec, product);
+        return gemm ? multiply_and_fold(exec, product, *gemm) : cuda::call_cublas(exec, *direct);
       }
     }
   }
@@ -118,18 +112,8 @@ void rank_2k(const Exec& exec, Symmetry symmetry, Uplo uplo, Op op, T alpha, Bat
   const char* const routine = hermitian ? "batched::her2k" : "batched::syr2k";
   check_arguments<T>(routine, symmetry, uplo, op, {"A", a}, {"B", b}, {"C", c});
 
-  const bool transposed = op != Op::NoTrans;
-  Term<T> w{alpha,
-            {transposed ? a.transposed() : a, hermitian && transposed},
-            {transposed ? b.transposed() : b, hermitian && !transposed}};
-  if (alpha == T(0) || w.x.batch.first.cols == 0) {
-    if (beta == T(1)) return;
-    // An empty sum, so that neither A and B nor an infinite alpha can reach C.
-    w.alpha = 0;
-    w.x.batch.first.cols = w.y.batch.first.cols = 0;
-  }
-  if (c.count == 0 || c.first.empty()) return;
-  dispatch(exec, routine, Product<T>{w, beta, c, symmetry, uplo});
+  const Product<T> product{rank_k_term(symmetry, op, alpha, a, b), beta, c, symmetry, uplo};
+  if (!product.changes_nothing()) dispatch(exec, routine, product.without_zero_term());
 }
 
 #define GABBRO_INSTANTIATE(Exec, T)                                                            \

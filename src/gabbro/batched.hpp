@@ -2,8 +2,7 @@
 #pragma once
 
 #include <gabbro/flags.hpp>
-#include <gabbro/impl/core/coefficient.hpp>
-#include <gabbro/impl/core/views.hpp>
+#include <gabbro/impl/core/requirements.hpp>
 #include <gabbro/impl/rank_k/rank_2k.hpp>
 
 namespace gabbro::batched {
@@ -20,15 +19,12 @@ template <class Exec, class AView, class BView, class CView, class Alpha = impl:
 void syr2k(const Exec& exec, Uplo uplo, Op op, Alpha alpha, const AView& A, const BView& B,
            Beta beta, const CView& C) {
   using T = impl::ScalarOf<CView>;
-  static_assert(impl::compiled_for<Exec, T>,
-                "gabbro::batched::syr2k: Gabbro is not built for this execution space and scalar");
-  static_assert(impl::Readable<AView, Exec, T, 3> && impl::Readable<BView, Exec, T, 3>,
-                "gabbro::batched::syr2k: A and B must be rank-3 Views of C's scalar type that exec "
-                "can reach");
-  static_assert(impl::Writable<CView, Exec, T, 3>,
-                "gabbro::batched::syr2k: C must be a non-const rank-3 View that exec can reach");
-  static_assert(impl::CoefficientOf<Alpha, T> && impl::CoefficientOf<Beta, T>,
-                "gabbro::batched::syr2k: alpha and beta must be numbers, and real if C is");
+  GABBRO_REQUIRE_BUILT("batched::syr2k");
+  GABBRO_REQUIRE_COEFFICIENT("batched::syr2k", alpha);
+  GABBRO_REQUIRE_INPUT("batched::syr2k", A, 3);
+  GABBRO_REQUIRE_INPUT("batched::syr2k", B, 3);
+  GABBRO_REQUIRE_COEFFICIENT("batched::syr2k", beta);
+  GABBRO_REQUIRE_OUTPUT("batched::syr2k", C, 3);
   impl::rank_2k(exec, impl::Symmetry::Symmetric, uplo, op, impl::coefficient<T>(alpha),
                 impl::describe_input(A), impl::describe_input(B), impl::coefficient<T>(beta),
                 impl::describe(C));
@@ -44,17 +40,12 @@ template <class Exec, class AView, class BView, class CView, class Alpha = impl:
 void her2k(const Exec& exec, Uplo uplo, Op op, Alpha alpha, const AView& A, const BView& B,
            Beta beta, const CView& C) {
   using T = impl::ScalarOf<CView>;
-  static_assert(impl::compiled_for<Exec, T>,
-                "gabbro::batched::her2k: Gabbro is not built for this execution space and scalar");
-  static_assert(impl::Readable<AView, Exec, T, 3> && impl::Readable<BView, Exec, T, 3>,
-                "gabbro::batched::her2k: A and B must be rank-3 Views of C's scalar type that exec "
-                "can reach");
-  static_assert(impl::Writable<CView, Exec, T, 3>,
-                "gabbro::batched::her2k: C must be a non-const rank-3 View that exec can reach");
-  static_assert(impl::CoefficientOf<Alpha, T>,
-                "gabbro::batched::her2k: alpha must be a number, and real if C is");
-  static_assert(impl::CoefficientOf<Beta, impl::Real<T>>,
-                "gabbro::batched::her2k: beta must be real");
+  GABBRO_REQUIRE_BUILT("batched::her2k");
+  GABBRO_REQUIRE_COEFFICIENT("batched::her2k", alpha);
+  GABBRO_REQUIRE_INPUT("batched::her2k", A, 3);
+  GABBRO_REQUIRE_INPUT("batched::her2k", B, 3);
+  GABBRO_REQUIRE_REAL("batched::her2k", beta);
+  GABBRO_REQUIRE_OUTPUT("batched::her2k", C, 3);
   impl::rank_2k(exec, impl::Symmetry::Hermitian, uplo, op, impl::coefficient<T>(alpha),
                 impl::describe_input(A), impl::describe_input(B), impl::coefficient<T>(beta),
                 impl::describe(C));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/batched.hpp>
+#include <gabbro/blas.hpp>
 #include <gabbro/flags.hpp>
 #include <gabbro/ilu.hpp>
 #include <gabbro/krylov.hpp>

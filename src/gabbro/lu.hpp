@@ -1,7 +1,7 @@
 #pragma once
 
 #include <gabbro/impl/core/error.hpp>
-#include <gabbro/impl/core/views.hpp>
+#include <gabbro/impl/core/requirements.hpp>
 #include <gabbro/impl/lu/getf2.hpp>
 
 #include <limits>
@@ -11,12 +11,10 @@ namespace impl {
 
 template <class Exec, class AView, class PivotView>
 void check_getf2(const AView& A, const PivotView& pivots) {
-  static_assert(compiled_for<Exec, ScalarOf<AView>>,
-                "gabbro::getf2: Gabbro is not built for this execution space and A's scalar type");
-  static_assert(Writable<AView, Exec, ScalarOf<AView>, 2>,
-                "gabbro::getf2: A must be a non-const rank-2 View that exec can reach");
-  static_assert(Writable<PivotView, Exec, int, 1>,
-                "gabbro::getf2: pivots must be a non-const rank-1 View of int that exec can reach");
+  using T = ScalarOf<AView>;
+  GABBRO_REQUIRE_BUILT("getf2");
+  GABBRO_REQUIRE_OUTPUT("getf2", A, 2);
+  GABBRO_REQUIRE_OUTPUT_OF("getf2", pivots, 1, int, "int");
   const Named a{"A", describe(A)};
   const Named p{"pivots", describe(pivots)};
   if (a.value.rows > std::numeric_limits<int>::max()) {
@@ -42,11 +40,10 @@ template <class Exec, class AView, class PivotView>
 /// The same, but writes to the rank-0 View `info` and does not wait.
 template <class Exec, class AView, class PivotView, class InfoView>
 void getf2(const Exec& exec, const AView& A, const PivotView& pivots, const InfoView& info) {
-  static_assert(impl::Writable<InfoView, Exec, int, 0>,
-                "gabbro::getf2: info must be a non-const rank-0 View of int that exec can reach");
+  GABBRO_REQUIRE_OUTPUT_OF("getf2", info, 0, int, "int");
   impl::check_getf2<Exec>(A, pivots);
-  if (info.data() == nullptr) impl::reject("getf2", "info is a View that was never allocated");
-  impl::getf2(exec, impl::describe(A), impl::describe(pivots), info.data());
+  impl::getf2(exec, impl::describe(A), impl::describe(pivots),
+              impl::result_in("getf2", "info", info));
 }
 
 }  // namespace gabbro

@@ -1,0 +1,145 @@
+// Chooses among the portable kernels for a product.
+#include <gabbro/impl/blas/multiply.hpp>
+
+#include <gabbro/impl/blas/entrywise.hpp>
+#include <gabbro/impl/blas/matrix_vector.hpp>
+#include <gabbro/impl/blas/tile_product.hpp>
+#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/core/workspace.hpp>
+
+namespace gabbro::impl {
+namespace {
+
+/// An entry of a product whose depth is one or zero.
+template <class T>
+struct AddOuterProduct {
+  Product<T> product;
+
+  KOKKOS_FUNCTION T operator()(Index i, Index j, T old) const {
+    const Term<T>& w = product.w;
+    T entry = times(product.beta, old);
+    if (product.depth() == 1) {
+      entry =
+          multiply_add(conjugate_if(w.x.conjugated, w.x.batch.first(i, 0)),
+                       times(w.alpha, conjugate_if(w.y.conjugated, w.y.batch.first(j, 0))), entry);
+    }
+    return product.stored(entry, i == j);
+  }
+};
+
+/// Adds the parts of a product in their order, so that the result repeats bit for bit.
+template <class T>
+struct AddParts {
+  Batch<const T> parts;
+
+  KOKKOS_FUNCTION T operator()(Index i, Index j, T sum) const {
+    transfer<8>(
+        0, static_cast<int>(parts.count), [&](int part) { return parts[part](i, j); },
+        [&](int /*part*/, T term) { sum += term; });
+    return sum;
+  }
+};
+
+template <class T>
+Entries<T> entries_of(const Product<T>& product, bool are_read) {
+  return {product.c.first, product.triangular(), product.uplo, are_read};
+}
+
+template <int Tile, class Exec, class T>
+void launch_tiles(const Exec& exec, const Product<T>& product) {
+  using Kernel = TileProduct<Exec, T, Tile>;
+  const int tiles = count_tiles(product, Tile);
+  for_each_launch(product, tiles, [&](const Product<T>& part) {
+    Kokkos::parallel_for(
+        "gabbro::tile_product",
+        team_policy<RegistersFor<Kernel::resident_threads>>(
+            exec, part.c.count * tiles, {Kernel::workers}, scratch_bytes<T>(Kernel::scratch_size)),
+        Kernel{part, tiles});
+  });
+}
+
+template <class T>
+bool is_matrix_vector(const Product<T>& product) {
+  return product.c.first.cols == 1 && !product.triangular() && !product.w.y.symmetric();
+}
+
+template <class Exec, class T>
+void launch_teams(const Exec& exec, const Product<T>& product) {
+  const Matrix<T>& c = product.c.first;
+  if (is_matrix_vector(product)) {
+    using Kernel = MatrixVector<Exec, T>;
+    const Kernel whole(product);
+    for_each_launch(product, whole.teams_per_member, [&](const Product<T>& part) {
+      Kokkos::parallel_for("gabbro::matrix_vector",
+                           team_policy(exec, part.c.count * whole.teams_per_member,
+                                       {Kernel::workers}, scratch_bytes<T>(Kernel::workers)),
+                           Kernel(part));
+    });
+  } else if (smaller(c.rows, c.cols) >= tuning::wide_tile_side &&
+             c.rows * c.cols * product.c.count >= tuning::wide_tile_entries) {
+    launch_tiles<64>(exec, product);
+  } else {
+    launch_tiles<32>(exec, product);
+  }
+}
+
+/// How many teams should share each sum of a product whose C is too small to fill a GPU.
+template <class Exec, class T>
+Index count_parts(const Product<T>& product) {
+  if (product.c.count > 1 || product.has_symmetric_operand()) return 1;
+  const int teams = is_matrix_vector(product) ? MatrixVector<Exec, T>(product).teams_per_member
+                                              : count_tiles(product, 32);
+  const Index parts =
+      smaller(product.depth() / tuning::split_depth, 4 * tuning::split_teams / teams);
+  return parts >= 4 ? parts : 1;
+}
+
+/// The parts are a batch of products into workspace. What is left over goes straight to C.
+template <class Exec, class T>
+void multiply_in_parts(const Exec& exec, const Product<T>& product, Index parts) {
+  const Index rows = product.c.first.rows;
+  const Index cols = product.c.first.cols;
+  const Index depth = product.depth() / parts;
+  const auto split = [&](const Operand<T>& x) {
+    const Matrix<const T>& whole = x.batch.first;
+    return Operand<T>{{whole.block(0, 0, whole.rows, depth), parts, depth * whole.col_stride},
+                      x.conjugated};
+  };
+  const auto rest = [&](const Operand<T>& x) {
+    return x.block(0, parts * depth, x.batch.first.rows, product.depth() % parts);
+  };
+  const auto& [alpha, x, y] = product.w;
+  Workspace workspace(exec);
+  const Batch<T> sums{
+      {workspace.template get<T>(Slot::Shares, parts * rows * cols), rows, cols, 1, rows},
+      parts,
+      rows * cols};
+  launch_teams(exec, product.with({alpha, split(x), split(y)}, T(0), sums));
+  launch_teams(
+      exec, product.with({alpha, rest(x), rest(y)}, product.beta, product.c).without_zero_term());
+  update_entries(exec, "gabbro::add_parts", entries_of(product, true),
+                 AddParts<T>{sums.as_const()});
+}
+
+}  // namespace
+
+template <class Exec, class T>
+void multiply_portably(const Exec& exec, const Product<T>& any_layout) {
+  const Matrix<T>& c = any_layout.c.first;
+  const bool down_columns = c.cols == 1 || (c.rows > 1 && c.column_major());
+  const Product<T> product = (down_columns ? any_layout : any_layout.transposed()).forward();
+  const bool outer =
+      product.depth() == 1 && !product.adds_mirror && !product.has_symmetric_operand();
+  if (product.c.count == 1 && (outer || product.depth() == 0)) {
+    return update_entries(exec, "gabbro::outer_product", entries_of(product, product.beta != T(0)),
+                          AddOuterProduct<T>{product});
+  }
+  const Index parts = count_parts<Exec>(product);
+  if (parts > 1) return multiply_in_parts(exec, product, parts);
+  launch_teams(exec, product);
+}
+
+#define GABBRO_INSTANTIATE(Exec, T) template void multiply_portably(const Exec&, const Product<T>&);
+GABBRO_FOR_EACH_SPACE_AND_SCALAR(GABBRO_INSTANTIATE)
+
+}  // namespace gabbro::impl

@@ -1,0 +1,131 @@
+// How teams walk long vectors. A Step has load(i), which only reads, and use(i, loaded); for a
+// reduction, that is use(i, loaded, value), and its Value has join.
+#pragma once
+
+#include <gabbro/impl/core/team.hpp>
+#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/core/workspace.hpp>
+
+namespace gabbro::impl {
+
+/// Each team takes one chunk, and each of its threads a few entries at a time: adjacent ones on a
+/// CPU, and on a GPU those that are next to its neighbours'.
+template <class Exec>
+struct Chunks {
+  static constexpr int group = 8;
+  static constexpr TeamShape shape{256};
+  static constexpr Index least = is_gpu<Exec> ? tuning::vector_chunk_gpu : tuning::vector_chunk_cpu;
+
+  Index size;
+  Index length = least;
+
+  [[nodiscard]] Index count() const { return larger(divide_up(size, length), 1); }
+
+  /// use(g, i, step.load(i)) for one thread's entries, where g is the place in its group.
+  template <class Step, class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void walk(const Member<Exec>& team, int thread, const Step& step,
+                                        Use use) const {
+    constexpr int spacing = is_gpu<Exec> ? shape.threads : 1;
+    const Index begin = team.league_rank() * length;
+    const Index end = smaller(begin + length, size);
+    for (Index i = begin + thread * (is_gpu<Exec> ? 1 : group); i < end;
+         i += team.team_size() * group) {
+      const auto load = [&](int g) { return step.load(i + g * spacing); };
+      const auto store = [&](int g, auto loaded) { use(g, i + g * spacing, loaded); };
+      if (i + (group - 1) * spacing < end) {
+        transfer_group<group>(0, group, load, store);
+      } else {
+        transfer_group<group>(0, divide_up(static_cast<int>(end - i), spacing), load, store);
+      }
+    }
+  }
+};
+
+template <class Exec, class Step>
+struct UpdateChunk {
+  Chunks<Exec> chunks;
+  Step step;
+
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    chunks.walk(team, team.team_rank(), step,
+                [&](int /*g*/, Index i, auto loaded) { step.use(i, loaded); });
+  }
+};
+
+template <class Exec, class Step>
+void update_vector(const Exec& exec, const char* label, Index size, const Step& step) {
+  const Chunks<Exec> chunks{size};
+  Kokkos::parallel_for(label, team_policy(exec, chunks.count(), Chunks<Exec>::shape),
+                       UpdateChunk<Exec, Step>{chunks, step});
+}
+
+/// A single team writes the result, and several write their shares of it.
+template <class Exec, class Step>
+struct ReduceChunk {
+  using Value = typename Step::Value;
+
+  Chunks<Exec> chunks;
+  Step step;
+  Value* shares;
+  typename Step::Result* result;
+
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    Value total;
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, team.team_size()),
+        [&](int thread, Value& value) {
+          // A CPU overlaps its additions only if they go to different places.
+          constexpr int places = is_gpu<Exec> ? 1 : Chunks<Exec>::group;
+          Value parts[places];
+          chunks.walk(team, thread, step,
+                      [&](int g, Index i, auto loaded) { step.use(i, loaded, parts[g % places]); });
+          for (const Value& part : parts) value.join(part);
+        },
+        Join(total));
+    if (team.team_rank() != 0) return;
+    if (team.league_size() == 1) {
+      *result = Step::finish(total);
+    } else {
+      shares[team.league_rank()] = total;
+    }
+  }
+};
+
+template <class Step>
+struct JoinShares {
+  using Value = typename Step::Value;
+  using Result = typename Step::Result;
+
+  const Value* shares;
+
+  [[nodiscard]] KOKKOS_FUNCTION Value load(Index i) const { return shares[i]; }
+  KOKKOS_FUNCTION static void use(Index /*i*/, Value share, Value& value) { value.join(share); }
+  KOKKOS_FUNCTION static Result finish(Value value) { return Step::finish(value); }
+};
+
+/// Writes to `result` without waiting or, if that is null, waits and returns the value. Shares are
+/// joined in a fixed order, so that it repeats bit for bit.
+template <class Exec, class Step, class Result = typename Step::Result>
+Result reduce_vector(const Exec& exec, const char* label, Index size, const Step& step,
+                     Result* result) {
+  constexpr Index least = Chunks<Exec>::least;
+  const Chunks<Exec> chunks{size,
+                            larger(divide_up(size, least * tuning::reduction_teams), 1) * least};
+  const Index teams = chunks.count();
+  Workspace workspace(exec);
+  Result* const place = result != nullptr ? result : workspace.template result<Result>();
+  auto* const shares =
+      workspace.template get<typename Step::Value>(Slot::Shares, tuning::reduction_teams);
+  Kokkos::parallel_for(label, team_policy(exec, teams, Chunks<Exec>::shape),
+                       ReduceChunk<Exec, Step>{chunks, step, shares, place});
+  if (teams > 1) {
+    Kokkos::parallel_for(
+        label, team_policy(exec, 1, Chunks<Exec>::shape),
+        ReduceChunk<Exec, JoinShares<Step>>{{teams, teams}, {shares}, nullptr, place});
+  }
+  if (result != nullptr) return {};
+  exec.fence("gabbro: a reduction returns its value");
+  return *place;
+}
+
+}  // namespace gabbro::impl

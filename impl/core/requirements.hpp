@@ -1,0 +1,34 @@
+// What a public function asks of its arguments' types. These are macros because the message of a
+// static_assert, which names the routine and the argument, must be a literal. They expect the
+// execution space to be called Exec, and the routine's scalar T.
+#pragma once
+
+#include <gabbro/impl/core/coefficient.hpp>
+#include <gabbro/impl/core/views.hpp>
+
+#define GABBRO_TYPE_OF(argument) std::remove_cvref_t<decltype(argument)>
+
+#define GABBRO_REQUIRE_BUILT(routine)                  \
+  static_assert(::gabbro::impl::compiled_for<Exec, T>, \
+                "gabbro::" routine ": Gabbro is not built for this execution space and scalar")
+
+#define GABBRO_REQUIRE_INPUT(routine, view, rank)                              \
+  static_assert(::gabbro::impl::Readable<GABBRO_TYPE_OF(view), Exec, T, rank>, \
+                "gabbro::" routine ": " #view " must be a rank-" #rank         \
+                " View of the routine's scalar type that exec can reach")
+
+#define GABBRO_REQUIRE_OUTPUT_OF(routine, view, rank, Type, type_name)            \
+  static_assert(::gabbro::impl::Writable<GABBRO_TYPE_OF(view), Exec, Type, rank>, \
+                "gabbro::" routine ": " #view " must be a non-const rank-" #rank  \
+                " View of " type_name " that exec can reach")
+
+#define GABBRO_REQUIRE_OUTPUT(routine, view, rank) \
+  GABBRO_REQUIRE_OUTPUT_OF(routine, view, rank, T, "the routine's scalar type")
+
+#define GABBRO_REQUIRE_COEFFICIENT(routine, number)                       \
+  static_assert(::gabbro::impl::CoefficientOf<GABBRO_TYPE_OF(number), T>, \
+                "gabbro::" routine ": " #number " must be a number, and real if the Views are")
+
+#define GABBRO_REQUIRE_REAL(routine, number)                                                    \
+  static_assert(::gabbro::impl::CoefficientOf<GABBRO_TYPE_OF(number), ::gabbro::impl::Real<T>>, \
+                "gabbro::" routine ": " #number " must be real")
