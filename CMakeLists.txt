@@ -32,6 +32,7 @@ list(FILTER sources EXCLUDE REGEX "/impl/cuda/[^/]*$")
 add_library(gabbro ${sources})
 add_library(Gabbro::gabbro ALIAS gabbro)
 include(cmake/Cuda.cmake)
+include(cmake/HostBlas.cmake)
 
 set(generated ${PROJECT_BINARY_DIR}/include)
 configure_file(cmake/config.hpp.in ${generated}/gabbro/config.hpp)

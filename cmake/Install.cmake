@@ -9,7 +9,8 @@ install(TARGETS gabbro EXPORT GabbroTargets)
 
 set(headers ${CMAKE_INSTALL_INCLUDEDIR}/gabbro)
 install(DIRECTORY src/gabbro/ DESTINATION ${headers} FILES_MATCHING PATTERN *.hpp)
-install(DIRECTORY impl DESTINATION ${headers} FILES_MATCHING PATTERN *.hpp PATTERN cuda EXCLUDE)
+install(DIRECTORY impl DESTINATION ${headers} FILES_MATCHING PATTERN *.hpp
+        PATTERN cuda EXCLUDE PATTERN host EXCLUDE)
 install(FILES ${generated}/gabbro/config.hpp DESTINATION ${headers})
 
 include(CMakePackageConfigHelpers)

@@ -4,6 +4,7 @@
 #include <gabbro/impl/blas/triangular.hpp>
 
 #include <optional>
+#include <tuple>
 
 namespace gabbro::impl {
 
@@ -40,6 +41,13 @@ struct BlasCall {
 
 template <class T>
 using MaybeBlasCall = std::optional<BlasCall<T>>;
+
+/// The one of four alternatives, in BLAS's order s, d, c, z, that is for T.
+template <class T, class... Alternatives>
+auto for_scalar(Alternatives... alternatives) {
+  constexpr int index = (is_complex<T> ? 2 : 0) + (std::is_same_v<Real<T>, double> ? 1 : 0);
+  return std::get<index>(std::tuple(alternatives...));
+}
 
 template <class T>
 bool is_aligned_for_blas(T* data) {

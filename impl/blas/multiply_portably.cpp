@@ -6,6 +6,7 @@
 #include <gabbro/impl/blas/tile_product.hpp>
 #include <gabbro/impl/core/tuning.hpp>
 #include <gabbro/impl/core/workspace.hpp>
+#include <gabbro/impl/host/multiply.hpp>
 
 namespace gabbro::impl {
 namespace {
@@ -96,7 +97,9 @@ Index count_parts(const Product<T>& product) {
 
 /// The parts are a batch of products into workspace. What is left over goes straight to C.
 template <class Exec, class T>
-void multiply_in_parts(const Exec& exec, const Product<T>& product, Index parts) {
+void multiply_in_parts(const Exec& exec, const Product<T>& product, Index parts,
+                       void (*launch)(const Exec&, const Product<T>&)) {
+  if (parts == 1) return launch(exec, product);
   const Index rows = product.c.first.rows;
   const Index cols = product.c.first.cols;
   const Index depth = product.depth() / parts;
@@ -114,9 +117,9 @@ void multiply_in_parts(const Exec& exec, const Product<T>& product, Index parts)
       {workspace.template get<T>(Slot::Shares, parts * rows * cols), rows, cols, 1, rows},
       parts,
       rows * cols};
-  launch_teams(exec, product.with({alpha, split(x), split(y)}, T(0), sums));
-  launch_teams(
-      exec, product.with({alpha, rest(x), rest(y)}, product.beta, product.c).without_zero_term());
+  launch(exec, product.with({alpha, split(x), split(y)}, T(0), sums));
+  launch(exec,
+         product.with({alpha, rest(x), rest(y)}, product.beta, product.c).without_zero_term());
   update_entries(exec, "gabbro::add_parts", entries_of(product, true),
                  AddParts<T>{sums.as_const()});
 }
@@ -128,15 +131,19 @@ void multiply_portably(const Exec& exec, const Product<T>& any_layout) {
   const Matrix<T>& c = any_layout.c.first;
   const bool down_columns = c.cols == 1 || (c.rows > 1 && c.column_major());
   const Product<T> product = (down_columns ? any_layout : any_layout.transposed()).forward();
+  if constexpr (!is_gpu<Exec>) {
+    if (uses_simd<Exec>()) {
+      return multiply_in_parts(exec, product, host::count_parts(exec, product),
+                               host::multiply<Exec, T>);
+    }
+  }
   const bool outer =
       product.depth() == 1 && !product.adds_mirror && !product.has_symmetric_operand();
   if (product.c.count == 1 && (outer || product.depth() == 0)) {
     return update_entries(exec, "gabbro::outer_product", entries_of(product, product.beta != T(0)),
                           AddOuterProduct<T>{product});
   }
-  const Index parts = count_parts<Exec>(product);
-  if (parts > 1) return multiply_in_parts(exec, product, parts);
-  launch_teams(exec, product);
+  multiply_in_parts(exec, product, count_parts<Exec>(product), launch_teams<Exec, T>);
 }
 
 #define GABBRO_INSTANTIATE(Exec, T) template void multiply_portably(const Exec&, const Product<T>&);

@@ -4,12 +4,16 @@
 #include <gabbro/impl/blas/multiply.hpp>
 #include <gabbro/impl/blas/triangular_leaf.hpp>
 #include <gabbro/impl/blas/vendor.hpp>
+#include <gabbro/impl/host/triangular_leaf.hpp>
 
 namespace gabbro::impl {
 namespace {
 
 template <class Exec, class T>
 void apply_leaf(const Exec& exec, const Triangular<T>& problem) {
+  if constexpr (!is_gpu<Exec>) {
+    if (uses_simd<Exec>()) return host::substitute(exec, problem);
+  }
   using Kernel = TriangularLeaf<Exec, T>;
   Kokkos::parallel_for("gabbro::triangular_leaf",
                        team_policy(exec, divide_up(problem.b.cols, Kernel::most_cols),
@@ -19,7 +23,7 @@ void apply_leaf(const Exec& exec, const Triangular<T>& problem) {
 
 template <class Exec, class T>
 void apply_by_halves(const Exec& exec, const Triangular<T>& problem) {
-  constexpr Index leaf = tuning::triangular_leaf;
+  const Index leaf = uses_simd<Exec>() ? host::leaf_order(problem) : tuning::triangular_leaf;
   const Index n = problem.l.rows;
   if (n <= leaf) return apply_leaf(exec, problem);
 

@@ -4,6 +4,7 @@
 #include <gabbro/impl/blas/entrywise.hpp>
 #include <gabbro/impl/core/region.hpp>
 #include <gabbro/impl/cuda/cublas.hpp>
+#include <gabbro/impl/host/blas.hpp>
 #include <gabbro/path.hpp>
 
 namespace gabbro::impl {
@@ -16,6 +17,11 @@ template <class Exec, template <class> class Problem, class T>
 MaybeBlasCall<T> vendor_call([[maybe_unused]] const Problem<T>& problem) {
   if constexpr (cuda::has_cublas<Exec>) {
     if (current_path() == Path::Best) return as_blas_call(problem);
+  } else if constexpr (host::has_blas<Exec>) {
+    if (current_path() == Path::Best && uses_simd<Exec>() && host::is_large(problem)) {
+      const auto call = as_blas_call(problem);
+      if (call && host::fits_fortran(*call)) return call;
+    }
   }
   return std::nullopt;
 }
@@ -44,6 +50,7 @@ void call_vendor(const Exec& exec, const char* routine, const BlasCall<T>& call)
     if (call.conjugates_c && call.beta != T(0)) conjugate_output(exec, call);
   }
   if constexpr (cuda::has_cublas<Exec>) cuda::call_cublas(exec, call);
+  if constexpr (host::has_blas<Exec>) host::call_blas(call);
   if constexpr (is_complex<T>) {
     if (call.conjugates_c) conjugate_output(exec, call);
   }

@@ -24,6 +24,35 @@ inline constexpr int halved_product = 256;
 /// Rows of a triangle that one launch solves or multiplies.
 inline constexpr int triangular_leaf = 32;
 
+// ---- BLAS on CPUs ----
+
+/// A thread is woken for each so many multiply-adds of doubles, of which an entry that is read or
+/// written counts as several.
+inline constexpr int host_thread_work = 1 << 18;
+inline constexpr int host_entry_cost = 8;
+/// The most depth of a packed block: a panel of Y then takes half of the first cache at most.
+inline constexpr int host_depth_block = 256;
+/// A block of X takes half of the second cache, which is larger on processors with AVX-512.
+inline constexpr int host_x_bytes = 128 << 10;
+inline constexpr int host_x_bytes_avx512 = 480 << 10;
+inline constexpr int host_y_bytes = 2 << 20;
+/// Columns of an operand that are packed side by side.
+inline constexpr int host_packed_columns = 16;
+/// A block that spans less memory than this is not packed.
+inline constexpr int host_compact_bytes = 48 << 10;
+/// Threads share the depth if C has at most this side, and the depth is so many times as long.
+inline constexpr int host_split_side = 256;
+inline constexpr int host_split_ratio = 8;
+/// The pieces of the vectors of a matrix-vector product.
+inline constexpr int host_vector_bytes = 16 << 10;
+/// From this many right-hand sides on, a triangular leaf is packed.
+inline constexpr int host_packed_sides = 3;
+/// Rows of a leaf that is not packed, and of one that is. Complex doubles take half of the latter.
+inline constexpr int host_scalar_leaf = 16;
+inline constexpr int host_packed_leaf = 256;
+/// A call goes to the host BLAS if all its sizes are at least this.
+inline constexpr int host_blas_side = 256;
+
 // ---- LU panel ----
 
 /// Columns that the portable path eliminates before it updates the rest.

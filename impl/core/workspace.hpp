@@ -18,6 +18,7 @@ enum class Slot {
   Cublas,
   Fold,
   Shares,
+  Packing,
   IluPlan,
   IluPartials,
   IluApply,

@@ -35,13 +35,6 @@ cublasHandle_t handle_for(const Kokkos::Cuda& exec, Workspace<Kokkos::Cuda>& wor
   return handle;
 }
 
-/// The one of four alternatives, in BLAS's order s, d, c, z, that is for T.
-template <class T, class... Alternatives>
-auto for_scalar(Alternatives... alternatives) {
-  constexpr int index = (is_complex<T> ? 2 : 0) + (std::is_same_v<Real<T>, double> ? 1 : 0);
-  return std::get<index>(std::tuple(alternatives...));
-}
-
 template <class T>
 using Native = decltype(for_scalar<T>(float{}, double{}, cuComplex{}, cuDoubleComplex{}));
 

@@ -1,0 +1,123 @@
+// The SIMD kernels, on blocks that fit a cache. They know nothing of Kokkos or of threads.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+namespace gabbro::impl::host {
+
+using Index = std::int64_t;
+
+enum class InstructionSet { Baseline, Avx2, Avx512 };
+
+/// The widest that this processor runs.
+InstructionSet widest_instruction_set();
+
+/// The one that calls from this thread use. Tests lower it.
+inline thread_local InstructionSet instruction_set = widest_instruction_set();
+
+/// The bytes of a real (one part) or complex (two parts) scalar.
+template <class R, int Parts>
+struct Entry {
+  using Real = R;
+  static constexpr int parts = Parts;
+  R part[Parts];
+};
+
+template <class E>
+struct Strided {
+  E* data;
+  Index row_stride;
+  Index col_stride;
+
+  [[nodiscard]] E* at(Index i, Index j) const { return data + i * row_stride + j * col_stride; }
+  [[nodiscard]] Strided from(Index i, Index j) const { return {at(i, j), row_stride, col_stride}; }
+  [[nodiscard]] Strided transposed() const { return {data, col_stride, row_stride}; }
+};
+
+template <class E>
+struct Copy {
+  Index rows;
+  Index cols;
+  Strided<const E> from;
+  Strided<E> to;
+  bool conjugates = false;
+};
+
+/// An operand cut into panels, each with as many rows as a tile takes from it.
+template <class E>
+struct Panels {
+  Strided<const E> first;
+  Index stride;
+  bool conjugated = false;
+
+  [[nodiscard]] Strided<const E> operator[](Index panel) const {
+    return {first.data + panel * stride, first.row_stride, first.col_stride};
+  }
+};
+
+/// The entries (i, j) with lowest <= i - j <= highest.
+struct Band {
+  static constexpr Index unbounded = std::numeric_limits<Index>::max() / 2;
+  Index lowest = -unbounded;
+  Index highest = unbounded;
+
+  [[nodiscard]] Band from(Index i, Index j) const { return {lowest - i + j, highest - i + j}; }
+};
+
+/// C = alpha X Y^T + beta C within a band. X has adjacent rows, and is read in whole vectors.
+template <class E>
+struct BlockProduct {
+  Index rows;
+  Index cols;
+  Index depth;
+  E alpha;
+  Panels<E> x;
+  Panels<E> y;
+  E beta;
+  Strided<E> c;
+  Band band;
+};
+
+/// One pass over a column-major A for `down` += A `weights`, for `across` += A^T `factors`, or for
+/// both. The vectors are contiguous, and an output that is not wanted is null.
+template <class E>
+struct Sweep {
+  Index rows;
+  Index cols;
+  const E* a;
+  Index col_stride;
+  const E* weights;
+  E* down;
+  const E* factors;
+  E* across;
+  bool conjugates_across = false;  // A^H in place of A^T
+};
+
+/// B = alpha L B or alpha L^-1 B, for at most a tile's rows of right-hand sides. B^T is one packed
+/// panel. A complex L that is solved with has the reciprocals of its diagonal there.
+template <class E>
+struct Substitution {
+  Index order;
+  Index sides;
+  E alpha;
+  Panels<E> l;
+  bool unit_diagonal;
+  bool solves;
+  E* b;
+};
+
+template <class E>
+struct Kernels {
+  int lanes;  // entries in a vector, a power of two
+  int tile_rows;
+  int tile_cols;
+  void (*copy)(const Copy<E>&);
+  void (*multiply)(const BlockProduct<E>&);
+  void (*sweep)(const Sweep<E>&);
+  void (*substitute)(const Substitution<E>&);
+
+  static const Kernels& of(InstructionSet set);
+};
+
+}  // namespace gabbro::impl::host

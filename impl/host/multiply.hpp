@@ -1,0 +1,61 @@
+// Chooses the kernel and the threads for a product on a CPU.
+#pragma once
+
+#include <gabbro/impl/host/matrix_vector.hpp>
+#include <gabbro/impl/host/packed_product.hpp>
+
+namespace gabbro::impl::host {
+
+template <class Exec, class T>
+int threads_for(const Exec& exec, const Product<T>& product, Index members) {
+  const auto rows = static_cast<double>(product.c.first.rows);
+  const auto cols = static_cast<double>(product.c.first.cols);
+  const auto depth = static_cast<double>(product.depth());
+  const double outputs = rows * cols * static_cast<double>(members);
+  const double inputs = (rows + cols) * depth * static_cast<double>(members);
+  const bool half = product.triangular() && !product.adds_mirror;
+  return threads_worth<T>(exec.concurrency(), outputs * depth / (half ? 2 : 1), inputs + outputs);
+}
+
+/// Into how many parts to cut the depth, where threads that shared a small C would all read the
+/// same long operands.
+template <class Exec, class T>
+Index count_parts(const Exec& exec, const Product<T>& product) {
+  if (product.c.count > 1 || product.has_symmetric_operand()) return 1;
+  const Index side = larger(product.c.first.rows, product.c.first.cols);
+  if (side > tuning::host_split_side || product.depth() < tuning::host_split_ratio * side) return 1;
+  return smaller(product.depth() / side, threads_for(exec, product, 1));
+}
+
+/// Threads take whole members if there are enough, and otherwise shares of each.
+template <class Kernel, class Exec, class T>
+void launch(const Exec& exec, const char* label, const Product<T>& product) {
+  const Index members = product.c.count;
+  const int threads = threads_for(exec, product, members);
+  const bool by_member = members % threads == 0 || members >= Index{4} * threads;
+  const int shares = by_member ? 1 : threads;
+  const Kernel kernel(product, shares);
+  const Index room = kernel.room();
+  Workspace workspace(exec);
+  T* const rooms = workspace.template get<T>(Slot::Packing, threads * room);
+  on_threads(exec, label, threads, [&](int thread) {
+    const Range own = by_member ? share_of(members, 1, thread, threads) : Range{0, members};
+    for (Index member = own.begin; member < own.end; ++member) {
+      kernel(member, thread % shares, rooms + thread * room);
+    }
+  });
+}
+
+/// Computes any product whose C has entries. It is fastest if C is stored by columns.
+template <class Exec, class T>
+void multiply(const Exec& exec, const Product<T>& product) {
+  if (!can_sweep(product) || (product.w.x.symmetric() && product.c.count > 1)) {
+    launch<PackedProduct<T>>(exec, "gabbro::packed_product", product);
+  } else if (product.w.x.symmetric()) {
+    SymmetricMatrixVector<T>(product).run(exec, threads_for(exec, product, 1));
+  } else {
+    launch<MatrixVector<T>>(exec, "gabbro::matrix_vector", product);
+  }
+}
+
+}  // namespace gabbro::impl::host

@@ -1,0 +1,127 @@
+// Any product on a CPU: blocks of X and Y are packed to fit the caches, and multiplied tile by
+// tile.
+#pragma once
+
+#include <gabbro/impl/host/pack.hpp>
+
+namespace gabbro::impl::host {
+
+/// Each member's C is cut into a grid of shares, for threads that each pack what they need.
+template <class T>
+class PackedProduct {
+ public:
+  PackedProduct(const Product<T>& product, int shares)
+      : kernels_(kernels_for<T>()), product_(product), mirror_(product.mirror()) {
+    const Matrix<T>& c = product.c.first;
+    const auto packed_rows = [&](int down) { return c.rows / down + c.cols / (shares / down); };
+    for (int down = 2; down <= shares; ++down) {
+      if (shares % down == 0 && packed_rows(down) < packed_rows(down_)) down_ = down;
+    }
+    across_ = shares / down_;
+
+    // Small products are spared the divisions, which would take longer than they do.
+    const Index depth = larger(product.depth(), 1);
+    const Index steps = divide_up(depth, tuning::host_depth_block);
+    depth_block_ = steps == 1 ? depth : divide_up(depth, steps);
+    const auto fit = [&](Index bytes, Index size, Index tile) {
+      const Index row_bytes = depth_block_ * Index{sizeof(T)};
+      return (size + tile) * row_bytes <= bytes ? size + tile : bytes / (row_bytes * tile) * tile;
+    };
+    const bool large_cache = instruction_set == InstructionSet::Avx512;
+    row_block_ = fit(large_cache ? tuning::host_x_bytes_avx512 : tuning::host_x_bytes, c.rows,
+                     kernels_.tile_rows);
+    col_block_ = fit(tuning::host_y_bytes, c.cols, kernels_.tile_cols);
+    x_room_ = whole_lines<T>(row_block_ * depth_block_);
+
+    if (product.triangular()) (product.uplo == Uplo::Lower ? band_.lowest : band_.highest) = 0;
+  }
+
+  /// The scalars of workspace that a thread needs.
+  [[nodiscard]] Index room() const { return x_room_ + whole_lines<T>(col_block_ * depth_block_); }
+
+  void operator()(Index member, int share, T* room) const {
+    const Matrix<T> c = product_.c[member];
+    Range rows{0, c.rows};
+    Range cols{0, c.cols};
+    if (across_ * down_ > 1) {
+      cols = share_of(c.cols, kernels_.tile_cols, share / down_, across_,
+                      [&](Index j) { return entries(c.rows, j); });
+      rows = share_of(c.rows, kernels_.lanes, share % down_, down_,
+                      [&](Index i) { return entries(i, cols.end) - entries(i, cols.begin); });
+    }
+    add(product_.w, member, product_.beta, rows, cols, room);
+    if (product_.adds_mirror) add(mirror_, member, T(1), rows, cols, room);
+    if (!product_.hermitian()) return;
+    for (Index i = larger(rows.begin, cols.begin); i < smaller(rows.end, cols.end); ++i) {
+      c(i, i) = real_part(c(i, i));
+    }
+  }
+
+ private:
+  using E = EntryOf<T>;
+
+  /// Those that are computed, in a leading block of C.
+  [[nodiscard]] Index entries(Index rows, Index cols) const {
+    return product_.triangular() ? triangle_entries(product_.uplo, rows, cols) : rows * cols;
+  }
+
+  void add(const Term<T>& term, Index member, T beta, Range all_rows, Range all_cols,
+           T* room) const {
+    const Factor<T> x(term.x, member);
+    const Factor<T> y(term.y, member);
+    const Strided<E> c = as_strided(product_.c[member]);
+    for_each_piece(all_cols, col_block_, [&](Range cols) {
+      const Range wanted{larger(all_rows.begin, cols.begin + band_.lowest),
+                         smaller(all_rows.end, cols.end + band_.highest)};
+      if (wanted.size() <= 0) return;
+      for (Index k = 0; k == 0 || k < product_.depth(); k += depth_block_) {
+        const Range depth{k, smaller(k + depth_block_, product_.depth())};
+        const Panels<E> y_panels = panels_of_y(y, cols, depth, wanted.size(), room + x_room_);
+        for_each_piece(wanted, row_block_, [&](Range rows) {
+          kernels_.multiply({rows.size(), cols.size(), depth.size(), as_entry(term.alpha),
+                             panels_of_x(x, rows, depth, room), y_panels,
+                             as_entry(k == 0 ? beta : T(1)), c.from(rows.begin, cols.begin),
+                             band_.from(rows.begin, cols.begin)});
+        });
+      }
+    });
+  }
+
+  /// Whether a block spans so little memory that it is as good as packed.
+  static bool is_compact(const Factor<T>& factor, Range rows, Range depth) {
+    const Index span = (rows.size() - 1) * std::abs(factor.matrix.row_stride) +
+                       (depth.size() - 1) * std::abs(factor.matrix.col_stride);
+    return !factor.symmetric() && span * Index{sizeof(T)} < tuning::host_compact_bytes;
+  }
+
+  Panels<E> panels_of_x(const Factor<T>& x, Range rows, Range depth, T* room) const {
+    const bool whole_vectors =
+        x.matrix.row_stride == 1 && (rows.size() & (kernels_.lanes - 1)) == 0;
+    if (depth.size() == 0 || (whole_vectors && is_compact(x, rows, depth))) {
+      return x.in_place(rows, depth, kernels_.tile_rows);
+    }
+    return pack(kernels_, x, rows, depth, kernels_.tile_rows, kernels_.lanes, room);
+  }
+
+  Panels<E> panels_of_y(const Factor<T>& y, Range cols, Range depth, Index rows, T* room) const {
+    const bool streams_once =
+        std::abs(y.matrix.col_stride) == 1 && rows <= row_block_ && !y.symmetric();
+    if (depth.size() == 0 || streams_once || is_compact(y, cols, depth)) {
+      return y.in_place(cols, depth, kernels_.tile_cols);
+    }
+    return pack(kernels_, y, cols, depth, kernels_.tile_cols, 1, room);
+  }
+
+  const Kernels<E>& kernels_;
+  const Product<T>& product_;
+  Term<T> mirror_;
+  Band band_;
+  int down_ = 1;
+  int across_;
+  Index depth_block_;
+  Index row_block_;
+  Index col_block_;
+  Index x_room_;
+};
+
+}  // namespace gabbro::impl::host

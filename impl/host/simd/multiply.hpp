@@ -1,0 +1,148 @@
+// The microkernel, which keeps a tile of C in registers, and the loops around it.
+#pragma once
+
+#include <gabbro/impl/host/simd/vector.hpp>
+
+#include <algorithm>
+
+namespace gabbro::impl::host {
+
+/// The part of a block product that starts at (i, j), and is at most a tile.
+template <class E>
+struct Tile {
+  const BlockProduct<E>& block;
+  Index i;
+  Index j;
+  Index rows;
+  Index cols;
+  const E* x;
+  const E* y;
+};
+
+/// For a tile whose rows fill Vectors vectors, the last perhaps in part.
+template <class Isa, class E, int Vectors>
+class TileKernel {
+ public:
+  GABBRO_INLINE static void run(const Tile<E>& tile) {
+    const BlockProduct<E>& block = tile.block;
+    const Strided<E> c = block.c.from(tile.i, tile.j);
+    Index offsets[cols];  // a column past the edge repeats the last
+    unroll<cols>([&](int j) GABBRO_INLINE {
+      const Index column = std::min<Index>(j, tile.cols - 1);
+      offsets[j] = column * block.y.first.row_stride;
+      prefetch(c.at(0, column));
+      __builtin_prefetch(c.at(tile.rows - 1, column));
+    });
+
+    Sum<V, E::parts> sums[cols * Vectors];
+    unroll<cols * Vectors>([&](int s) GABBRO_INLINE { sums[s] = Sum<V, E::parts>(); });
+    const E* x = tile.x;
+    const E* y = tile.y;
+    const Index x_step = block.x.first.col_stride;
+    const Index y_step = block.y.first.col_stride;
+    for (Index k = block.depth; k > 0; --k, x += x_step, y += y_step) {
+      V column[Vectors];
+      unroll<Vectors>([&](int v) GABBRO_INLINE { column[v] = V::load(x + Index{v} * lanes); });
+      unroll<cols * Vectors>([&](int s) GABBRO_INLINE {
+        sums[s].add_product(column[s % Vectors], y + offsets[s / Vectors]);
+      });
+    }
+
+    alignas(V) E values[cols * height];
+    unroll<cols * Vectors>([&](int s) GABBRO_INLINE {
+      sums[s].value(block.x.conjugated, block.y.conjugated).store(values + Index{s} * lanes);
+    });
+    store(tile, values, c);
+  }
+
+ private:
+  static constexpr int lanes = Shape<Isa, E>::lanes;
+  static constexpr int cols = Shape<Isa, E>::tile_cols;
+  static constexpr Index height = Index{Vectors} * lanes;
+  using V = Simd<E, lanes>;
+
+  GABBRO_INLINE static void prefetch(const E* column) {
+    constexpr Index line = 64 / sizeof(E);
+    unroll<(height + line - 1) / line>(
+        [&](int l) GABBRO_INLINE { __builtin_prefetch(column + l * line); });
+  }
+
+  struct Update {
+    E alpha;
+    E beta;
+    bool reads_c = beta.part[0] != 0 || beta.part[E::parts - 1] != 0;
+
+    template <int Lanes>
+    GABBRO_INLINE void apply(const E* value, E* c) const {
+      using W = Simd<E, Lanes>;
+      const W term = W::load(value).times(alpha);
+      (reads_c ? term + W::load(c).times(beta) : term).store(c);
+    }
+  };
+
+  GABBRO_INLINE static void store(const Tile<E>& tile, const E* values, Strided<E> c) {
+    const Update update{tile.block.alpha, tile.block.beta};
+    const Band band = tile.block.band.from(tile.i, tile.j);
+    const Index rows = tile.rows;
+    const Index width = tile.cols;
+    if (c.row_stride == 1 && rows == height && band.lowest <= 1 - width && band.highest >= rows) {
+      for (Index j = 0; j < width; ++j, values += height) {
+        unroll<Vectors>([&](Index v) GABBRO_INLINE {
+          update.template apply<lanes>(values + v * lanes, c.at(0, j) + v * lanes);
+        });
+      }
+      return;
+    }
+    for (Index j = 0; j < width; ++j, values += height) {
+      Index i = std::max<Index>(j + band.lowest, 0);
+      const Index end = std::min(j + band.highest + 1, rows);
+      if (c.row_stride == 1) {
+        for (; i + lanes <= end; i += lanes) update.template apply<lanes>(values + i, c.at(i, j));
+        if (i < end) store_rest<lanes / 2>(update, values + i, c.at(i, j), end - i);
+      } else {
+        for (; i < end; ++i) update.template apply<1>(values + i, c.at(i, j));
+      }
+    }
+  }
+
+  /// Fewer than twice Lanes adjacent entries, in ever narrower vectors.
+  template <int Lanes>
+  GABBRO_INLINE static void store_rest(const Update& update, const E* values, E* c, Index count) {
+    if constexpr (Lanes > 0) {
+      const Index taken = count & Lanes;
+      if (taken != 0) update.template apply<Lanes>(values, c);
+      store_rest<Lanes / 2>(update, values + taken, c + taken, count);
+    }
+  }
+};
+
+/// With the narrowest kernel that covers the tile.
+template <class Isa, class E, int Vectors = Isa::tile_vectors>
+void multiply_tile(const Tile<E>& tile) {
+  if constexpr (Vectors > 1) {
+    if (tile.rows <= Index{Vectors - 1} * Shape<Isa, E>::lanes) {
+      return multiply_tile<Isa, E, Vectors - 1>(tile);
+    }
+  }
+  Isa::template run<TileKernel<Isa, E, Vectors>>(tile);
+}
+
+/// A panel of Y stays in the first cache while those of X come from the second.
+template <class Isa, class E>
+void multiply_block(const BlockProduct<E>& block) {
+  using S = Shape<Isa, E>;
+  for (Index j = 0; j < block.cols; j += S::tile_cols) {
+    const Index cols = std::min<Index>(block.cols - j, S::tile_cols);
+    const Index end = std::min(block.rows, j + cols + block.band.highest);
+    Index i = std::max<Index>(j + block.band.lowest, 0) / S::lanes * S::lanes;
+    while (i < end) {
+      const Index skipped = i % S::tile_rows;
+      const Index rows = std::min(end - i, S::tile_rows - skipped);
+      multiply_tile<Isa, E>({block, i, j, rows, cols, block.x[i / S::tile_rows].data + skipped,
+                             block.y[j / S::tile_cols].data});
+      i += rows;
+    }
+  }
+}
+
+}  // namespace gabbro::impl::host
