@@ -71,7 +71,9 @@ Result call(Symbol* routine, const Arguments&... arguments) {
   };
   return std::apply(
       [routine](auto... words) {
-        return reinterpret_cast<Result (*)(decltype(words)...)>(routine)(words...);
+        // GCC drops the arguments if it can see that the routine was declared with none.
+        const volatile auto typed = reinterpret_cast<Result (*)(decltype(words)...)>(routine);
+        return typed(words...);
       },
       std::tuple_cat(std::tuple(address(arguments)...), length(arguments)...));
 }
