@@ -1,5 +1,6 @@
 // gabbro-tour: each family of routines once, timed, and checked against LAPACK.
 #include <gabbro/gabbro.hpp>
+#include <support/blas_call.hpp>
 #include <support/dense_oracle.hpp>
 #include <support/sparse_oracle.hpp>
 
@@ -50,6 +51,34 @@ bool report(const std::string& what, double ms, double error, bool ok) {
             << std::setprecision(1) << std::setw(8) << ms << " ms   error " << std::scientific
             << error << (ok ? "   ok\n" : "   failed\n");
   return ok;
+}
+
+bool multiply_and_solve(const Exec& exec, const Random& random) {
+  using gabbro::Op;
+  constexpr int n = 512;
+  const Kokkos::View<double**, Kokkos::LayoutLeft> A("A", n, n);
+  const Kokkos::View<double**, Kokkos::LayoutRight> B("B", n, n);  // layouts mix freely
+  const Kokkos::View<double**, Kokkos::LayoutLeft> C("C", n, n);
+  Kokkos::fill_random(A, random, -1.0 / n, 1.0 / n);  // small, so its triangle is well conditioned
+  Kokkos::fill_random(B, random, -1.0, 1.0);
+
+  const double ms = milliseconds([&] {
+    gabbro::gemm(exec, Op::NoTrans, Op::NoTrans, 1, A, B, 0, C);
+    gabbro::trsm(exec, gabbro::Side::Left, gabbro::Uplo::Lower, Op::NoTrans, gabbro::Diag::Unit, 1,
+                 A, C);
+  });
+
+  auto a = for_lapack(host_copy(A)).values;
+  const auto b = for_lapack(host_copy(B)).values;
+  std::vector<double> expected(a.size());
+  for (const auto routine : {oracle::Blas::Gemm, oracle::Blas::Trsm}) {
+    const oracle::BlasProblem problem{
+        .routine = routine, .m = n, .n = n, .k = n, .diag = gabbro::Diag::Unit};
+    oracle::host_blas<double>({problem, 1, 0, a.data(), b.data(), expected.data()});
+  }
+  const double error = oracle::distance(to_vector(C), expected);
+  return report("gemm + trsm, 512 x 512", ms, error,
+                error < 2 * std::sqrt(n) * oracle::eps<double>);
 }
 
 bool factor_a_panel(const Exec& exec, const Random& random) {
@@ -140,7 +169,8 @@ int main(int argc, char** argv) {
     std::cout << "Gabbro " << GABBRO_VERSION << " on " << Exec::name()
               << ", in double precision. These are first calls; gabbro-bench times warm ones.\n";
     bool all_ok = true;
-    for (const auto step : {factor_a_panel, update_a_batch, solve_a_sparse_system}) {
+    for (const auto step :
+         {multiply_and_solve, factor_a_panel, update_a_batch, solve_a_sparse_system}) {
       all_ok = step(exec, random) && all_ok;
     }
     return all_ok ? 0 : 1;

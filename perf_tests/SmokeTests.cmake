@@ -9,6 +9,7 @@ function(bench_test name status pattern)
     COMMAND ${CMAKE_COMMAND} "-Dcommand=$<TARGET_FILE:gabbro-bench>;${ARGN}" -Dstatus=${status}
             "-Dpattern=${pattern}" -Dsaved=${flag_--csv}
             -P ${CMAKE_CURRENT_SOURCE_DIR}/Expect.cmake)
+  set_tests_properties(bench.${name} PROPERTIES FAIL_REGULAR_EXPRESSION "fails the check")
 endfunction()
 
 set(letters ${Gabbro_SCALARS})
@@ -18,6 +19,24 @@ list(TRANSFORM letters REPLACE "^complex<float>$" c)
 list(TRANSFORM letters REPLACE "^complex<double>$" z)
 list(JOIN letters , all)
 list(GET letters 0 one)
+
+# One table takes every BLAS routine through a single start of the program.
+set(header "set,device,routine,scalar,shape,batch,layout,path,peer,min_speedup,max_floor_ratio")
+set(table "${header}\n")
+list(GET letters -1 last)
+foreach(row swap:1001 scal:1001 axpy:1001 iamax:1001 nrm2:1001 dot:1001 gemv:70x33 gerc:70x33
+            geru:33x70 hemv:70 symv:70 trsv:70 gemm:70x33x21 hemm:70x33 symm:70x33 herk:70x33
+            syrk:70x33 her2k:70x33 syr2k:70x33 trmm:70x33 trsm:70x33)
+  string(REPLACE ":" ",${last}," row ${row})
+  string(APPEND table "a,cpu,${row},1,row,best,openblas,,\n" "a,gpu,${row},1,row,best,cublas,,\n")
+endforeach()
+file(WRITE ${files}/blas.csv "${table}")
+bench_test(blas 0 "21 met, 0 missed, 0 failed" --targets blas.csv)
+bench_test(gemm 0 "gemm C BT .* 9x20x7 .* ok\n" gemm 9x20x5,7 --scalar ${last}
+           --op notrans,conjtrans --op-b trans)
+bench_test(trsm 0 "trsm R U C 1 .* portable .* ok\n" trsm 20x37 --scalar ${last} --path portable
+           --side right --uplo upper --op conjtrans --diag nonunit,unit)
+bench_test(bad_shape 2 "the shape is '4x5', but must be MxNxK or N" gemm 4x5)
 
 bench_test(getf2 0 "80x8 .* ok\n.*160x150 +1 row +portable .* ok\n"
            getf2 80:160x8,150 --scalar ${one} --layout column,row --path best,portable)
@@ -42,7 +61,6 @@ bench_test(failure 1 " failed\n" parilu singular.mtx --scalar ${one} --peer none
 
 # As a spreadsheet saves it. Whichever the device, one of each pair of rows is for the other.
 string(ASCII 239 187 191 byte_order_mark)
-set(header "set,device,routine,scalar,shape,batch,layout,path,peer,min_speedup,max_floor_ratio")
 set(table "${byte_order_mark}${header}\r\n")
 foreach(device cpu gpu)
   string(APPEND table "a,${device},getf2,${one},64x8,1,column,best,openblas,1e-9,\r\n"

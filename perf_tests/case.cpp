@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+#include <sstream>
 
 namespace gabbro::bench {
 namespace {
@@ -19,6 +20,18 @@ bool read_whole(std::string_view text, Number& value) {
 }
 
 }  // namespace
+
+int Case::size(std::size_t position) const {
+  const std::vector<std::string> sides = split(shape, 'x');
+  return parse_integer("a size", sides[std::min(position, sides.size() - 1)]);
+}
+
+void Result::judge_peer(const std::string& name, double peer_error, double limit) {
+  if (peer_error < limit) return;
+  std::ostringstream text;
+  text << (note.empty() ? "" : "; ") << name << " fails the check, with an error of " << peer_error;
+  note += text.str();
+}
 
 int parse_choice(const std::string& what, std::string_view text,
                  const std::vector<std::string>& names) {
@@ -45,10 +58,12 @@ double parse_ratio(const std::string& what, std::string_view text) {
   return value;
 }
 
-std::array<int, 2> parse_dimensions(std::string_view shape) {
+void check_shape(std::string_view shape, const std::string& meaning) {
   const std::vector<std::string> sides = split(shape, 'x');
-  if (sides.size() > 2) reject("the shape", shape, "MxN or N");
-  return {parse_integer("a size", sides.front()), parse_integer("a size", sides.back())};
+  if (sides.size() != 1 && sides.size() != split(meaning, 'x').size()) {
+    reject("the shape", shape, meaning == "N" ? meaning : meaning + " or N");
+  }
+  for (const std::string& side : sides) parse_integer("a size", side);
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {

@@ -21,7 +21,9 @@ inline const std::vector<std::string> scalar_names{"s", "d", "c", "z"};
 inline const std::vector<std::string> layout_names{"column", "row", "batch-fastest", "csr"};
 inline const std::vector<std::string> path_names{"best", "portable"};
 inline const std::vector<std::string> uplo_names{"lower", "upper"};
-inline const std::vector<std::string> op_names{"notrans", "trans"};
+inline const std::vector<std::string> op_names{"notrans", "trans", "conjtrans"};
+inline const std::vector<std::string> side_names{"left", "right"};
+inline const std::vector<std::string> diag_names{"nonunit", "unit"};
 
 template <class Enum>
 const std::string& name_of(Enum value, const std::vector<std::string>& names) {
@@ -31,15 +33,20 @@ const std::string& name_of(Enum value, const std::vector<std::string>& names) {
 struct Case {
   std::string routine;
   Scalar scalar = Scalar::Double;
-  std::string shape;  // "MxN", "N", or the name of a sparse matrix
+  std::string shape;  // "MxNxK", "MxN", "N", or the name of a sparse matrix
   int batch = 1;
   Layout layout = Layout::Column;
   Path path = Path::Best;
   Uplo uplo = Uplo::Lower;
   Op op = Op::NoTrans;
+  Op op_b = Op::NoTrans;
+  Side side = Side::Left;
+  Diag diag = Diag::NonUnit;
   std::string peer;
   bool time_lapack = false;
 
+  /// A size of a dense shape. The last one given stands for those after it.
+  [[nodiscard]] int size(std::size_t position) const;
   [[nodiscard]] bool needs_lapack() const { return time_lapack || peer == "openblas"; }
 };
 
@@ -52,6 +59,9 @@ struct Result {
   double error = 0;
   bool correct = false;
   std::string note;
+
+  /// A peer's result is checked like Gabbro's, and a miss is noted.
+  void judge_peer(const std::string& name, double peer_error, double limit);
 };
 
 /// The case makes sense, but this build cannot run it.
@@ -66,8 +76,8 @@ int parse_choice(const std::string& what, std::string_view text,
                  const std::vector<std::string>& names);
 int parse_integer(const std::string& what, std::string_view text, int least = 1);
 double parse_ratio(const std::string& what, std::string_view text);
-/// "MxN", or "N" for a square.
-std::array<int, 2> parse_dimensions(std::string_view shape);
+/// Accepts as many sizes as `meaning` has, such as "MxN", or one that stands for all.
+void check_shape(std::string_view shape, const std::string& meaning);
 
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& words, const std::string& separator);

@@ -11,6 +11,7 @@
 namespace gabbro::bench {
 
 using Exec = Kokkos::DefaultExecutionSpace;
+using HostExec = Kokkos::DefaultHostExecutionSpace;
 using impl::Index;
 using oracle::Host;
 
@@ -25,9 +26,9 @@ inline peer::Stream stream() {
 #endif
 }
 
-template <class T>
-Kokkos::View<T*, Exec> uninitialized(Index size) {
-  return Kokkos::View<T*, Exec>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "bench"), size);
+template <class T, class Space = Exec>
+Kokkos::View<T*, Space> uninitialized(Index size) {
+  return Kokkos::View<T*, Space>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "bench"), size);
 }
 
 /// A View's memory as the peers and the oracles type it.
@@ -41,23 +42,12 @@ template <class View>
 auto to_host(const View& view) {
   using T = typename View::value_type;
   using Bytes = Kokkos::View<char*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
-  using DeviceBytes = Kokkos::View<char*, typename Exec::memory_space, Kokkos::MemoryUnmanaged>;
+  using DeviceBytes = Kokkos::View<char*, typename View::memory_space, Kokkos::MemoryUnmanaged>;
   std::vector<Host<T>> values(view.size());
   const std::size_t bytes = view.size() * sizeof(T);
   Kokkos::deep_copy(Bytes(reinterpret_cast<char*>(values.data()), bytes),
                     DeviceBytes(reinterpret_cast<char*>(view.data()), bytes));
   return values;
-}
-
-/// A parallel loop on the CPU. A single iteration keeps all the threads for itself.
-inline void for_each_on_host(int count, const std::function<void(int)>& body) {
-  if (count == 1) {
-    body(0);
-  } else {
-    using Policy = Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>;
-    Kokkos::parallel_for("gabbro-bench::host", Policy(0, count), body);
-    Kokkos::DefaultHostExecutionSpace().fence();
-  }
 }
 
 template <class T>

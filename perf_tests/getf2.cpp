@@ -18,7 +18,7 @@ class Panel {
   /// The info stays on the device, as cuSOLVER's does.
   double time_gabbro() {
     const Exec exec;
-    const auto a = Kokkos::subview(a_.view(), 0, Kokkos::ALL, Kokkos::ALL);
+    const auto a = a_.matrix();
     const auto info = Kokkos::subview(info_, 0);
     return time([&] { getf2(exec, a, pivots_, info); });
   }
@@ -65,7 +65,8 @@ double time_lapack(int m, int n) {
 
 template <class T>
 Result measure(const Case& request) {
-  const auto [m, n] = parse_dimensions(request.shape);
+  const int m = request.size(0);
+  const int n = request.size(1);
   const double steps = std::min(m, n);
   Result result;
   result.flops = flops_per_operation<T> * steps * steps * (std::max(m, n) - steps / 3);

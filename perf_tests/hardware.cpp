@@ -34,7 +34,7 @@ double measure_copy_rate() {
   const auto from = uninitialized<double>(bytes / sizeof(double));
   const auto to = uninitialized<double>(bytes / sizeof(double));
   Kokkos::parallel_for("gabbro-bench::fill", impl::range_policy(exec, bytes / sizeof(double)),
-                       FillRandom<double>{from.data(), 1});
+                       FillRandom<double>{from.data(), {}});
   const Copy copy{reinterpret_cast<const Copy::Word*>(from.data()),
                   reinterpret_cast<Copy::Word*>(to.data())};
   const double kernel_ms = median_ms([&] {
@@ -75,6 +75,15 @@ std::string hardware_name() {
 #else
   return std::string(Exec::name()) + " with " + std::to_string(Exec().concurrency()) + " threads";
 #endif
+}
+
+void for_each_on_host(int count, const std::function<void(int)>& body) {
+  if (count == 1) {
+    body(0);
+  } else {
+    Kokkos::parallel_for("gabbro-bench::host", Kokkos::RangePolicy<HostExec>(0, count), body);
+    HostExec().fence();
+  }
 }
 
 double floor_ms(Scalar scalar, double bytes, double flops) {

@@ -2,23 +2,44 @@
 #pragma once
 
 #include "device.hpp"
+#include "entries.hpp"
 
 namespace gabbro::bench {
 
-/// Each value depends only on the seed and its place, and is uniform in [-1, 1).
-template <class R>
-struct FillRandom {
-  R* values;
-  std::uint64_t seed;
+/// Each part of each value depends only on the seed and its place, and is uniform in [-1, 1).
+template <class T>
+struct RandomValues {
+  std::uint64_t seed = 0;
+  /// Random triangles are singular to working precision. Those of a square matrix of this order,
+  /// unless it is zero, are made well conditioned, with or without their diagonal.
+  Index order = 0;
+  double scale = 1;  // a power of two, so that host and device round alike
 
   KOKKOS_FUNCTION static std::uint64_t mix(std::uint64_t bits) {
     bits = (bits ^ (bits >> 33)) * 0xff51afd7ed558ccd;
     bits = (bits ^ (bits >> 33)) * 0xc4ceb9fe1a85ec53;
     return bits ^ (bits >> 33);
   }
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    values[i] = static_cast<R>(static_cast<double>(static_cast<Index>(mix(i + seed))) * 0x1p-63);
+  [[nodiscard]] KOKKOS_FUNCTION double part(Index place) const {
+    return static_cast<double>(static_cast<Index>(mix(place + seed))) * 0x1p-63 * scale;
   }
+  KOKKOS_FUNCTION T operator()(Index place) const {
+    using R = impl::Real<T>;
+    const double shift = order > 0 && place % (order + 1) == 0 ? 2 : 0;
+    if constexpr (impl::is_complex<T>) {
+      return {static_cast<R>(part(2 * place) + shift), static_cast<R>(part(2 * place + 1))};
+    } else {
+      return static_cast<R>(part(place) + shift);
+    }
+  }
+};
+
+template <class T>
+struct FillRandom {
+  T* values;
+  RandomValues<T> random;
+
+  KOKKOS_FUNCTION void operator()(Index i) const { values[i] = random(i); }
 };
 
 template <class T>
@@ -31,42 +52,74 @@ struct PackMember {
   }
 };
 
-/// A batch of matrices without padding, in the memory of the default execution space.
-template <class T>
+/// A batch of matrices without padding.
+template <class T, class Space = Exec>
 class Operand {
  public:
-  using View = Kokkos::View<T***, Kokkos::LayoutStride, Exec, Kokkos::MemoryUnmanaged>;
+  template <class Data>
+  using Strided = Kokkos::View<Data, Kokkos::LayoutStride, Space, Kokkos::MemoryUnmanaged>;
 
   Operand(Index batch, Index rows, Index cols, Layout layout = Layout::Column)
-      : storage_(uninitialized<T>(checked_size(batch, rows, cols))),
+      : storage_(uninitialized<T, Space>(checked_size(batch, rows, cols))),
         view_(storage_.data(), strides(batch, rows, cols, layout)) {}
 
-  [[nodiscard]] const View& view() const { return view_; }
+  [[nodiscard]] const Strided<T***>& view() const { return view_; }
+  /// The first member, and its first column.
+  [[nodiscard]] Strided<T**> matrix() const {
+    return Strided<T**>(view_.data(), Kokkos::LayoutStride(view_.extent(1), view_.stride(1),
+                                                           view_.extent(2), view_.stride(2)));
+  }
+  [[nodiscard]] Strided<T*> vector() const {
+    return Strided<T*>(view_.data(), Kokkos::LayoutStride(view_.extent(1), view_.stride(1)));
+  }
   [[nodiscard]] Host<T>* data() const { return standard_data(storage_); }
 
   /// The same seed gives the same values again. Does not wait.
-  void fill(std::uint64_t seed) const {
-    using R = impl::Real<T>;
-    const Index count = static_cast<Index>(storage_.size()) * (impl::is_complex<T> ? 2 : 1);
-    Kokkos::parallel_for(
-        "gabbro-bench::fill", impl::range_policy(Exec(), count),
-        FillRandom<R>{reinterpret_cast<R*>(storage_.data()), FillRandom<R>::mix(seed)});
+  void fill(std::uint64_t seed, bool for_solves = false) const {
+    random_ = {RandomValues<T>::mix(seed)};
+    if (for_solves) {
+      random_.order = view_.extent(1);
+      random_.scale = std::ldexp(1, -std::ilogb(random_.order) / 2);
+    }
+    Kokkos::parallel_for("gabbro-bench::fill", impl::range_policy(Space(), storage_.size()),
+                         FillRandom<T>{storage_.data(), random_});
+  }
+
+  /// What the last `fill` gave a member.
+  [[nodiscard]] Entries entries(Index index = 0) const {
+    return [random = random_, all = impl::describe(view_), index](Index i, Index j) -> Number {
+      return Host<T>(
+          random(index * all.stride + i * all.first.row_stride + j * all.first.col_stride));
+    };
+  }
+
+  /// What a member holds at the time of each call.
+  [[nodiscard]] Blocks blocks(Index index = 0) const {
+    return [member = impl::describe(view_)[index]](Index i, Index j, Index rows, Index cols) {
+      const auto values = to_host(packed(member.block(i, j, rows, cols)));
+      oracle::Matrix<Number> block(rows, cols);
+      std::copy(values.begin(), values.end(), block.values.begin());
+      return block;
+    };
   }
 
   [[nodiscard]] oracle::Matrix<Host<T>> read(Index index) const {
     const impl::Matrix<T> member = impl::describe(view_)[index];
-    const auto packed = uninitialized<T>(member.rows * member.cols);
-    Kokkos::parallel_for("gabbro-bench::pack",
-                         impl::range_policy(Exec(), member.rows * member.cols),
-                         PackMember<T>{member, packed.data()});
     oracle::Matrix<Host<T>> result;
     result.rows = member.rows;
     result.cols = member.cols;
-    result.values = to_host(packed);
+    result.values = to_host(packed(member));
     return result;
   }
 
  private:
+  static Kokkos::View<T*, Space> packed(impl::Matrix<T> block) {
+    const auto values = uninitialized<T, Space>(block.rows * block.cols);
+    Kokkos::parallel_for("gabbro-bench::pack", impl::range_policy(Space(), block.rows * block.cols),
+                         PackMember<T>{block, values.data()});
+    return values;
+  }
+
   static Index checked_size(Index batch, Index rows, Index cols) {
     constexpr Index most = std::numeric_limits<Index>::max() / sizeof(T);
     if (rows * cols > most / batch) throw std::invalid_argument("no memory holds that batch");
@@ -82,8 +135,9 @@ class Operand {
                                 cols, layout == Layout::Row ? 1 : unit * rows);
   }
 
-  Kokkos::View<T*, Exec> storage_;
-  View view_;
+  Kokkos::View<T*, Space> storage_;
+  Strided<T***> view_;
+  mutable RandomValues<T> random_;
 };
 
 /// Fresh input for LAPACK.

@@ -16,8 +16,8 @@ using Flags = std::map<std::string, std::string>;
 /// Reads the flags into a map by name, and leaves `optind` at the first other argument.
 Flags read_flags(int argc, char** argv) {
   std::vector<option> known;
-  for (const char* name : {"scalar", "batch", "layout", "path", "uplo", "op", "peer", "csv",
-                           "targets", "set", "sweeps"}) {
+  for (const char* name : {"scalar", "batch", "layout", "path", "uplo", "op", "op-b", "side",
+                           "diag", "peer", "csv", "targets", "set", "sweeps"}) {
     known.push_back({name, required_argument, nullptr, 0});
   }
   for (const char* name : {"no-lapack", "history", "help"}) {
@@ -59,16 +59,23 @@ Words expand_numbers(const std::string& what, const std::string& list) {
   return numbers;
 }
 
-Words expand_shapes(const Words& arguments) {
+Words expand_shapes(const Words& arguments, const std::string& meaning) {
   Words shapes;
   for (const std::string& argument : arguments) {
-    const Words sides = split(argument, 'x');
-    if (sides.size() > 2) throw std::invalid_argument("'" + argument + "' is not MxN or N");
-    for (const std::string& rows : expand_numbers("a size", sides.front())) {
-      for (const std::string& cols :
-           sides.size() == 2 ? expand_numbers("a size", sides.back()) : Words{rows}) {
-        shapes.push_back(join({rows, cols}, "x"));
+    Words partial{""};
+    for (const std::string& side : split(argument, 'x')) {
+      Words longer;
+      for (const std::string& start : partial) {
+        for (const std::string& size : expand_numbers("a size", side)) {
+          longer.push_back(start.empty() ? size : join({start, size}, "x"));
+        }
       }
+      partial = std::move(longer);
+    }
+    for (const std::string& shape : partial) {
+      check_shape(shape, meaning);
+      const bool single = shape.find('x') == std::string::npos;
+      shapes.push_back(single ? join(Words(split(meaning, 'x').size(), shape), "x") : shape);
     }
   }
   return shapes;
@@ -108,7 +115,7 @@ std::vector<Case> make_cases(const std::string& name, Words shapes, Flags& flags
                            .peer = {},
                            .time_lapack = !take(flags, "no-lapack")}};
   vary_choice(cases, flags, "scalar", &Case::scalar, scalar_names);
-  vary(cases, routine.sparse() ? shapes : expand_shapes(shapes),
+  vary(cases, routine.sparse() ? shapes : expand_shapes(shapes, routine.shape_meaning),
        [](Case& request, const std::string& shape) { request.shape = shape; });
   if (const auto list = take(flags, "batch")) {
     vary(cases, expand_numbers("--batch", *list),
@@ -116,10 +123,14 @@ std::vector<Case> make_cases(const std::string& name, Words shapes, Flags& flags
   }
   vary_choice(cases, flags, "layout", &Case::layout, layout_names);
   vary_choice(cases, flags, "path", &Case::path, path_names);
-  if (routine.takes_uplo_and_op) {
-    vary_choice(cases, flags, "uplo", &Case::uplo, uplo_names);
-    vary_choice(cases, flags, "op", &Case::op, op_names);
-  }
+  const auto vary_if_taken = [&](const std::string& flag, auto field, const Words& choices) {
+    if (routine.takes(flag)) vary_choice(cases, flags, flag, field, choices);
+  };
+  vary_if_taken("side", &Case::side, side_names);
+  vary_if_taken("uplo", &Case::uplo, uplo_names);
+  vary_if_taken("op", &Case::op, op_names);
+  vary_if_taken("op-b", &Case::op_b, op_names);
+  vary_if_taken("diag", &Case::diag, diag_names);
   vary(cases, split(take(flags, "peer").value_or(default_peer(routine)), ','),
        [](Case& request, const std::string& peer) { request.peer = peer; });
   return cases;
@@ -164,7 +175,7 @@ std::string usage() {
   gabbro-bench parilu INPUT --history [--sweeps N]
 
 A size or a batch is a list of numbers and ranges: FIRST:LAST doubles, FIRST:LAST:STEP adds.
-So 1024:4096x32,128 is six shapes, and a single size is a square. INPUT is a Matrix Market file,
+So 1024:4096x32,128 is six shapes, and a single size stands for all. INPUT is a Matrix Market file,
 laplace2d:N, laplace3d:N or laplace3d27:N.
 
 These flags take lists too, and every combination is run:
@@ -172,9 +183,13 @@ These flags take lists too, and every combination is run:
   --batch N
   --layout column,row,batch-fastest
   --path best,portable
-  --uplo lower,upper        for rank-2k updates
-  --op notrans,trans        likewise; trans conjugates in her2k
   --peer NAME               a CUDA peer from below, openblas, or none
+These too, for the routines that list them below:
+  --side left,right
+  --uplo lower,upper
+  --op notrans,trans,conjtrans   where a routine has one transpose only, both names mean that one
+  --op-b notrans,trans,conjtrans
+  --diag nonunit,unit
 Others:
   --no-lapack               do not time LAPACK
   --csv FILE                save the results
@@ -187,7 +202,8 @@ Routines:
 )";
   for (const Routine& routine : routines()) {
     text += "  " + routine.name + " " + routine.shape_meaning + ", by default " +
-            routine.default_shape + "; CUDA peers: " + join(routine.cuda_peers, ", ") + "\n";
+            routine.default_shape + "; CUDA peers: " + join(routine.cuda_peers, ", ");
+    text += routine.flags.empty() ? "\n" : "; --" + join(routine.flags, " --") + "\n";
   }
   return text;
 }

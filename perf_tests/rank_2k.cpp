@@ -153,7 +153,8 @@ double time_lapack(const Update<T>& update) {
 
 template <class T>
 Result measure(const Case& request, bool hermitian) {
-  const auto [n, k] = parse_dimensions(request.shape);
+  const int n = request.size(0);
+  const int k = request.size(1);
   Update<T> update{hermitian, request.uplo, request.op != Op::NoTrans, n, k, request.batch};
   const double triangles = 0.5 * n * (n + 1.0) * request.batch;
   const double inputs = 2.0 * n * k * request.batch;

@@ -26,8 +26,12 @@ std::optional<double> ratio(std::optional<double> value, double unit) {
 
 std::vector<Cell> cells(const Case& request, const Result& result, const Target* target) {
   std::string routine = request.routine;
+  const auto letter = [](Op op) { return op == Op::Trans ? "T" : "C"; };
+  if (request.side == Side::Right) routine += " R";
   if (request.uplo == Uplo::Upper) routine += " U";
-  if (request.op != Op::NoTrans) routine += " T";
+  if (request.op != Op::NoTrans) routine += std::string(" ") + letter(request.op);
+  if (request.op_b != Op::NoTrans) routine += std::string(" B") + letter(request.op_b);
+  if (request.diag == Diag::Unit) routine += " 1";
   std::vector<Cell> row{{"routine", -15, routine},
                         {"", 1, name_of(request.scalar, scalar_names)},
                         {"shape", 15, request.shape},
@@ -80,7 +84,8 @@ std::string describe(const Case& request) {
   return join({request.routine, name_of(request.scalar, scalar_names), csv_field(request.shape),
                std::to_string(request.batch), name_of(request.layout, layout_names),
                name_of(request.path, path_names), name_of(request.uplo, uplo_names),
-               name_of(request.op, op_names), request.peer},
+               name_of(request.op, op_names), name_of(request.op_b, op_names),
+               name_of(request.side, side_names), name_of(request.diag, diag_names), request.peer},
               ",");
 }
 

@@ -12,7 +12,8 @@ void print_header(bool with_targets);
 void print_row(const Case& request, const Result& result, const Target* target);
 
 /// The columns that `describe` fills.
-inline constexpr const char* case_columns = "routine,scalar,shape,batch,layout,path,uplo,op,peer";
+inline constexpr const char* case_columns =
+    "routine,scalar,shape,batch,layout,path,uplo,op,op_b,side,diag,peer";
 std::string describe(const Case& request);
 
 class CsvFile {

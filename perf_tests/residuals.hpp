@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device.hpp"
+#include "hardware.hpp"
 
 #include <support/sparse_oracle.hpp>
 
@@ -39,7 +40,7 @@ oracle::Csr<T> cut(const oracle::Csr<T>& a, Span window, Span rows) {
 /// oracle::residuals, for an A without duplicates.
 template <class T>
 oracle::Residuals parallel_residuals(const oracle::Csr<T>& a, const oracle::Factors<T>& factors) {
-  const int bands = Kokkos::DefaultHostExecutionSpace().concurrency();
+  const int bands = HostExec().concurrency();
   std::vector<double> on_pattern(bands);
   std::vector<double> full(bands);
   std::vector<double> scale(bands);

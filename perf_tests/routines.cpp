@@ -20,18 +20,53 @@ void require_peer(const Routine& routine, const std::string& name) {
   if (!peer::available) throw Unavailable("the peer " + name + " needs a CUDA build");
 }
 
+Routine blas_row(const std::string& name, oracle::Blas routine, const std::string& shape,
+                 const std::vector<std::string>& flags = {}) {
+  using oracle::Blas;
+  const bool hermitian = name.starts_with("he") || name == "gerc";
+  const char* sizes = routine < Blas::Gemv ? "4194304" : routine < Blas::Gemm ? "4096" : "256:1024";
+  const auto run = [=](const Case& request) { return run_blas(request, routine, hermitian); };
+  return {name, run, shape, sizes, 1, {Layout::Column, Layout::Row}, {"cublas"}, flags};
+}
+
 }  // namespace
 
+bool Routine::takes(const std::string& flag) const { return contains(flags, flag); }
+
 const std::vector<Routine>& routines() {
+  using oracle::Blas;
   static const std::vector<Layout> single{Layout::Column, Layout::Row};
   static const std::vector<Layout> batched{Layout::Column, Layout::Row, Layout::BatchFastest};
+  static const std::vector<std::string> update{"uplo", "op"};
   static const std::vector<std::string> ilu_peers{"classic-sweep", "csrilu02-numeric",
                                                   "csrilu02-total"};
   static const std::vector<Routine> table{
-      {"getf2", run_getf2, "MxN", "1024:16384x32,128", 1, single, {"cusolver"}},
-      {"batched_syr2k", run_batched_syr2k, "NxK", "8:64", 2000, batched, {"gemm+fold"}, true},
-      {"batched_her2k", run_batched_her2k, "NxK", "8:64", 2000, batched, {"gemm+fold"}, true},
-      {"parilu", run_parilu, "INPUT", "laplace3d:64", 1, {Layout::Csr}, ilu_peers},
+      blas_row("swap", Blas::Swap, "N"),
+      blas_row("scal", Blas::Scal, "N"),
+      blas_row("axpy", Blas::Axpy, "N"),
+      blas_row("iamax", Blas::Iamax, "N"),
+      blas_row("nrm2", Blas::Nrm2, "N"),
+      blas_row("dot", Blas::Dot, "N"),
+      blas_row("gemv", Blas::Gemv, "MxN", {"op"}),
+      blas_row("ger", Blas::Ger, "MxN"),
+      blas_row("gerc", Blas::Ger, "MxN"),
+      blas_row("geru", Blas::Ger, "MxN"),
+      blas_row("hemv", Blas::Symv, "N", {"uplo"}),
+      blas_row("symv", Blas::Symv, "N", {"uplo"}),
+      blas_row("trsv", Blas::Trsv, "N", {"uplo", "op", "diag"}),
+      blas_row("gemm", Blas::Gemm, "MxNxK", {"op", "op-b"}),
+      blas_row("hemm", Blas::Symm, "MxN", {"side", "uplo"}),
+      blas_row("symm", Blas::Symm, "MxN", {"side", "uplo"}),
+      blas_row("herk", Blas::Syrk, "NxK", update),
+      blas_row("syrk", Blas::Syrk, "NxK", update),
+      blas_row("her2k", Blas::Syr2k, "NxK", update),
+      blas_row("syr2k", Blas::Syr2k, "NxK", update),
+      blas_row("trmm", Blas::Trmm, "MxN", {"side", "uplo", "op", "diag"}),
+      blas_row("trsm", Blas::Trsm, "MxN", {"side", "uplo", "op", "diag"}),
+      {"getf2", run_getf2, "MxN", "1024:16384x32,128", 1, single, {"cusolver"}, {}},
+      {"batched_syr2k", run_batched_syr2k, "NxK", "8:64", 2000, batched, {"gemm+fold"}, update},
+      {"batched_her2k", run_batched_her2k, "NxK", "8:64", 2000, batched, {"gemm+fold"}, update},
+      {"parilu", run_parilu, "INPUT", "laplace3d:64", 1, {Layout::Csr}, ilu_peers, {}},
   };
   return table;
 }

@@ -3,18 +3,23 @@
 
 #include "case.hpp"
 
+#include <support/blas_call.hpp>
+
+#include <functional>
+
 namespace gabbro::bench {
 
 struct Routine {
   std::string name;
-  Result (*run)(const Case&);
+  std::function<Result(const Case&)> run;
   std::string shape_meaning;
   std::string default_shape;
   int default_batch;                    // 1 for a routine that takes no batch
   std::vector<Layout> layouts;          // the first is the default
   std::vector<std::string> cuda_peers;  // likewise
-  bool takes_uplo_and_op = false;
+  std::vector<std::string> flags;       // those of side, uplo, op, op-b and diag that it takes
 
+  [[nodiscard]] bool takes(const std::string& flag) const;
   [[nodiscard]] bool sparse() const { return layouts.front() == Layout::Csr; }
 };
 
@@ -29,6 +34,7 @@ std::string default_peer(const Routine& routine);
 /// Times and checks a case. Throws Unavailable if this build cannot run it.
 Result run(const Case& request);
 
+Result run_blas(const Case& request, oracle::Blas routine, bool hermitian);
 Result run_getf2(const Case& request);
 Result run_batched_syr2k(const Case& request);
 Result run_batched_her2k(const Case& request);

@@ -54,7 +54,7 @@ Target parse_target(const Fields& columns, const std::string& text, int line) {
                      .peer = field("peer")};
   // What a shape means is up to the routine, so that of an unknown one cannot be judged.
   const Routine* routine = find_routine(request.routine);
-  if (routine != nullptr && !routine->sparse()) parse_dimensions(request.shape);
+  if (routine != nullptr && !routine->sparse()) check_shape(request.shape, routine->shape_meaning);
   return {.text = text,
           .line = line,
           .set = field("set"),
