@@ -64,7 +64,7 @@ double time_lapack(int m, int n) {
 }
 
 template <class T>
-Result measure(const Case& request) {
+Result measure_getf2(const Case& request) {
   const int m = request.size(0);
   const int n = request.size(1);
   const double steps = std::min(m, n);
@@ -86,7 +86,7 @@ Result measure(const Case& request) {
 }  // namespace
 
 Result run_getf2(const Case& request) {
-  return with_scalar(request.scalar, [&]<class T>(T) { return measure<T>(request); });
+  return with_scalar(request.scalar, [&]<class T>(T) { return measure_getf2<T>(request); });
 }
 
 }  // namespace gabbro::bench

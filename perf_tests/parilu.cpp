@@ -76,7 +76,7 @@ PeerRun time_peer(const std::string& name, const Sparse<T>& a) {
 }
 
 template <class T>
-Result measure(const Case& request) {
+Result measure_parilu(const Case& request) {
   const Exec exec;
   const Sparse<T> a = load<T>(request.shape);
   Result result;
@@ -173,7 +173,7 @@ bool print_history(const Case& request, int last_sweep) {
 }  // namespace
 
 Result run_parilu(const Case& request) {
-  return with_scalar(request.scalar, [&]<class T>(T) { return measure<T>(request); });
+  return with_scalar(request.scalar, [&]<class T>(T) { return measure_parilu<T>(request); });
 }
 
 bool print_parilu_history(const Case& request, int last_sweep) {

@@ -152,7 +152,7 @@ double time_lapack(const Update<T>& update) {
 }
 
 template <class T>
-Result measure(const Case& request, bool hermitian) {
+Result measure_rank_2k(const Case& request, bool hermitian) {
   const int n = request.size(0);
   const int k = request.size(1);
   Update<T> update{hermitian, request.uplo, request.op != Op::NoTrans, n, k, request.batch};
@@ -180,11 +180,12 @@ Result measure(const Case& request, bool hermitian) {
 }  // namespace
 
 Result run_batched_syr2k(const Case& request) {
-  return with_scalar(request.scalar, [&]<class T>(T) { return measure<T>(request, false); });
+  return with_scalar(request.scalar,
+                     [&]<class T>(T) { return measure_rank_2k<T>(request, false); });
 }
 
 Result run_batched_her2k(const Case& request) {
-  return with_scalar(request.scalar, [&]<class T>(T) { return measure<T>(request, true); });
+  return with_scalar(request.scalar, [&]<class T>(T) { return measure_rank_2k<T>(request, true); });
 }
 
 }  // namespace gabbro::bench

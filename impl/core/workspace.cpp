@@ -13,11 +13,11 @@ struct Entry {
   InstanceKey key;
   std::shared_ptr<InstanceState> state;
 };
-using Entries = std::list<Entry>;
+using WorkspaceList = std::list<Entry>;
 
 struct Registry {
   std::mutex mutex;
-  Entries entries;  // the most recently used last
+  WorkspaceList entries;  // the most recently used last
 
   Registry() {
     Kokkos::push_finalize_hook([] { release_workspace(); });
@@ -31,11 +31,11 @@ Registry& registry() {
 }
 
 // Kokkos does not say when an instance ends, so the one unused for longest makes way.
-Entries evict_if_full(Entries& entries) {
+WorkspaceList evict_if_full(WorkspaceList& entries) {
   const auto evictable = [](const Entry& entry) {
     return entry.state.use_count() == 1 && !entry.state->in_graph;
   };
-  Entries evicted;
+  WorkspaceList evicted;
   if (std::count_if(entries.begin(), entries.end(), evictable) >= tuning::idle_workspaces) {
     evicted.splice(evicted.end(), entries, std::find_if(entries.begin(), entries.end(), evictable));
   }
@@ -53,7 +53,7 @@ std::shared_ptr<InstanceState> find_or_add_instance(InstanceKey key) {
     entries.splice(entries.end(), entries, std::prev(found.base()));
     return entries.back().state;
   }
-  const Entries evicted = evict_if_full(entries);
+  const WorkspaceList evicted = evict_if_full(entries);
   auto state = std::make_shared<InstanceState>();
   entries.push_back({key, state});
   lock.unlock();
