@@ -40,6 +40,13 @@ GABBRO_FORTRAN(trmm)
 GABBRO_FORTRAN(trsm)
 
 GABBRO_FORTRAN(getrf)
+GABBRO_FORTRAN(geqrf)
+GABBRO_FORTRAN(geqlf)
+GABBRO_FORTRAN_AS(ormqr, sormqr, dormqr, cunmqr, zunmqr)
+GABBRO_FORTRAN_AS(ormql, sormql, dormql, cunmql, zunmql)
+GABBRO_FORTRAN_AS(orgqr, sorgqr, dorgqr, cungqr, zungqr)
+GABBRO_FORTRAN_AS(orgql, sorgql, dorgql, cungql, zungql)
+GABBRO_FORTRAN(gels)
 
 #undef GABBRO_FORTRAN
 #undef GABBRO_FORTRAN_AS
