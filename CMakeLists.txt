@@ -64,3 +64,11 @@ endif()
 if(Gabbro_BUILD_TESTS)
   add_subdirectory(unit_tests)
 endif()
+
+# For unity builds: each source that instantiates templates defines this macro in its own way.
+foreach(target gabbro gabbro_oracle gabbro-bench)
+  if(TARGET ${target})
+    set_target_properties(${target} PROPERTIES
+      UNITY_BUILD_CODE_AFTER_INCLUDE "#undef GABBRO_INSTANTIATE")
+  endif()
+endforeach()

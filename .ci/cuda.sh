@@ -14,7 +14,7 @@ if ! hash nvcc 2>/dev/null; then
   PATH=$toolkit/nvidia/cu13/bin:$PATH
 fi
 
-install_missing g++ cmake
+install_missing g++ cmake python3
 scripts/unpack-kokkos build/kokkos
 kokkos_headers=$PWD/build/kokkos/usr/include/kokkos
 overlay=$PWD/build/cuda-check

@@ -9,6 +9,10 @@ add_executable(gabbro-tests ${tests} support/harness.cpp)
 target_link_libraries(gabbro-tests PRIVATE Gabbro::gabbro gabbro_oracle GTest::gtest Threads::Threads)
 target_compile_definitions(gabbro-tests PRIVATE GABBRO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 gabbro_enable_warnings(gabbro-tests)
+if(NOT Gabbro_EXEC_SPACES MATCHES "Cuda|HIP|SYCL")
+  # Optimizing the tests' own code further takes far longer than it saves.
+  target_compile_options(gabbro-tests PRIVATE $<$<CONFIG:Release>:-O1>)
+endif()
 if(TARGET gabbro-solve)
   add_dependencies(gabbro-tests gabbro-solve)  # solve_program_test.cpp runs it
 endif()

@@ -5,8 +5,6 @@
 namespace gabbro::test {
 namespace {
 
-using T = AnyScalar;
-
 // A successful factorization, which each test must leave as it is.
 class ParIluErrors : public testing::Test {
  protected:
@@ -25,24 +23,24 @@ class ParIluErrors : public testing::Test {
 
   template <class Sparse>
   void expect_malformed(const Sparse& A, Phrases phrases) {
-    EXPECT_TRUE(throws([&] { const ParIlu<T> other(Exec{}, A); }, phrases));
+    EXPECT_TRUE(throws([&] { const ParIlu<AnyScalar> other(Exec{}, A); }, phrases));
     EXPECT_TRUE(throws([&] { ilu.analyse(Exec(), A); }, {"gabbro::ParIlu"}));
     EXPECT_TRUE(throws([&] { (void)ilu.factor(Exec(), A); }, {"gabbro::ParIlu::factor"}));
   }
 
-  void expect_other_pattern(const HostCsr<T>& other) {
-    EXPECT_TRUE(throws([&] { (void)ilu.factor(Exec(), upload<T>(other)); },
+  void expect_other_pattern(const HostCsr<AnyScalar>& other) {
+    EXPECT_TRUE(throws([&] { (void)ilu.factor(Exec(), upload<AnyScalar>(other)); },
                        {"gabbro::ParIlu::factor", "pattern"}));
   }
 
-  const HostCsr<T> a = dominant<Host<T>>(mixed_rows(230));
-  const CsrMatrix<T, Exec> matrix = upload<T>(a);
-  const std::vector<Host<T>> b = oracle::random_vector<Host<T>>(230, 1);
-  ParIlu<T> ilu{Exec(), matrix};
+  const HostCsr<AnyScalar> a = dominant<Host<AnyScalar>>(mixed_rows(230));
+  const CsrMatrix<AnyScalar, Exec> matrix = upload<AnyScalar>(a);
+  const std::vector<Host<AnyScalar>> b = oracle::random_vector<Host<AnyScalar>>(230, 1);
+  ParIlu<AnyScalar> ilu{Exec(), matrix};
 
  private:
-  HostFactors<T> factors_;
-  std::vector<Host<T>> solution_;
+  HostFactors<AnyScalar> factors_;
+  std::vector<Host<AnyScalar>> solution_;
 };
 
 TEST_F(ParIluErrors, ColumnOutOfRange) {
@@ -50,7 +48,7 @@ TEST_F(ParIluErrors, ColumnOutOfRange) {
     for (const int column : {-1, 230, std::numeric_limits<int>::max()}) {
       auto bad = a;
       bad.entries[a.row_map[row]] = column;
-      expect_malformed(upload<T>(bad), {"column", text("row ", row)});
+      expect_malformed(upload<AnyScalar>(bad), {"column", text("row ", row)});
     }
   }
 }
@@ -64,21 +62,21 @@ TEST_F(ParIluErrors, BadRowMap) {
     SCOPED_TRACE(text("row_map(", position, ") = ", offset));
     auto bad = a;
     bad.row_map[position] = offset;
-    expect_malformed(upload<T>(bad), {"row", "map"});
-    expect_malformed(upload<T, std::size_t>(bad), {"row", "map"});
+    expect_malformed(upload<AnyScalar>(bad), {"row", "map"});
+    expect_malformed(upload<AnyScalar, std::size_t>(bad), {"row", "map"});
   }
 }
 
 TEST_F(ParIluErrors, EntriesThatNoRowHolds) {
   auto trailing = a;
   trailing.add(0, 1);
-  expect_malformed(upload<T>(trailing), {"row", "map"});
+  expect_malformed(upload<AnyScalar>(trailing), {"row", "map"});
 }
 
 TEST_F(ParIluErrors, WideOffsetThatWouldPassIfTruncated) {
   std::vector<std::int64_t> offsets(a.row_map.begin(), a.row_map.end());
   offsets[100] += std::int64_t{1} << 32;
-  auto bad = upload<T, std::int64_t>(a);
+  auto bad = upload<AnyScalar, std::int64_t>(a);
   bad.row_map = to_device<std::int64_t>(offsets);
   expect_malformed(bad, {"row", "map"});
 }
@@ -90,13 +88,13 @@ TEST_F(ParIluErrors, WrongShape) {
   bad.rows = 231;
   expect_malformed(bad, {"row_map is of length 231", "231 x 231"});
   bad = matrix;
-  bad.values = to_device<T>(b);
+  bad.values = to_device<AnyScalar>(b);
   expect_malformed(bad, {"values is of length 230"});
 }
 
 TEST_F(ParIluErrors, ChangedPattern) {
-  expect_other_pattern(dominant<Host<T>>(mixed_rows(229)));
-  expect_other_pattern(dominant<Host<T>>(band(230, 1, 1)));
+  expect_other_pattern(dominant<Host<AnyScalar>>(mixed_rows(229)));
+  expect_other_pattern(dominant<Host<AnyScalar>>(band(230, 1, 1)));
   for (const int row : {0, 100, 150, 228}) {
     SCOPED_TRACE(text("row ", row));
     auto moved = a;
@@ -120,7 +118,8 @@ TEST_F(ParIluErrors, PatternChangedInPlace) {
 
 TEST_F(ParIluErrors, OptionsOutOfRange) {
   const auto refuses = [&](IluOptions options, const char* field) {
-    return throws([&] { const ParIlu<T> other(Exec{}, matrix, options); }, {"ParIlu", field});
+    return throws([&] { const ParIlu<AnyScalar> other(Exec{}, matrix, options); },
+                  {"ParIlu", field});
   };
   EXPECT_TRUE(refuses({.fill = -1}, "fill"));
   EXPECT_TRUE(refuses({.fill = 1}, "fill"));
@@ -137,9 +136,9 @@ TEST_F(ParIluErrors, OptionsOutOfRange) {
 }
 
 TEST_F(ParIluErrors, VectorOfTheWrongLength) {
-  const std::vector<Host<T>> ones(229, 1);
-  const DeviceVector<T> right(b);
-  const DeviceVector<T> wrong(ones);
+  const std::vector<Host<AnyScalar>> ones(229, 1);
+  const DeviceVector<AnyScalar> right(b);
+  const DeviceVector<AnyScalar> wrong(ones);
   EXPECT_TRUE(throws([&] { ilu.apply(Exec(), wrong.view(), right.view()); },
                      {"gabbro::ParIlu::apply", "b is of length 229", "230"}));
   EXPECT_TRUE(throws([&] { ilu.apply(Exec(), right.view(), wrong.view()); },
@@ -149,7 +148,7 @@ TEST_F(ParIluErrors, VectorOfTheWrongLength) {
 }
 
 TEST_F(ParIluErrors, UseBeforeFactor) {
-  ParIlu<T> other(Exec(), matrix);
+  ParIlu<AnyScalar> other(Exec(), matrix);
   for (int round = 0; round < 2; ++round) {
     EXPECT_TRUE(throws<std::logic_error>([&] { run_apply(other, b); }, {"ParIlu::apply"}));
     EXPECT_TRUE(throws<std::logic_error>([&] { (void)other.lower(Exec()); }, {"factor"}));
@@ -160,16 +159,16 @@ TEST_F(ParIluErrors, UseBeforeFactor) {
 }
 
 TEST_F(ParIluErrors, UseAfterMove) {
-  static_assert(!std::is_copy_constructible_v<ParIlu<T>>);
-  ParIlu<T> other = std::move(ilu);
+  static_assert(!std::is_copy_constructible_v<ParIlu<AnyScalar>>);
+  ParIlu<AnyScalar> other = std::move(ilu);
   EXPECT_TRUE(throws<std::logic_error>([&] { run_apply(ilu, b); }, {"ParIlu", "moved"}));
   ilu = std::move(other);
 }
 
 TEST(ParIluLabels, FactorNamesItsPath) {
-  const auto a = dominant<Host<T>>(band(10, 1, 1));
-  const auto A = upload<T>(a);
-  ParIlu<T> ilu(Exec(), A);
+  const auto a = dominant<Host<AnyScalar>>(band(10, 1, 1));
+  const auto A = upload<AnyScalar>(a);
+  ParIlu<AnyScalar> ilu(Exec(), A);
   EXPECT_EQ(regions_of([&] { (void)ilu.factor(Exec(), A); }).at(0),
             "gabbro::ParIlu::factor[portable]");
 }

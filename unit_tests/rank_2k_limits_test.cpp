@@ -9,7 +9,7 @@
 namespace gabbro::test {
 namespace {
 
-constexpr Index cublas_size = impl::tuning::rank_2k_cublas;
+constexpr Index least_for_cublas = impl::tuning::rank_2k_cublas;
 constexpr Index workspace_limit = 256'000'000;
 
 GABBRO_SCALAR_SUITE(Rank2kLimits);
@@ -108,13 +108,14 @@ TYPED_TEST(Rank2kLimits, LargeMembersReachCublas) {
   using T = TypeParam;
   if (!has_cublas) GTEST_SKIP() << "this build has no cuBLAS";
   const ScopedPath best(Path::Best);
-  const Sizes large{1, cublas_size, cublas_size};
-  EXPECT_EQ(check_and_name<T>({}, {2, cublas_size, cublas_size}), "gabbro::batched::syr2k[cublas]");
+  const Sizes large{1, least_for_cublas, least_for_cublas};
+  EXPECT_EQ(check_and_name<T>({}, {2, least_for_cublas, least_for_cublas}),
+            "gabbro::batched::syr2k[cublas]");
   EXPECT_EQ(check_and_name<T>({false, Uplo::Upper, Op::Trans}, large, {Layout::Misaligned}),
             "gabbro::batched::syr2k[cublas]");
-  EXPECT_EQ(check_and_name<T>({}, {1, cublas_size - 1, cublas_size}),
+  EXPECT_EQ(check_and_name<T>({}, {1, least_for_cublas - 1, least_for_cublas}),
             "gabbro::batched::syr2k" + own_kernel());
-  EXPECT_EQ(check_and_name<T>({}, {1, cublas_size, cublas_size - 1}),
+  EXPECT_EQ(check_and_name<T>({}, {1, least_for_cublas, least_for_cublas - 1}),
             "gabbro::batched::syr2k" + own_kernel());
 
   Update<T> clean({true, Uplo::Upper, Op::ConjTrans}, large);
@@ -132,7 +133,7 @@ TYPED_TEST(Rank2kLimits, LargeMembersReachCublas) {
 
 // cuBLAS can take some of these as their transposes, and others not at all.
 TYPED_TEST(Rank2kLimits, LargeMembersInOtherLayouts) {
-  const Index size = has_cublas ? cublas_size : 200;
+  const Index size = has_cublas ? least_for_cublas : 200;
   const Sizes large{1, size, size};
   check_and_name<TypeParam>({true, Uplo::Lower, Op::NoTrans}, large, {Layout::Row});
   check_and_name<TypeParam>({true, Uplo::Upper, Op::ConjTrans}, large,
