@@ -13,6 +13,9 @@ if(NOT Gabbro_EXEC_SPACES MATCHES "Cuda|HIP|SYCL")
   # Optimizing the tests' own code further takes far longer than it saves.
   target_compile_options(gabbro-tests PRIVATE $<$<CONFIG:Release>:-O1>)
 endif()
+if(GABBRO_HAS_CUBLAS)
+  target_link_libraries(gabbro-tests PRIVATE CUDA::cublas)  # blas_test.cpp compares with it
+endif()
 if(TARGET gabbro-solve)
   add_dependencies(gabbro-tests gabbro-solve)  # solve_program_test.cpp runs it
 endif()

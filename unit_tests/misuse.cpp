@@ -14,6 +14,69 @@ using T = std::tuple_element_t<1, std::tuple<void GABBRO_FOR_EACH_SCALAR(GABBRO_
 template <class DataType, class Space = Exec>
 Kokkos::View<DataType, Space> view();
 
+void misuse_blas_1(const Exec& exec) {
+  // expect: gabbro::swap: x must be a non-const rank-1 View
+  swap(exec, view<const T*>(), view<T*>());
+  // expect: gabbro::scal: Gabbro is not built for
+  scal(exec, 2, view<int*>());
+  // expect: gabbro::axpy: x must be a rank-1 View
+  axpy(exec, 2, view<int*>(), view<T*>());
+  // expect: gabbro::iamax: result must be a non-const rank-0 View of int64_t
+  iamax(exec, view<T*>(), view<int>());
+  // expect: gabbro::nrm2: x must be a rank-1 View
+  (void)nrm2(exec, view<T**>());
+  // expect: gabbro::nrm2: result must be a non-const rank-0 View
+  nrm2(exec, view<T*>(), view<Kokkos::complex<impl::Real<T>>>());
+  // expect: gabbro::dot: result must be a non-const rank-0 View
+  dot(exec, view<T*>(), view<T*>(), view<T*>());
+  // expect on a GPU: gabbro::dot: y must be a rank-1 View
+  (void)dot(exec, view<T*>(), view<T*, Kokkos::HostSpace>());
+}
+
+void misuse_blas_2(const Exec& exec, Uplo uplo, Op op, Diag diag) {
+  using Z = Kokkos::complex<impl::Real<T>>;
+  // expect: gabbro::gemv: A must be a rank-2 View
+  gemv(exec, op, 1, view<T*>(), view<T*>(), 0, view<T*>());
+  // expect: gabbro::ger: for complex scalars, choose gerc or geru
+  ger(exec, 1, view<Z*>(), view<Z*>(), view<Z**>());
+  // expect: gabbro::gerc: A must be a non-const rank-2 View
+  gerc(exec, 1, view<T*>(), view<T*>(), view<const T**>());
+  // expect: gabbro::geru: y must be a rank-1 View
+  geru(exec, 1, view<T*>(), view<T**>(), view<T**>());
+  // expect: gabbro::hemv: y must be a non-const rank-1 View
+  hemv(exec, uplo, 1, view<T**>(), view<T*>(), 0, view<const T*>());
+  // expect: gabbro::symv: x must be a rank-1 View
+  symv(exec, uplo, 1, view<T**>(), view<int*>(), 0, view<T*>());
+  // expect: gabbro::trsv: x must be a non-const rank-1 View
+  trsv(exec, uplo, op, diag, view<T**>(), view<T**>());
+}
+
+void misuse_blas_3(const Exec& exec, Side side, Uplo uplo, Op op, Diag diag) {
+  using R = impl::Real<T>;
+  const Kokkos::complex<R> z(1, 1);
+  // expect: gabbro::gemm: alpha must be a number, and real if the Views are
+  gemm(exec, op, op, z, view<R**>(), view<R**>(), 0, view<R**>());
+  // expect on a GPU: gabbro::gemm: B must be a rank-2 View
+  gemm(exec, op, op, 1, view<T**>(), view<T**, Kokkos::HostSpace>(), 0, view<T**>());
+  // expect: gabbro::hemm: B must be a rank-2 View
+  hemm(exec, side, uplo, 1, view<T**>(), view<T*>(), 0, view<T**>());
+  // expect: gabbro::symm: C must be a non-const rank-2 View
+  symm(exec, side, uplo, 1, view<T**>(), view<T**>(), 0, view<const T**>());
+  // expect: gabbro::herk: alpha must be real
+  // expect: gabbro::herk: beta must be real
+  herk(exec, uplo, op, z, view<T**>(), z, view<T**>());
+  // expect: gabbro::syrk: A must be a rank-2 View
+  syrk(exec, uplo, op, 1, view<T***>(), 0, view<T**>());
+  // expect: gabbro::her2k: beta must be real
+  her2k(exec, uplo, op, 1, view<T**>(), view<T**>(), z, view<T**>());
+  // expect: gabbro::syr2k: B must be a rank-2 View
+  syr2k(exec, uplo, op, 1, view<T**>(), view<int**>(), 0, view<T**>());
+  // expect: gabbro::trmm: B must be a non-const rank-2 View
+  trmm(exec, side, uplo, op, diag, 1, view<T**>(), view<const T**>());
+  // expect: gabbro::trsm: B must be a non-const rank-2 View
+  trsm(exec, side, uplo, op, diag, 1, view<T**>(), view<T*>());
+}
+
 void misuse_getf2(const Exec& exec) {
   // expect: gabbro::getf2: A must be a non-const rank-2 View
   (void)getf2(exec, view<T*>(), view<int*>());

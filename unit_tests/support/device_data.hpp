@@ -25,6 +25,13 @@ inline constexpr std::array batch_layouts{Layout::Column,  Layout::Row,
                                           Layout::Strided, Layout::BatchFastest};
 std::ostream& operator<<(std::ostream& out, Layout layout);
 
+/// The layouts of a call's three operands.
+struct Layouts {
+  Layout a = Layout::Column;
+  Layout b = a;
+  Layout c = b;
+};
+
 /// A batch of matrices in device memory, whatever their scalar type.
 class DeviceStorage {
  public:

@@ -3,16 +3,15 @@
 
 #include <gabbro/config.hpp>
 #include <support/host_matrix.hpp>
+#include <support/reporting.hpp>
 
 #include <gtest/gtest.h>
 #include <Kokkos_Core.hpp>
 
 #include <array>
-#include <bit>
 #include <cstring>
 #include <filesystem>
 #include <functional>
-#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <tuple>
@@ -29,7 +28,9 @@ using oracle::Host;
 using oracle::Index;
 using oracle::is_complex;
 using oracle::Real;
+using oracle::same_bits;
 using oracle::scalar;
+using oracle::text;
 
 template <class Ignored, class... Rest>
 using TypesAfterFirst = testing::Types<Rest...>;
@@ -85,14 +86,6 @@ testing::AssertionResult throws(const std::function<void()>& call, Phrases phras
   return testing::AssertionFailure() << "nothing was thrown";
 }
 
-/// Its arguments as one string, for SCOPED_TRACE.
-template <class... Parts>
-std::string text(const Parts&... parts) {
-  std::ostringstream out;
-  (out << ... << parts);
-  return out.str();
-}
-
 /// A NaN in every part.
 template <class T>
 T not_a_number() {
@@ -107,18 +100,6 @@ bool is_nan(T x) {
 template <class T>
 bool is_finite(T x) {
   return std::isfinite(std::real(x)) && std::isfinite(std::imag(x));
-}
-
-template <class T>
-bool same_bits(const T& x, const T& y) {
-  using Bytes = std::array<char, sizeof(T)>;
-  return std::bit_cast<Bytes>(x) == std::bit_cast<Bytes>(y);
-}
-
-template <class T>
-bool same_bits(const std::vector<T>& x, const std::vector<T>& y) {
-  return x.size() == y.size() &&
-         (x.empty() || std::memcmp(x.data(), y.data(), x.size() * sizeof(T)) == 0);
 }
 
 }  // namespace gabbro::test

@@ -44,12 +44,6 @@ struct Sizes {
   Index k;
 };
 
-struct Layouts {
-  Layout a = Layout::Column;
-  Layout b = a;
-  Layout c = b;
-};
-
 /// The arguments of one call. They start random, with NaN in the triangle of C that is not used.
 template <class T>
 struct Update {

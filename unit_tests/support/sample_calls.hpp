@@ -4,6 +4,7 @@
 
 #include <gabbro/impl/core/tuning.hpp>
 #include <gabbro/sparse.hpp>
+#include <support/blas_checks.hpp>
 #include <support/ilu_checks.hpp>
 #include <support/lu_checks.hpp>
 #include <support/rank_2k_checks.hpp>
@@ -29,6 +30,46 @@ struct Call {
     return result();
   }
 };
+
+template <class T>
+Call blas_call(const BlasProblem& variant, Dimensions dimensions, Layouts layouts = {}) {
+  const auto device =
+      std::make_shared<const DeviceCase<T>>(BlasCase<T>(variant, dimensions), layouts);
+  return {text(device->name(), ", of ", ScalarName::GetName<T>(0)), [=] { device->reset(); },
+          [=](const Exec& exec) { device->call(exec); },
+          [=] { return bits_of(device->c.read().values); }};
+}
+
+template <class T>
+Call iamax_call(Index size) {
+  const DeviceVector<T> x(oracle::random_vector<Host<T>>(size, 1));
+  const std::vector<Index> unset{-2};
+  const DeviceVector<Index> index(unset);
+  return {text("iamax of ", ScalarName::GetName<T>(0)), [=] { index.write(unset); },
+          [=](const Exec& exec) { iamax(exec, x.view(), DeviceValue<Index>(index.view().data())); },
+          [=] { return bits_of(index.read()); }};
+}
+
+/// Each routine once, and the products that split their sums or go to a vendor in pieces.
+template <class T>
+std::vector<Call> blas_calls() {
+  namespace tuning = impl::tuning;
+  constexpr int length = 2 * tuning::vector_chunk_cpu + 1;
+  constexpr int depth = 5 * tuning::split_depth + 1;
+  std::vector<Call> calls{iamax_call<T>(length),
+                          blas_call<T>({Blas::Gemv}, {3, 1, depth}, {Layout::Strided}),
+                          blas_call<T>({Blas::Gemm}, {9, 7, depth}, {Layout::Strided}),
+                          blas_call<T>({Blas::Symm}, {tuning::halved_product + 1, 5},
+                                       {Layout::Column, Layout::Column, Layout::Row}),
+                          blas_call<T>({.routine = Blas::Trsm, .op = Op::ConjTrans}, {70, 20},
+                                       {Layout::Row, Layout::Column})};
+  for (const Blas routine : routines()) {
+    if (routine == Blas::Iamax) continue;
+    const Dimensions dimensions = routine <= Blas::Dot ? Dimensions{length} : Dimensions{70, 40};
+    calls.push_back(blas_call<T>(variants_of<T>({routine}).back(), dimensions));
+  }
+  return calls;
+}
 
 template <class T>
 Call getf2_call(Index m, Index n, Layout layout = Layout::Column) {
@@ -88,6 +129,7 @@ std::vector<Call> sample_calls_of(bool large) {
       rank_2k_call<T>({true, Uplo::Upper, Op::ConjTrans}, {5, 70, 40}, Layout::BatchFastest),
       ilu_apply_call<T>(mixed_rows(1000)),
       spmv_call<T>(mixed_rows(1000))};
+  for (Call& call : blas_calls<T>()) calls.push_back(std::move(call));
   if (large && on_gpu) {
     constexpr Index size = impl::tuning::rank_2k_cublas;
     calls.insert(calls.end(),

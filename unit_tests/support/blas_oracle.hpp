@@ -1,0 +1,20 @@
+// BLAS by its formulas, in long double.
+#pragma once
+
+#include <support/blas_case.hpp>
+
+namespace gabbro::oracle {
+
+/// The limit on an entry's error over the sum of its terms' magnitudes, for `inner` terms.
+template <class T>
+double blas_limit(Index inner) {
+  return std::max(16.0, 2 * std::sqrt(static_cast<double>(inner))) * eps<T>;
+}
+
+/// What is wrong with `result` as the case's output, or an empty string. A solve is judged by its
+/// residual. A small result is checked entry by entry, and a large one by a sample of its entries
+/// and by its product with a random vector.
+template <class T>
+std::string fault_of(const BlasCase<T>& p, const Matrix<T>& result);
+
+}  // namespace gabbro::oracle
