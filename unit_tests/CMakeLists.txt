@@ -43,6 +43,8 @@ add_test(NAME CompileErrors COMMAND ${CMAKE_COMMAND}
   -P ${CMAKE_CURRENT_SOURCE_DIR}/support/ExpectErrors.cmake)
 set_tests_properties(CompileErrors PROPERTIES LABELS compiler)
 
+add_subdirectory(netlib)
+
 if(Gabbro_INSTALL)
   include(install/Test.cmake)
 endif()
