@@ -64,4 +64,36 @@ void update_entries(const Exec& exec, const char* label, const Entries<T>& entri
                        Kernel{entries, update, down_columns, static_cast<int>(along)});
 }
 
+template <class T>
+struct Conjugate {
+  KOKKOS_FUNCTION T operator()(Index /*i*/, Index /*j*/, T entry) const { return conjugate(entry); }
+};
+
+template <class Exec, class T>
+void conjugate_entries([[maybe_unused]] const Exec& exec,
+                       [[maybe_unused]] const Entries<T>& entries) {
+  if constexpr (is_complex<T>) update_entries(exec, "gabbro::conjugate", entries, Conjugate<T>{});
+}
+
+template <class T>
+struct IdentityEntry {
+  Index first;
+
+  KOKKOS_FUNCTION T operator()(Index i, Index j, T /*old*/) const {
+    return T(i == first + j ? 1 : 0);
+  }
+};
+
+/// Stores the identity's columns from `first` on.
+template <class Exec, class T>
+void set_to_identity(const Exec& exec, Matrix<T> a, Index first) {
+  update_entries(exec, "gabbro::set_to_identity", Entries<T>{.c = a, .are_read = false},
+                 IdentityEntry<T>{first});
+}
+
+template <class Exec, class T>
+void set_to_zero(const Exec& exec, Matrix<T> a) {
+  set_to_identity(exec, a, a.rows);
+}
+
 }  // namespace gabbro::impl

@@ -14,6 +14,7 @@ template <class Exec>
 struct Chunks {
   static constexpr int group = 8;
   static constexpr TeamShape shape{256};
+  static constexpr int resident = 768;
   static constexpr Index least = is_gpu<Exec> ? tuning::vector_chunk_gpu : tuning::vector_chunk_cpu;
 
   Index size;
@@ -35,7 +36,7 @@ struct Chunks {
       if (i + (group - 1) * spacing < end) {
         transfer_group<group>(0, group, load, store);
       } else {
-        transfer_group<group>(0, divide_up(static_cast<int>(end - i), spacing), load, store);
+        for (Index last = i; last < end; last += spacing) use(0, last, step.load(last));
       }
     }
   }
@@ -55,8 +56,10 @@ struct UpdateChunk {
 template <class Exec, class Step>
 void update_vector(const Exec& exec, const char* label, Index size, const Step& step) {
   const Chunks<Exec> chunks{size};
-  Kokkos::parallel_for(label, team_policy(exec, chunks.count(), Chunks<Exec>::shape),
-                       UpdateChunk<Exec, Step>{chunks, step});
+  Kokkos::parallel_for(
+      label,
+      team_policy<RegistersFor<Chunks<Exec>::resident>>(exec, chunks.count(), Chunks<Exec>::shape),
+      UpdateChunk<Exec, Step>{chunks, step});
 }
 
 /// A single team writes the result, and several write their shares of it.
@@ -116,8 +119,9 @@ Result reduce_vector(const Exec& exec, const char* label, Index size, const Step
   Result* const place = result != nullptr ? result : workspace.template result<Result>();
   auto* const shares =
       workspace.template get<typename Step::Value>(Slot::Shares, tuning::reduction_teams);
-  Kokkos::parallel_for(label, team_policy(exec, teams, Chunks<Exec>::shape),
-                       ReduceChunk<Exec, Step>{chunks, step, shares, place});
+  Kokkos::parallel_for(
+      label, team_policy<RegistersFor<Chunks<Exec>::resident>>(exec, teams, Chunks<Exec>::shape),
+      ReduceChunk<Exec, Step>{chunks, step, shares, place});
   if (teams > 1) {
     Kokkos::parallel_for(
         label, team_policy(exec, 1, Chunks<Exec>::shape),

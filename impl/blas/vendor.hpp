@@ -26,11 +26,6 @@ MaybeBlasCall<T> vendor_call([[maybe_unused]] const Problem<T>& problem) {
   return std::nullopt;
 }
 
-template <class T>
-struct Conjugate {
-  KOKKOS_FUNCTION T operator()(Index /*i*/, Index /*j*/, T entry) const { return conjugate(entry); }
-};
-
 template <class Exec, class T>
 void conjugate_output(const Exec& exec, const BlasCall<T>& call) {
   using enum BlasRoutine;
@@ -39,7 +34,7 @@ void conjugate_output(const Exec& exec, const BlasCall<T>& call) {
   const Matrix<T> c{call.c.data, call.m, call.n, vector ? call.c.ld : 1, call.c.ld};
   for (Index member = 0; member < call.count; ++member) {
     const Entries<T> entries{Batch<T>{c, call.count, call.c.stride}[member], triangle, call.uplo};
-    update_entries(exec, "gabbro::conjugate", entries, Conjugate<T>{});
+    conjugate_entries(exec, entries);
   }
 }
 

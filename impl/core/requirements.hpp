@@ -25,6 +25,12 @@
 #define GABBRO_REQUIRE_OUTPUT(routine, view, rank) \
   GABBRO_REQUIRE_OUTPUT_OF(routine, view, rank, T, "the routine's scalar type")
 
+#define GABBRO_REQUIRE_OUTPUT_EITHER(routine, view, rank, other_rank)                    \
+  static_assert(::gabbro::impl::Writable<GABBRO_TYPE_OF(view), Exec, T, rank> ||         \
+                    ::gabbro::impl::Writable<GABBRO_TYPE_OF(view), Exec, T, other_rank>, \
+                "gabbro::" routine ": " #view " must be a non-const View of rank " #rank \
+                " or " #other_rank ", and of the routine's scalar type, that exec can reach")
+
 #define GABBRO_REQUIRE_COEFFICIENT(routine, number)                       \
   static_assert(::gabbro::impl::CoefficientOf<GABBRO_TYPE_OF(number), T>, \
                 "gabbro::" routine ": " #number " must be a number, and real if the Views are")

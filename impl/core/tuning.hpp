@@ -75,6 +75,38 @@ inline constexpr int panel_block = 128;
 inline constexpr int single_block_rows = 8192;
 inline constexpr int single_block_cols = 512;
 
+// ---- Householder ----
+
+/// Columns that the portable path reflects before it updates others, and that it gathers next.
+inline constexpr int qr_portable_leaf = 8;
+inline constexpr int qr_portable_part = 32;
+/// Rows of a portable leaf that one team takes, at the least, and the most teams on a GPU.
+inline constexpr int qr_slab_gpu = 512;
+inline constexpr int qr_slab_cpu = 1024;
+inline constexpr int qr_slabs_gpu = 512;
+/// Reflectors that are applied as one, by three products.
+inline constexpr int qr_block_portable = 128;
+inline constexpr int qr_block_cuda = 256;
+/// But at most as many as there are columns to apply them to, or this.
+inline constexpr int qr_least_block = 32;
+/// With this many blocks or more, a GPU copies each whole, which spares it two small products.
+inline constexpr int qr_copied_blocks = 8;
+/// Columns that those products take at a time.
+inline constexpr int qr_projected_columns = 16384;
+/// On CUDA, a matrix within both limits is a single block: its own updates beat calls of cuBLAS.
+inline constexpr int qr_single_block_entries = 1 << 21;
+inline constexpr int qr_single_block_cols = 2048;
+/// Rows in a warp of a CUDA leaf, and such warps in a block: the fewest, in steps of four, that fit
+/// a cluster, or else a grid. With the top warp, each of a multiprocessor's four parts has as many.
+inline constexpr int qr_warp_rows = 48;
+inline constexpr int qr_least_row_warps = 3;
+inline constexpr int qr_most_row_warps = 11;
+/// Blocks that share V^H times the columns around a leaf, and the most chunks of rows among them.
+inline constexpr int qr_projecting_blocks = 264;
+inline constexpr int qr_most_chunks = 128;
+/// From this many entries left to update, the next block is made meanwhile, on another stream.
+inline constexpr int qr_look_ahead_entries = 1 << 20;
+
 // ---- Rank-2k update on CUDA ----
 
 /// Up to this n a warp takes a whole member; above, a block takes a tile.

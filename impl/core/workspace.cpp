@@ -61,15 +61,21 @@ std::shared_ptr<InstanceState> find_or_add_instance(InstanceKey key) {
   return state;
 }
 
+// States end after the lock is released, here and below: one with a side stream forgets that too.
 void forget_instance(InstanceKey key) {
-  const std::lock_guard lock(registry().mutex);
-  registry().entries.remove_if([key](const Entry& entry) { return entry.key == key; });
+  auto& [mutex, entries] = registry();
+  WorkspaceList forgotten;
+  const std::lock_guard lock(mutex);
+  const auto found = std::find_if(entries.begin(), entries.end(),
+                                  [key](const Entry& entry) { return entry.key == key; });
+  if (found != entries.end()) forgotten.splice(forgotten.end(), entries, found);
 }
 
 }  // namespace gabbro::impl
 
 void gabbro::release_workspace() {
   Kokkos::fence("gabbro::release_workspace");
+  impl::WorkspaceList released;
   const std::lock_guard lock(impl::registry().mutex);
-  impl::registry().entries.clear();
+  released.swap(impl::registry().entries);
 }

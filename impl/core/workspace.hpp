@@ -18,6 +18,10 @@ enum class Slot {
   Cublas,
   Fold,
   Shares,
+  Reflectors,
+  Projections,
+  SumMailbox,
+  Tau,
   Packing,
   IluPlan,
   IluPartials,
@@ -36,6 +40,7 @@ struct InstanceState {
   std::recursive_mutex mutex;
   std::array<Buffer, static_cast<std::size_t>(Slot::Count)> buffers;
   std::shared_ptr<void> vendor_handle;
+  std::shared_ptr<void> side_stream;
   bool in_graph = false;  // a captured graph holds these addresses, so they are never evicted
 };
 
@@ -93,6 +98,7 @@ class Workspace {
   }
 
   std::shared_ptr<void>& vendor_handle() { return state_->vendor_handle; }
+  std::shared_ptr<void>& side_stream() { return state_->side_stream; }
 
  private:
   using ResultSpace =

@@ -5,7 +5,7 @@
 
 namespace gabbro::impl::cuda {
 
-/// Counts the bytes that arrive for one message. It is used once.
+/// Counts the bytes that arrive for one message after another.
 class Arrival {
  public:
   __device__ void reset() {
@@ -19,23 +19,24 @@ class Arrival {
         : "memory");
   }
 
-  __device__ void wait() const {
-    if (complete()) [[likely]] {
+  /// Waits for the message with this number, from 0.
+  __device__ void wait(unsigned message = 0) const {
+    if (complete(message % 2)) [[likely]] {
       return;
     }
-    while (!complete()) {
+    while (!complete(message % 2)) {
     }
   }
 
  private:
-  [[nodiscard]] __device__ bool complete() const {
+  [[nodiscard]] __device__ bool complete(unsigned parity) const {
     unsigned result = 0;
     asm volatile(
         "{ .reg .pred done;"
-        "  mbarrier.try_wait.parity.shared::cta.b64 done, [%1], 0;"
+        "  mbarrier.try_wait.parity.shared::cta.b64 done, [%1], %2;"
         "  selp.u32 %0, 1, 0, done; }"
         : "=r"(result)
-        : "r"(shared_address(this))
+        : "r"(shared_address(this)), "r"(parity)
         : "memory");
     return result != 0;
   }

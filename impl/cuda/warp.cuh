@@ -18,6 +18,12 @@ __device__ T from_lane(T value, int lane) {
   }
 }
 
+/// The value of the lane whose index differs in these bits.
+template <class R>
+__device__ R from_partner(R value, int bits) {
+  return __shfl_xor_sync(all_lanes, value, bits);
+}
+
 /// A value on which all lanes agree. Told so, the compiler keeps one copy for the warp, and never
 /// recomputes it.
 template <class N>
@@ -30,6 +36,17 @@ __device__ inline int warp_index() { return uniform(static_cast<int>(threadIdx.x
 __device__ inline unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
 }
+
+/// The block's dynamic shared memory. Unless it is kept like this, its address is rebuilt from a
+/// slow special register at every use.
+template <class State>
+__device__ State& dynamic_shared() {
+  extern __shared__ uint4 block_memory[];
+  return *static_cast<State*>(__cvta_shared_to_generic(uniform(shared_address(block_memory))));
+}
+
+/// A barrier for all of a block's warps, which may reach it from different code.
+__device__ inline void meet_block() { asm volatile("bar.sync 0;" ::: "memory"); }
 
 /// Keeps a global address in registers. The compiler would rebuild it from its strides at each use.
 template <class T>

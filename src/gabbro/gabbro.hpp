@@ -9,6 +9,7 @@
 #include <gabbro/laplacian.hpp>
 #include <gabbro/lu.hpp>
 #include <gabbro/matrix_market.hpp>
+#include <gabbro/orthogonal.hpp>
 #include <gabbro/path.hpp>
 #include <gabbro/sparse.hpp>
 #include <gabbro/workspace.hpp>

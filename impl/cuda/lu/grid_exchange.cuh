@@ -1,39 +1,10 @@
 #pragma once
 
 #include <gabbro/impl/cuda/launch.cuh>
+#include <gabbro/impl/cuda/letter.cuh>
 #include <gabbro/impl/cuda/lu/leaf_state.cuh>
 
 namespace gabbro::impl::cuda {
-
-/// 16 bytes that are written and read whole. The stamp says that they are new, so no fence is
-/// needed.
-struct alignas(16) Letter {
-  std::uint64_t content;
-  unsigned position;
-  unsigned stamp;
-};
-
-__device__ inline void post(Letter* box, Letter letter) {
-  asm volatile(
-      "{ .reg .b64 label; .reg .b128 whole;"
-      "  mov.b64 label, {%2, %3}; mov.b128 whole, {%1, label};"
-      "  st.relaxed.gpu.global.b128 [%0], whole; }"
-      :
-      : "l"(box), "l"(letter.content), "r"(letter.position), "r"(letter.stamp)
-      : "memory");
-}
-
-__device__ inline Letter look_into(const Letter* box) {
-  Letter letter;
-  asm volatile(
-      "{ .reg .b64 label; .reg .b128 whole;"
-      "  ld.relaxed.gpu.global.b128 whole, [%3];"
-      "  mov.b128 {%0, label}, whole; mov.b64 {%1, %2}, label; }"
-      : "=l"(letter.content), "=r"(letter.position), "=r"(letter.stamp)
-      : "l"(box)
-      : "memory");
-  return letter;
-}
 
 /// In global memory, and zero at first. A block can be one column ahead of another, so even and odd
 /// columns have their own boxes.
@@ -123,17 +94,7 @@ struct GridExchange {
     constexpr int per_lane = tuning::leaf_grid_blocks / warp_size;
     const int lane = lane_index();
     Letter letters[per_lane];
-    for (bool complete = false; !complete;) {
-#pragma unroll
-      for (int i = 0; i < per_lane; ++i) {
-        letters[i] = {0, no_row, stamp};
-        if (lane + i * warp_size < gridDim.x) letters[i] = look_into(&keys[lane + i * warp_size]);
-      }
-      bool all_new = true;
-#pragma unroll
-      for (const Letter& letter : letters) all_new &= letter.stamp == stamp;
-      complete = __all_sync(all_lanes, all_new);
-    }
+    wait_for_letters(keys, {0, no_row, stamp}, letters);
 
     Letter best = letters[0];
     int block = lane;

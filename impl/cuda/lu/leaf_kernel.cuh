@@ -153,10 +153,7 @@ template <class T, class Exchange, int MostRows>
 __global__ void __launch_bounds__(MostRows + warp_size, 1)
     leaf_kernel(Panel<T> panel, Columns leaf, Exchange exchange) {
   using State = typename Exchange::State;
-  extern __shared__ Pack<std::uint64_t, 2> leaf_memory[];
-  // Unless it is kept, the address is rebuilt from a slow special register at every use.
-  State& state =
-      *static_cast<State*>(__cvta_shared_to_generic(uniform(shared_address(leaf_memory))));
+  State& state = dynamic_shared<State>();
   const auto thread = static_cast<int>(threadIdx.x);
   const int rows = static_cast<int>(blockDim.x) - warp_size;
   const int warp = warp_index();

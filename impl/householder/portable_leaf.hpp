@@ -1,0 +1,170 @@
+// The portable QR factorization of a few columns.
+#pragma once
+
+#include <gabbro/impl/core/team.hpp>
+#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/householder/leaf.hpp>
+#include <gabbro/impl/householder/reflector.hpp>
+
+namespace gabbro::impl {
+
+/// A value for each column of a leaf.
+template <class T>
+struct LeafRow {
+  T at[tuning::qr_portable_leaf] = {};
+
+  KOKKOS_FUNCTION void join(const LeafRow& other) {
+    GABBRO_UNROLL
+    for (int c = 0; c < tuning::qr_portable_leaf; ++c) at[c] += other.at[c];
+  }
+};
+
+/// A slab's share of x^H x, and of x^H times each column. Each slab scales its x as it needs to.
+template <class T>
+struct PostedSums {
+  ScaledSquares<Real<T>> squares;
+  LeafRow<T> products;
+};
+
+/// Each team owns a slab of rows, and after each reflection posts its sums for the next. The end of
+/// a launch is the barrier between teams, so several take one step a launch, and one takes them
+/// all.
+///
+/// Step 0 only sums for column 0; step j + 1 reflects by column j and sums for column j + 1.
+template <class Exec, class T>
+struct ReflectLeaf {
+  using R = Real<T>;
+  static constexpr int max_width = tuning::qr_portable_leaf;
+  static constexpr TeamShape shape{128};
+
+  Reflectors<T> leaf;
+  Index slab_rows;
+  int slabs;
+  PostedSums<T>* board;  // for even and odd columns: each slab's sums, then the diagonal's row
+  int first_step;
+  int last_step;
+
+  static Index board_size(int slabs) { return 2 * (Index{slabs} + 1); }
+
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    for (int step = first_step; step <= last_step; ++step) {
+      if (step > 0) reflect(team, step - 1);
+      team.team_barrier();
+      if (step < width()) post_sums(team, step);
+      team.team_barrier();
+    }
+  }
+
+ private:
+  [[nodiscard]] KOKKOS_FUNCTION int width() const { return static_cast<int>(leaf.v.cols); }
+
+  [[nodiscard]] KOKKOS_FUNCTION PostedSums<T>* posts_for(int j) const {
+    return board + j % 2 * (slabs + 1);
+  }
+
+  /// The team's rows below row j, in the order of memory.
+  [[nodiscard]] KOKKOS_FUNCTION Matrix<T> rows_below(const Member<Exec>& team, int j) const {
+    const Index first = team.league_rank() * slab_rows;
+    const Index begin = larger(first, j + 1);
+    const Index end = smaller(first + slab_rows, leaf.v.rows);
+    return leaf.v.row_range(begin, end - begin).reversed(leaf.v.row_stride < 0, false);
+  }
+
+  KOKKOS_FUNCTION LeafRow<T> products_with(const Member<Exec>& team, Matrix<T> a, int j) const {
+    LeafRow<T> products;
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, a.rows),
+        [&](Index i, LeafRow<T>& sums) {
+          const T x = conjugate(a(i, j));
+          GABBRO_UNROLL
+          for (int c = 0; c < max_width; ++c) {
+            // A narrow leaf repeats its last column, so that no load is in a branch.
+            sums.at[c] = multiply_add(x, a(i, smaller(c, width() - 1)), sums.at[c]);
+          }
+        },
+        Join(products));
+    return products;
+  }
+
+  KOKKOS_FUNCTION void post_sums(const Member<Exec>& team, int j) const {
+    const Matrix<T> a = rows_below(team, j);
+    PostedSums<T> sums;
+    while (true) {
+      sums.products = products_with(team, a, j);
+      sums.squares.sum = real_part(sums.products.at[j]);
+      bool kept = true;
+      for (const T product : sums.products.at) kept = kept && sums.squares.keeps(product);
+      const int exponent = sums.squares.rescaling(kept);
+      if (exponent == 0) break;
+      sums.squares.exponent += exponent;
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, a.rows),
+                           [&](Index i) { a(i, j) = scaled(a(i, j), -exponent); });
+      team.team_barrier();
+    }
+    if (team.team_rank() != 0) return;
+    posts_for(j)[team.league_rank()] = sums;
+    if (team.league_rank() != 0) return;
+    LeafRow<T> diagonal_row;
+    GABBRO_UNROLL
+    for (int c = 0; c < max_width; ++c) diagonal_row.at[c] = leaf.v(j, smaller(c, width() - 1));
+    posts_for(j)[slabs].products = diagonal_row;
+  }
+
+  KOKKOS_FUNCTION void reflect(const Member<Exec>& team, int j) const {
+    const PostedSums<T>* const posts = posts_for(j);
+    const LeafRow<T>& diagonal_row = posts[slabs].products;
+    ScaledSquares<R> squares;
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, slabs),
+        [&](int s, ScaledSquares<R>& sum) { sum.join(posts[s].squares); }, Join(squares));
+    const Reflector<T> h = make_reflector(diagonal_row.at[j], squares);
+    const auto factor_for = [&](int s) {
+      const ScaledSquares<R> its = posts[s].squares;
+      if (its.sum == 0) return T(0);
+      return its.exponent == squares.exponent ? h.factor
+                                              : scaled(h.factor, its.exponent - squares.exponent);
+    };
+
+    LeafRow<T> projections;  // v^H times each column
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, slabs),
+        [&](int s, LeafRow<T>& sums) {
+          const T factor = conjugate(factor_for(s));
+          GABBRO_UNROLL
+          for (int c = 0; c < max_width; ++c) sums.at[c] += factor * posts[s].products.at[c];
+        },
+        Join(projections));
+    projections.join(diagonal_row);
+
+    LeafRow<T> weights;
+    GABBRO_UNROLL
+    for (int c = 0; c < max_width; ++c) weights.at[c] = h.weight(projections.at[c]);
+    subtract_multiples(team, j, factor_for(team.league_rank()), weights);
+    if (team.league_rank() != 0 || team.team_rank() != 0) return;
+    leaf.tau[j] = h.tau;
+    leaf.v(j, j) = h.beta;
+    GABBRO_UNROLL
+    for (int c = 0; c < max_width; ++c) {
+      if (c < j) leaf.gram(j, c) = projections.at[c];
+      if (c > j && c < width()) leaf.v(j, c) = diagonal_row.at[c] - weights.at[c];
+    }
+  }
+
+  /// Turns x into v, and takes multiples of it from the columns after it.
+  KOKKOS_FUNCTION void subtract_multiples(const Member<Exec>& team, int j, T factor,
+                                          const LeafRow<T>& weights) const {
+    const Matrix<T> a = rows_below(team, j);
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, a.rows), [&](Index i) {
+      const T v = a(i, j) * factor;
+      const auto follows = [&](int c) { return c > j && c < width(); };
+      transfer_group<max_width>(
+          0, max_width, [&](int c) { return follows(c) ? a(i, c) : T(0); },
+          [&](int c, T entry) {
+            if (follows(c)) a(i, c) = multiply_add(-v, weights.at[c], entry);
+          });
+      a(i, j) = v;
+    });
+  }
+};
+
+}  // namespace gabbro::impl

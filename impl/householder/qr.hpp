@@ -1,0 +1,27 @@
+// The Householder engine. It knows only QR and the left side: the rest are changes of descriptor.
+// Shapes have been checked, and no call waits.
+#pragma once
+
+#include <gabbro/config.hpp>
+#include <gabbro/flags.hpp>
+#include <gabbro/impl/core/matrix.hpp>
+
+namespace gabbro::impl {
+
+/// "cuda" or "portable", for a profiling region.
+template <class Exec>
+const char* qr_path(const Exec& exec);
+
+/// A = Q R, in LAPACK's storage.
+template <class Exec, class T>
+void factor_qr(const Exec& exec, Matrix<T> a, Vector<T> tau);
+
+/// C = op(Q) C, where V has a column for each entry of tau, and op is NoTrans or ConjTrans.
+template <class Exec, class T>
+void apply_q(const Exec& exec, Op op, Matrix<const T> v, Vector<const T> tau, Matrix<T> c);
+
+/// Overwrites A, which starts with the reflectors, with as many of Q's columns.
+template <class Exec, class T>
+void form_q(const Exec& exec, Matrix<T> a, Vector<const T> tau);
+
+}  // namespace gabbro::impl
