@@ -2,6 +2,7 @@
 #include <gabbro/gabbro.hpp>
 #include <support/blas_call.hpp>
 #include <support/dense_oracle.hpp>
+#include <support/qr_oracle.hpp>
 #include <support/sparse_oracle.hpp>
 
 #include <Kokkos_Random.hpp>
@@ -98,6 +99,20 @@ bool factor_a_panel(const Exec& exec, const Random& random) {
   return report("getf2, 8192 x 128", ms, error, as_lapack && error < oracle::lu_limit<double>);
 }
 
+bool factor_as_ql(const Exec& exec, const Random& random) {
+  const Kokkos::View<double**> A("A", 1024, 256);
+  const Kokkos::View<double*> tau("tau", 256);
+  Kokkos::fill_random(A, random, -1.0, 1.0);
+  const auto original = for_lapack(host_copy(A));
+
+  const double ms = milliseconds([&] { gabbro::geqlf(exec, A, tau); });
+
+  const oracle::Householder<double> factors{oracle::Factorization::QL, for_lapack(host_copy(A)),
+                                            to_vector(tau)};
+  const double error = oracle::factor_errors(original, factors).worst();
+  return report("geqlf, 1024 x 256", ms, error, error < oracle::factor_limit<double>);
+}
+
 bool update_a_batch(const Exec& exec, const Random& random) {
   using gabbro::Op;
   using gabbro::Uplo;
@@ -169,8 +184,8 @@ int main(int argc, char** argv) {
     std::cout << "Gabbro " << GABBRO_VERSION << " on " << Exec::name()
               << ", in double precision. These are first calls; gabbro-bench times warm ones.\n";
     bool all_ok = true;
-    for (const auto step :
-         {multiply_and_solve, factor_a_panel, update_a_batch, solve_a_sparse_system}) {
+    for (const auto step : {multiply_and_solve, factor_a_panel, factor_as_ql, update_a_batch,
+                            solve_a_sparse_system}) {
       all_ok = step(exec, random) && all_ok;
     }
     return all_ok ? 0 : 1;

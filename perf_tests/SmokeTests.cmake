@@ -20,23 +20,38 @@ list(TRANSFORM letters REPLACE "^complex<double>$" z)
 list(JOIN letters , all)
 list(GET letters 0 one)
 
-# One table takes every BLAS routine through a single start of the program.
+# table_test(NAME CUDA_PEER ROUTINE:SHAPE...) takes many routines through one start of the program,
+# on row-major operands.
 set(header "set,device,routine,scalar,shape,batch,layout,path,peer,min_speedup,max_floor_ratio")
-set(table "${header}\n")
 list(GET letters -1 last)
-foreach(row swap:1001 scal:1001 axpy:1001 iamax:1001 nrm2:1001 dot:1001 gemv:70x33 gerc:70x33
-            geru:33x70 hemv:70 symv:70 trsv:70 gemm:70x33x21 hemm:70x33 symm:70x33 herk:70x33
-            syrk:70x33 her2k:70x33 syr2k:70x33 trmm:70x33 trsm:70x33)
-  string(REPLACE ":" ",${last}," row ${row})
-  string(APPEND table "a,cpu,${row},1,row,best,openblas,,\n" "a,gpu,${row},1,row,best,cublas,,\n")
-endforeach()
-file(WRITE ${files}/blas.csv "${table}")
-bench_test(blas 0 "21 met, 0 missed, 0 failed" --targets blas.csv)
+function(table_test name cuda_peer)
+  set(table "${header}\n")
+  foreach(row IN LISTS ARGN)
+    string(REPLACE ":" ",${last}," row ${row})
+    string(APPEND table "a,cpu,${row},1,row,best,openblas,,\n"
+                        "a,gpu,${row},1,row,best,${cuda_peer},,\n")
+  endforeach()
+  file(WRITE ${files}/${name}.csv "${table}")
+  list(LENGTH ARGN count)
+  bench_test(${name} 0 "\n${count} met, 0 missed, 0 failed" --targets ${name}.csv)
+endfunction()
+
+table_test(blas cublas swap:1001 scal:1001 axpy:1001 iamax:1001 nrm2:1001 dot:1001 gemv:70x33
+           gerc:70x33 geru:33x70 hemv:70 symv:70 trsv:70 gemm:70x33x21 hemm:70x33 symm:70x33
+           herk:70x33 syrk:70x33 her2k:70x33 syr2k:70x33 trmm:70x33 trsm:70x33)
 bench_test(gemm 0 "gemm C BT .* 9x20x7 .* ok\n" gemm 9x20x5,7 --scalar ${last}
            --op notrans,conjtrans --op-b trans)
 bench_test(trsm 0 "trsm R U C 1 .* portable .* ok\n" trsm 20x37 --scalar ${last} --path portable
            --side right --uplo upper --op conjtrans --diag nonunit,unit)
 bench_test(bad_shape 2 "the shape is '4x5', but must be MxNxK or N" gemm 4x5)
+
+table_test(orthogonal cusolver-qr geqlf:90x70 geqlf:40x70 geqrf:90x70 geqrf:40x70 ormql:90x9x70
+           ormqr:90x9x70 orgql:90x70 orgqr:90x70 gels:90x70x3)
+bench_test(ormql 0 "ormql R C .* 9x70x40 .* portable .* ok\n" ormql 9x70x40 --scalar ${last}
+           --side right --op notrans,conjtrans --path portable)
+bench_test(batched_qr 0 "batched_geqlf .* 19x10 +33 batch-fastest .* ok\n"
+           batched_geqlf 7,19x10 --batch 33 --scalar ${last} --layout column,batch-fastest)
+bench_test(too_many_reflectors 2 "has 9 reflectors, but a Q of order 8" orgqr 8x9)
 
 bench_test(getf2 0 "80x8 .* ok\n.*160x150 +1 row +portable .* ok\n"
            getf2 80:160x8,150 --scalar ${one} --layout column,row --path best,portable)

@@ -72,6 +72,11 @@ class Operand {
   [[nodiscard]] Strided<T*> vector() const {
     return Strided<T*>(view_.data(), Kokkos::LayoutStride(view_.extent(1), view_.stride(1)));
   }
+  /// The first column of each member.
+  [[nodiscard]] Strided<T**> vectors() const {
+    return Strided<T**>(view_.data(), Kokkos::LayoutStride(view_.extent(0), view_.stride(0),
+                                                           view_.extent(1), view_.stride(1)));
+  }
   [[nodiscard]] Host<T>* data() const { return standard_data(storage_); }
 
   /// The same seed gives the same values again. Does not wait.
@@ -84,6 +89,9 @@ class Operand {
     Kokkos::parallel_for("gabbro-bench::fill", impl::range_policy(Space(), storage_.size()),
                          FillRandom<T>{storage_.data(), random_});
   }
+
+  /// From one of the same shape and layout.
+  void assign(const Operand& other) const { Kokkos::deep_copy(storage_, other.storage_); }
 
   /// What the last `fill` gave a member.
   [[nodiscard]] Entries entries(Index index = 0) const {

@@ -7,6 +7,9 @@
 namespace gabbro::bench {
 namespace {
 
+const std::vector<Layout> matrix_layouts{Layout::Column, Layout::Row};
+const std::vector<Layout> batch_layouts{Layout::Column, Layout::Row, Layout::BatchFastest};
+
 template <class Range, class Value>
 bool contains(const Range& range, const Value& value) {
   return std::find(range.begin(), range.end(), value) != range.end();
@@ -26,7 +29,15 @@ Routine blas_row(const std::string& name, oracle::Blas routine, const std::strin
   const bool hermitian = name.starts_with("he") || name == "gerc";
   const char* sizes = routine < Blas::Gemv ? "4194304" : routine < Blas::Gemm ? "4096" : "256:1024";
   const auto run = [=](const Case& request) { return run_blas(request, routine, hermitian); };
-  return {name, run, shape, sizes, 1, {Layout::Column, Layout::Row}, {"cublas"}, flags};
+  return {name, run, shape, sizes, 1, matrix_layouts, {"cublas"}, flags};
+}
+
+Routine orthogonal_row(const std::string& name, Orthogonal routine, const std::string& shape,
+                       const std::string& sizes, const std::vector<std::string>& flags = {}) {
+  const auto run = [=](const Case& request) { return run_orthogonal(request, routine); };
+  if (name.starts_with("batched"))
+    return {name, run, shape, sizes, 2000, batch_layouts, {"cublas"}, flags};
+  return {name, run, shape, sizes, 1, matrix_layouts, {"cusolver-qr"}, flags};
 }
 
 }  // namespace
@@ -35,8 +46,6 @@ bool Routine::takes(const std::string& flag) const { return contains(flags, flag
 
 const std::vector<Routine>& routines() {
   using oracle::Blas;
-  static const std::vector<Layout> single{Layout::Column, Layout::Row};
-  static const std::vector<Layout> batched{Layout::Column, Layout::Row, Layout::BatchFastest};
   static const std::vector<std::string> update{"uplo", "op"};
   static const std::vector<std::string> ilu_peers{"classic-sweep", "csrilu02-numeric",
                                                   "csrilu02-total"};
@@ -63,9 +72,32 @@ const std::vector<Routine>& routines() {
       blas_row("syr2k", Blas::Syr2k, "NxK", update),
       blas_row("trmm", Blas::Trmm, "MxN", {"side", "uplo", "op", "diag"}),
       blas_row("trsm", Blas::Trsm, "MxN", {"side", "uplo", "op", "diag"}),
-      {"getf2", run_getf2, "MxN", "1024:16384x32,128", 1, single, {"cusolver"}, {}},
-      {"batched_syr2k", run_batched_syr2k, "NxK", "8:64", 2000, batched, {"gemm+fold"}, update},
-      {"batched_her2k", run_batched_her2k, "NxK", "8:64", 2000, batched, {"gemm+fold"}, update},
+      {"getf2", run_getf2, "MxN", "1024:16384x32,128", 1, matrix_layouts, {"cusolver"}, {}},
+      orthogonal_row("geqlf", Orthogonal::Factor, "MxN", "256:1024"),
+      orthogonal_row("geqrf", Orthogonal::Factor, "MxN", "256:1024"),
+      orthogonal_row("ormql", Orthogonal::Apply, "MxNxK", "256:1024", {"side", "op"}),
+      orthogonal_row("ormqr", Orthogonal::Apply, "MxNxK", "256:1024", {"side", "op"}),
+      orthogonal_row("orgql", Orthogonal::Generate, "MxN", "256:1024"),
+      orthogonal_row("orgqr", Orthogonal::Generate, "MxN", "256:1024"),
+      orthogonal_row("gels", Orthogonal::LeastSquares, "MxNxK", "4096x128:512x1"),
+      orthogonal_row("batched_geqlf", Orthogonal::Factor, "MxN", "40x10,20"),
+      orthogonal_row("batched_geqrf", Orthogonal::Factor, "MxN", "40x10,20"),
+      {"batched_syr2k",
+       run_batched_syr2k,
+       "NxK",
+       "8:64",
+       2000,
+       batch_layouts,
+       {"gemm+fold"},
+       update},
+      {"batched_her2k",
+       run_batched_her2k,
+       "NxK",
+       "8:64",
+       2000,
+       batch_layouts,
+       {"gemm+fold"},
+       update},
       {"parilu", run_parilu, "INPUT", "laplace3d:64", 1, {Layout::Csr}, ilu_peers, {}},
   };
   return table;

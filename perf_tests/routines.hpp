@@ -2,6 +2,7 @@
 #pragma once
 
 #include "case.hpp"
+#include "orthogonal_problem.hpp"
 
 #include <support/blas_call.hpp>
 
@@ -35,6 +36,7 @@ std::string default_peer(const Routine& routine);
 Result run(const Case& request);
 
 Result run_blas(const Case& request, oracle::Blas routine, bool hermitian);
+Result run_orthogonal(const Case& request, Orthogonal routine);
 Result run_getf2(const Case& request);
 Result run_batched_syr2k(const Case& request);
 Result run_batched_her2k(const Case& request);

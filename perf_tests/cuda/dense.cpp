@@ -1,9 +1,6 @@
 // The dense peers: cuSOLVER's LU, cuBLAS, and the best batched rank-2k update that it allows.
 #include "support.hpp"
 
-#include <cublas_v2.h>
-#include <cusolverDn.h>
-
 namespace gabbro::bench::peer {
 namespace {
 
@@ -131,8 +128,7 @@ Action cublas(Stream stream, const oracle::BlasCall<T>& call, oracle::Reduced* r
 
 template <class T>
 Action cusolver_getrf(Stream stream, int m, int n, T* a, int* pivots, int* info) {
-  const auto handle = make_handle(cusolverDnCreate, cusolverDnDestroy);
-  check(cusolverDnSetStream(handle.get(), stream), "cusolverDnSetStream");
+  const auto handle = make_cusolver(stream);
   const auto measure = for_scalar<T>(cusolverDnSgetrf_bufferSize, cusolverDnDgetrf_bufferSize,
                                      cusolverDnCgetrf_bufferSize, cusolverDnZgetrf_bufferSize);
   int size = 0;

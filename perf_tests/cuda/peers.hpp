@@ -5,6 +5,8 @@
 // launches work on the stream.
 #pragma once
 
+#include "../orthogonal_problem.hpp"
+
 #include <support/blas_call.hpp>
 
 #include <cstdint>
@@ -34,6 +36,10 @@ Action cublas(Stream stream, const oracle::BlasCall<T>& call, oracle::Reduced* r
 /// cuSOLVER's getrf on a column-major m x n matrix. Its pivots count from 1.
 template <class T>
 Action cusolver_getrf(Stream stream, int m, int n, T* a, int* pivots, int* info);
+
+/// cuSOLVER's QR routine for the call, or on a batch cuBLAS's. Neither has QL.
+template <class T>
+Action vendor_qr(Stream stream, const OrthogonalCall<T>& call);
 
 /// syr2k or her2k of the lower triangles of packed column-major members, A and B being n x k.
 template <class T>

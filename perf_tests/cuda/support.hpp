@@ -6,6 +6,7 @@
 #include <support/cublas_call.hpp>
 
 #include <cuda_runtime.h>
+#include <cusolverDn.h>
 #include <cuda/std/complex>
 
 #include <complex>
@@ -38,6 +39,12 @@ std::shared_ptr<Object> make_handle(Status (*create)(Object**), Status (*destroy
 inline auto make_cublas(Stream stream) {
   auto handle = make_handle(cublasCreate, cublasDestroy);
   check(cublasSetStream(handle.get(), stream), "cublasSetStream");
+  return handle;
+}
+
+inline auto make_cusolver(Stream stream) {
+  auto handle = make_handle(cusolverDnCreate, cusolverDnDestroy);
+  check(cusolverDnSetStream(handle.get(), stream), "cusolverDnSetStream");
   return handle;
 }
 
