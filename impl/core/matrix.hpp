@@ -2,6 +2,7 @@
 // elements, so layouts, subviews and transposes differ only in their values.
 #pragma once
 
+#include <gabbro/flags.hpp>
 #include <gabbro/impl/core/scalar.hpp>
 
 namespace gabbro::impl {
@@ -45,6 +46,9 @@ struct Matrix {
   [[nodiscard]] KOKKOS_FUNCTION Matrix row_range(Index first, Index count) const {
     return block(first, 0, count, cols);
   }
+  [[nodiscard]] KOKKOS_FUNCTION Vector<T> column(Index j) const {
+    return {data + j * col_stride, rows, row_stride};
+  }
   [[nodiscard]] KOKKOS_FUNCTION Matrix transposed() const {
     return {data, cols, rows, col_stride, row_stride};
   }
@@ -81,22 +85,47 @@ struct Batch {
             first.col_stride};
   }
 
-  [[nodiscard]] Batch members(Index begin, Index size) const {
+  [[nodiscard]] KOKKOS_FUNCTION Batch members(Index begin, Index size) const {
     return {(*this)[begin], size, stride};
   }
-  [[nodiscard]] Batch block(Index i, Index j, Index height, Index width) const {
+  [[nodiscard]] KOKKOS_FUNCTION Batch block(Index i, Index j, Index height, Index width) const {
     return {first.block(i, j, height, width), count, stride};
   }
-  [[nodiscard]] Batch reversed(bool up = true, bool back = true) const {
+  [[nodiscard]] KOKKOS_FUNCTION Batch reversed(bool up = true, bool back = true) const {
     return {first.reversed(up, back), count, stride};
   }
-  [[nodiscard]] Batch transposed() const { return {first.transposed(), count, stride}; }
-  [[nodiscard]] Batch<const T> as_const() const { return {first.as_const(), count, stride}; }
+  [[nodiscard]] KOKKOS_FUNCTION Batch transposed() const {
+    return {first.transposed(), count, stride};
+  }
+  [[nodiscard]] KOKKOS_FUNCTION Batch<const T> as_const() const {
+    return {first.as_const(), count, stride};
+  }
 };
 
 template <class T>
 Batch<T> batch_of_one(Matrix<T> member) {
   return {member, 1, 0};
+}
+
+/// What a matrix on this side multiplies, as columns. A vector is one column either way.
+template <class T>
+KOKKOS_FUNCTION Matrix<T> facing(Side side, Matrix<T> c) {
+  return side == Side::Left ? c : c.transposed();
+}
+template <class T>
+KOKKOS_FUNCTION Matrix<T> facing(Side /*side*/, Vector<T> x) {
+  return as_column(x);
+}
+
+/// Each row as a member: a column for a matrix on its left, and a row for one on its right.
+template <class T>
+Batch<T> as_batch(Side side, Matrix<T> vectors) {
+  return {facing(side, as_column(vectors.transposed().column(0))), vectors.rows,
+          vectors.row_stride};
+}
+template <class T>
+Batch<T> as_batch(Side /*side*/, Batch<T> batch) {
+  return batch;
 }
 
 }  // namespace gabbro::impl

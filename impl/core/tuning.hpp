@@ -120,6 +120,21 @@ inline constexpr long long rank_2k_float_entries = 1 << 24;
 /// Room for whole products that are then folded. With cuBLAS's own 32 MiB it is under 256 MB.
 inline constexpr long long rank_2k_fold_bytes = 192 << 20;
 
+// ---- Batched QR ----
+
+/// A portable team copies its member into scratch if that takes at most this.
+inline constexpr int qr_staged_bytes = 32000;
+/// The most threads times lanes in such a team on a GPU, and the rows that each lane should have.
+inline constexpr int qr_team_size = 256;
+inline constexpr int qr_lane_rows = 12;
+/// Members go one by one to the blocked engine if they have this many entries for each team that
+/// could work at once instead. A GPU counts as having so many teams.
+inline constexpr int qr_blocked_entries_gpu = 1 << 15;
+inline constexpr int qr_blocked_entries_cpu = 1 << 13;
+inline constexpr int qr_teams_gpu = 96;
+/// So do members with more reflectors than this, as a team of gels keeps tau in scratch.
+inline constexpr int qr_team_reflectors = 1024;
+
 // ---- ParILU ----
 
 /// Rows that are stored interleaved, and the most entries that they may span together.

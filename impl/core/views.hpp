@@ -28,7 +28,7 @@ concept Writable = Readable<View, Exec, T, Rank> && !std::is_const_v<typename Vi
 
 /// The descriptor of a View of rank 1, 2 or 3. The first index of rank 3 is the batch's.
 template <class View>
-auto describe(const View& view) {
+KOKKOS_FUNCTION auto describe(const View& view) {
   using T = typename View::value_type;
   const auto extent = [&](int r) { return static_cast<Index>(view.extent(r)); };
   const auto stride = [&](int r) { return static_cast<Index>(view.stride(r)); };
@@ -43,7 +43,7 @@ auto describe(const View& view) {
 }
 
 template <class View>
-auto describe_input(const View& view) {
+KOKKOS_FUNCTION auto describe_input(const View& view) {
   return describe(view).as_const();
 }
 

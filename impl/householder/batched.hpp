@@ -1,0 +1,20 @@
+// The batched QR, QL and least squares. Each checks its flags and shapes, and does not wait.
+#pragma once
+
+#include <gabbro/flags.hpp>
+#include <gabbro/impl/householder/orthogonal.hpp>
+
+namespace gabbro::impl {
+
+/// Each row of tau is a member's.
+template <class Exec, class T>
+void factor_batch(const Exec& exec, Factors factors, Batch<T> a, Matrix<T> tau);
+
+template <class Exec, class T>
+void multiply_batch_by_q(const Exec& exec, Factors factors, Side side, Op op, Batch<const T> a,
+                         Matrix<const T> tau, Batch<T> c);
+
+template <class Exec, class T>
+void least_squares_batch(const Exec& exec, Batch<T> a, Batch<T> b, Vector<int> info);
+
+}  // namespace gabbro::impl

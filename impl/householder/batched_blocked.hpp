@@ -1,0 +1,77 @@
+// One member of a batch at a time, by the engine for single matrices.
+#pragma once
+
+#include <gabbro/impl/blas/entrywise.hpp>
+#include <gabbro/impl/blas/triangular.hpp>
+#include <gabbro/impl/core/workspace.hpp>
+#include <gabbro/impl/householder/batched_jobs.hpp>
+#include <gabbro/impl/householder/orthogonal.hpp>
+#include <gabbro/impl/householder/qr.hpp>
+
+namespace gabbro::impl {
+
+template <class Exec, class T>
+void multiply_blocked(const Exec& exec, FormOfQ form, Matrix<const T> v, Vector<const T> tau,
+                      Matrix<T> c) {
+  const Side side = form.conjugates_v() ? Side::Right : Side::Left;
+  Orthogonal<Exec, T>::apply(exec, Factors::QR, side, form.conjugated ? Op::ConjTrans : Op::NoTrans,
+                             v, tau, facing(side, c));
+}
+
+template <class Exec, class T>
+void run_blocked(const Exec& exec, const FactorJob<T>& job, Index member) {
+  factor_qr(exec, job.a[member], job.tau[member].column(0));
+}
+
+template <class Exec, class T>
+void run_blocked(const Exec& exec, const MultiplyJob<T>& job, Index member) {
+  multiply_blocked(exec, job.form, job.a[member], job.tau[member].column(0), job.c[member]);
+}
+
+template <class T>
+struct WriteInfo {
+  Matrix<const T> r;
+  int* info;
+
+  KOKKOS_FUNCTION void operator()(Index /*only*/) const { *info = first_zero_on_diagonal(r); }
+};
+
+/// The entry of another matrix, unless there is an info and it reports a zero.
+template <class T>
+struct CopyUnlessSingular {
+  Matrix<T> from;
+  const int* info;
+
+  KOKKOS_FUNCTION T operator()(Index i, Index j, T old) const {
+    return info != nullptr && *info != 0 ? old : from(i, j);
+  }
+};
+
+/// The host does not learn the info, so X is always computed, in a copy of B.
+template <class Exec, class T>
+void run_blocked(const Exec& exec, const LeastSquaresJob<T>& job, Index member) {
+  const Matrix<T> a = job.a[member];
+  const Matrix<T> b = job.b[member];
+  const Index k = a.cols;
+  int* const info = &job.info[member];
+  Workspace workspace(exec);
+  const Vector<T> tau{workspace.template get<T>(Slot::Tau, k + b.rows * b.cols), k, 1};
+  const Matrix<T> x{tau.data + k, b.rows, b.cols, 1, b.rows};
+  const Matrix<const T> r = a.row_range(0, k).as_const();
+
+  factor_qr(exec, a, tau);
+  Kokkos::parallel_for("gabbro::write_info", range_policy(exec, 1), WriteInfo<T>{r, info});
+  update_entries(exec, "gabbro::copy_b", Entries<T>{x}, CopyUnlessSingular<T>{b, nullptr});
+  if (!job.wide) multiply_blocked(exec, FormOfQ::adjoint(), a.as_const(), tau.as_const(), x);
+  apply_triangle(
+      exec, "trsm",
+      as_triangular(Action::Solve, Side::Left, Uplo::Upper, job.wide ? Op::Trans : Op::NoTrans,
+                    Diag::NonUnit, T(1), r, x.row_range(0, k)));
+  if (job.wide) {
+    set_to_zero(exec, x.from(k, 0));
+    multiply_blocked(exec, FormOfQ::conjugate(), a.as_const(), tau.as_const(), x);
+  }
+  update_entries(exec, "gabbro::copy_x", Entries<T>{b}, CopyUnlessSingular<T>{x, info});
+}
+
+}  // namespace gabbro::impl

@@ -1,0 +1,152 @@
+// The portable path for batches: a team for each member, which it first copies into scratch if
+// that has the room.
+#pragma once
+
+#include <gabbro/impl/core/policy.hpp>
+#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/householder/batched_jobs.hpp>
+#include <gabbro/impl/householder/team_qr.hpp>
+
+#include <bit>
+
+namespace gabbro::impl {
+
+/// Where a team works on its member: in scratch if Staged, and else in place.
+template <class Exec, class T, bool Staged>
+class Bench {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION explicit Bench(const Member<Exec>& team) : team_(team) {}
+
+  /// What `fetch` takes for a matrix. An odd pitch spreads a row over all banks.
+  template <class Value>
+  static std::size_t bytes(const Batch<Value>& batch) {
+    return Staged ? scratch_bytes<T>((batch.first.rows | 1) * batch.first.cols) : 0;
+  }
+
+  /// The copy is complete after the next barrier.
+  template <class Value>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Matrix<Value> fetch(const Matrix<Value>& home) const {
+    if constexpr (Staged) {
+      const Index pitch = home.rows | 1;
+      const Matrix<T> copy{team_scratch<T>(team_, pitch * home.cols), home.rows, home.cols, 1,
+                           pitch};
+      each_entry(home, [&](int i, int j) { copy(i, j) = home(i, j); });
+      return {copy.data, copy.rows, copy.cols, 1, pitch};
+    } else {
+      return home;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void put_back(const Matrix<T>& copy, const Matrix<T>& home) const {
+    if constexpr (Staged) each_entry(home, [&](int i, int j) { home(i, j) = copy(i, j); });
+  }
+
+ private:
+  /// In the order of the matrix's memory.
+  template <class Value, class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void each_entry(const Matrix<Value>& home, Visit visit) const {
+    const bool down = home.column_major();
+    const auto run = static_cast<int>(down ? home.rows : home.cols);
+    const auto count = static_cast<int>(home.rows * home.cols);
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(team_, count), [&](int entry) {
+      visit(down ? entry % run : entry / run, down ? entry / run : entry % run);
+    });
+  }
+
+  const Member<Exec>& team_;
+};
+
+template <class Exec, class Job, bool Staged>
+struct MemberPerTeam;
+
+template <class Exec, class T, bool Staged>
+struct MemberPerTeam<Exec, FactorJob<T>, Staged> {
+  using Place = Bench<Exec, T, Staged>;
+  FactorJob<T> job;
+
+  [[nodiscard]] std::size_t bytes() const { return Place::bytes(job.a) + Place::bytes(job.tau); }
+
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    const Index member = team.league_rank();
+    const Place bench(team);
+    const Matrix<T> a = bench.fetch(job.a[member]);
+    const Matrix<T> tau = bench.fetch(job.tau[member]);
+    team.team_barrier();
+    team_factor_qr(team, a, tau.column(0));
+    bench.put_back(a, job.a[member]);
+    bench.put_back(tau, job.tau[member]);
+  }
+};
+
+template <class Exec, class T, bool Staged>
+struct MemberPerTeam<Exec, MultiplyJob<T>, Staged> {
+  using Place = Bench<Exec, T, Staged>;
+  MultiplyJob<T> job;
+
+  [[nodiscard]] std::size_t bytes() const {
+    return Place::bytes(job.a) + Place::bytes(job.tau) + Place::bytes(job.c);
+  }
+
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    const Index member = team.league_rank();
+    const Place bench(team);
+    const Matrix<const T> a = bench.fetch(job.a[member]);
+    const Matrix<const T> tau = bench.fetch(job.tau[member]);
+    const Matrix<T> c = bench.fetch(job.c[member]);
+    team.team_barrier();
+    team_multiply_by_q(team, job.form, a, tau.column(0), c);
+    bench.put_back(c, job.c[member]);
+  }
+};
+
+template <class Exec, class T, bool Staged>
+struct MemberPerTeam<Exec, LeastSquaresJob<T>, Staged> {
+  using Place = Bench<Exec, T, Staged>;
+  LeastSquaresJob<T> job;
+
+  [[nodiscard]] std::size_t bytes() const {
+    return Place::bytes(job.a) + Place::bytes(job.b) + scratch_bytes<T>(job.a.first.cols);
+  }
+
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    const Index member = team.league_rank();
+    const Place bench(team);
+    const Matrix<T> a = bench.fetch(job.a[member]);
+    const Matrix<T> b = bench.fetch(job.b[member]);
+    const Vector<T> tau{team_scratch<T>(team, a.cols), a.cols, 1};
+    team.team_barrier();
+    const int info = team_least_squares(team, job.wide, a, tau, b);
+    bench.put_back(a, job.a[member]);
+    bench.put_back(b, job.b[member]);
+    Kokkos::single(Kokkos::PerTeam(team), [&] { job.info[member] = info; });
+  }
+};
+
+/// A thread for each column, with more lanes for longer ones, and a warp's worth at the least.
+inline TeamShape team_for_columns(Index rows, Index cols, bool lanes_are_adjacent) {
+  const auto power_of_two = [](Index wanted, int most) {
+    return static_cast<int>(std::bit_ceil(static_cast<unsigned>(smaller<Index>(wanted, most))));
+  };
+  const int threads = power_of_two(cols, tuning::qr_team_size);
+  const int for_rows = power_of_two(rows / tuning::qr_lane_rows, 32);
+  // Where rows are what is adjacent in memory, threads come before lanes.
+  const int most_lanes = lanes_are_adjacent ? 32 : tuning::qr_team_size / threads;
+  const int lanes = larger(smaller(for_rows, most_lanes), 32 / threads);
+  return {smaller(threads, tuning::qr_team_size / lanes), lanes};
+}
+
+template <class Exec, class Job>
+void run_in_teams(const Exec& exec, const Job& job) {
+  const auto launch = [&](const auto& kernel, bool lanes_are_adjacent) {
+    const TeamShape shape = team_for_columns(job.a.first.rows, job.width(), lanes_are_adjacent);
+    Kokkos::parallel_for(
+        "gabbro::batched_qr",
+        team_policy<RegistersFor<tuning::qr_team_size>>(exec, job.a.count, shape, kernel.bytes()),
+        kernel);
+  };
+  const MemberPerTeam<Exec, Job, true> staged{job};
+  if (staged.bytes() <= tuning::qr_staged_bytes) return launch(staged, true);
+  launch(MemberPerTeam<Exec, Job, false>{job}, job.a.first.column_major());
+}
+
+}  // namespace gabbro::impl

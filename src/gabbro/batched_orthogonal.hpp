@@ -1,0 +1,91 @@
+// QR, QL and least squares of many matrices at once, each in LAPACK's storage.
+#pragma once
+
+#include <gabbro/flags.hpp>
+#include <gabbro/impl/core/requirements.hpp>
+#include <gabbro/impl/householder/batched.hpp>
+
+namespace gabbro::batched {
+
+/// A = Q R in place, for each member. A is batch x m x n, and tau is batch x min(m, n).
+///
+/// Does not wait. Throws std::invalid_argument on a wrong shape.
+template <class Exec, class AView, class TauView>
+void geqrf(const Exec& exec, const AView& A, const TauView& tau) {
+  using T = impl::ScalarOf<AView>;
+  GABBRO_REQUIRE_BUILT("batched::geqrf");
+  GABBRO_REQUIRE_OUTPUT("batched::geqrf", A, 3);
+  GABBRO_REQUIRE_OUTPUT("batched::geqrf", tau, 2);
+  impl::factor_batch(exec, impl::Factors::QR, impl::describe(A), impl::describe(tau));
+}
+
+/// A = Q L in place, for each member. Shapes and failures are geqrf's.
+template <class Exec, class AView, class TauView>
+void geqlf(const Exec& exec, const AView& A, const TauView& tau) {
+  using T = impl::ScalarOf<AView>;
+  GABBRO_REQUIRE_BUILT("batched::geqlf");
+  GABBRO_REQUIRE_OUTPUT("batched::geqlf", A, 3);
+  GABBRO_REQUIRE_OUTPUT("batched::geqlf", tau, 2);
+  impl::factor_batch(exec, impl::Factors::QL, impl::describe(A), impl::describe(tau));
+}
+
+/// C = op(Q) C or C op(Q) for each member, with the k reflectors that geqrf left in the first
+/// columns of A. tau is batch x k. A has as many rows as C or, for Side::Right, as C has columns.
+/// A rank-2 C is one vector for each member: a column from the left, and a row from the right.
+///
+/// Does not wait. Throws std::invalid_argument on a wrong shape, on Trans with complex scalars, and
+/// if C is A or tau.
+template <class Exec, class AView, class TauView, class CView>
+void ormqr(const Exec& exec, Side side, Op op, const AView& A, const TauView& tau, const CView& C) {
+  using T = impl::ScalarOf<CView>;
+  GABBRO_REQUIRE_BUILT("batched::ormqr");
+  GABBRO_REQUIRE_INPUT("batched::ormqr", A, 3);
+  GABBRO_REQUIRE_INPUT("batched::ormqr", tau, 2);
+  GABBRO_REQUIRE_OUTPUT_EITHER("batched::ormqr", C, 2, 3);
+  impl::multiply_batch_by_q(exec, impl::Factors::QR, side, op, impl::describe_input(A),
+                            impl::describe_input(tau), impl::as_batch(side, impl::describe(C)));
+}
+
+/// The same with the k reflectors that geqlf left in the last columns of A.
+template <class Exec, class AView, class TauView, class CView>
+void ormql(const Exec& exec, Side side, Op op, const AView& A, const TauView& tau, const CView& C) {
+  using T = impl::ScalarOf<CView>;
+  GABBRO_REQUIRE_BUILT("batched::ormql");
+  GABBRO_REQUIRE_INPUT("batched::ormql", A, 3);
+  GABBRO_REQUIRE_INPUT("batched::ormql", tau, 2);
+  GABBRO_REQUIRE_OUTPUT_EITHER("batched::ormql", C, 2, 3);
+  impl::multiply_batch_by_q(exec, impl::Factors::QL, side, op, impl::describe_input(A),
+                            impl::describe_input(tau), impl::as_batch(side, impl::describe(C)));
+}
+
+/// LAPACK's other name for ormqr.
+template <class Exec, class AView, class TauView, class CView>
+void unmqr(const Exec& exec, Side side, Op op, const AView& A, const TauView& tau, const CView& C) {
+  batched::ormqr(exec, side, op, A, tau, C);
+}
+
+/// LAPACK's other name for ormql.
+template <class Exec, class AView, class TauView, class CView>
+void unmql(const Exec& exec, Side side, Op op, const AView& A, const TauView& tau, const CView& C) {
+  batched::ormql(exec, side, op, A, tau, C);
+}
+
+/// For each member, the X that minimizes ||A X - B|| or, if m < n, the solution of least norm. A is
+/// batch x m x n, and is overwritten by its factors. B is batch x max(m, n) x nrhs, or of rank 2
+/// for one vector each: its first m rows are read, and X fills the first n.
+///
+/// info has an int for each member: 0, or j + 1 if entry j of the triangle's diagonal is the first
+/// exact zero, and then that member's B is unchanged. Does not wait. Throws std::invalid_argument
+/// on a wrong shape, and if B is A.
+template <class Exec, class AView, class BView, class InfoView>
+void gels(const Exec& exec, const AView& A, const BView& B, const InfoView& info) {
+  using T = impl::ScalarOf<AView>;
+  GABBRO_REQUIRE_BUILT("batched::gels");
+  GABBRO_REQUIRE_OUTPUT("batched::gels", A, 3);
+  GABBRO_REQUIRE_OUTPUT_EITHER("batched::gels", B, 2, 3);
+  GABBRO_REQUIRE_OUTPUT_OF("batched::gels", info, 1, int, "int");
+  impl::least_squares_batch(exec, impl::describe(A), impl::as_batch(Side::Left, impl::describe(B)),
+                            impl::describe(info));
+}
+
+}  // namespace gabbro::batched

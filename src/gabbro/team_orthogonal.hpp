@@ -1,0 +1,92 @@
+// QR and QL by one team, in LAPACK's storage. team.hpp has the rules of these calls.
+#pragma once
+
+#include <gabbro/flags.hpp>
+#include <gabbro/impl/core/team_requirements.hpp>
+#include <gabbro/impl/householder/team_qr.hpp>
+
+#define GABBRO_TEAM_FACTOR_CHECKS(routine)                                               \
+  using Exec = typename Team::execution_space;                                           \
+  using T = impl::ScalarOf<AView>;                                                       \
+  GABBRO_REQUIRE_SCALAR(routine);                                                        \
+  GABBRO_REQUIRE_OUTPUT(routine, A, 2);                                                  \
+  GABBRO_REQUIRE_OUTPUT(routine, tau, 1);                                                \
+  GABBRO_ABORT_UNLESS(routine, tau.extent(0) == impl::smaller(A.extent(0), A.extent(1)), \
+                      "tau needs min(m, n) entries")
+
+#define GABBRO_TEAM_MULTIPLY_CHECKS(routine)                                                 \
+  using Exec = typename Team::execution_space;                                               \
+  using T = impl::ScalarOf<CView>;                                                           \
+  GABBRO_REQUIRE_SCALAR(routine);                                                            \
+  GABBRO_REQUIRE_INPUT(routine, A, 2);                                                       \
+  GABBRO_REQUIRE_INPUT(routine, tau, 1);                                                     \
+  GABBRO_REQUIRE_OUTPUT_EITHER(routine, C, 1, 2);                                            \
+  GABBRO_ABORT_UNLESS(routine, side == Side::Left || side == Side::Right,                    \
+                      "side must be Left or Right");                                         \
+  GABBRO_ABORT_UNLESS(                                                                       \
+      routine,                                                                               \
+      op == Op::NoTrans || op == Op::ConjTrans || (op == Op::Trans && !impl::is_complex<T>), \
+      "op must be NoTrans or ConjTrans, or Trans for real scalars");                         \
+  GABBRO_ABORT_UNLESS(routine, tau.extent(0) <= impl::smaller(A.extent(0), A.extent(1)),     \
+                      "tau has more entries than A has rows or columns");                    \
+  GABBRO_ABORT_UNLESS(routine,                                                               \
+                      impl::facing(side, impl::describe(C)).rows == impl::describe(A).rows,  \
+                      "C needs as many rows as A or, for Side::Right, that many columns");   \
+  GABBRO_ABORT_UNLESS(routine, C.size() == 0 || A.size() == 0 || C.data() != A.data(),       \
+                      "the output C is the same View as the input A")
+
+namespace gabbro::team {
+
+/// A = Q R in place, for any m x n. tau has min(m, n) entries.
+template <class Team, class AView, class TauView>
+KOKKOS_FUNCTION void geqrf(const Team& member, const AView& A, const TauView& tau) {
+  GABBRO_TEAM_FACTOR_CHECKS("team::geqrf");
+  impl::team_factor_qr(member, impl::describe(A), impl::describe(tau));
+}
+
+/// A = Q L in place, for any m x n. tau has min(m, n) entries.
+template <class Team, class AView, class TauView>
+KOKKOS_FUNCTION void geqlf(const Team& member, const AView& A, const TauView& tau) {
+  GABBRO_TEAM_FACTOR_CHECKS("team::geqlf");
+  impl::team_factor_qr(member, impl::describe(A).reversed(), impl::describe(tau).reversed());
+}
+
+/// C = op(Q) C or C op(Q), for the reflectors that geqrf left in the first columns of A, one for
+/// each entry of tau. A rank-1 C is a column from the left, and a row from the right. Complex
+/// scalars refuse Op::Trans.
+template <class Team, class AView, class TauView, class CView>
+KOKKOS_FUNCTION void ormqr(const Team& member, Side side, Op op, const AView& A, const TauView& tau,
+                           const CView& C) {
+  GABBRO_TEAM_MULTIPLY_CHECKS("team::ormqr");
+  impl::team_multiply_by_q(member, impl::FormOfQ::of(side, op), impl::describe_input(A),
+                           impl::describe_input(tau), impl::facing(side, impl::describe(C)));
+}
+
+/// The same for the reflectors that geqlf left in the last columns of A.
+template <class Team, class AView, class TauView, class CView>
+KOKKOS_FUNCTION void ormql(const Team& member, Side side, Op op, const AView& A, const TauView& tau,
+                           const CView& C) {
+  GABBRO_TEAM_MULTIPLY_CHECKS("team::ormql");
+  impl::team_multiply_by_q(member, impl::FormOfQ::of(side, op), impl::describe_input(A).reversed(),
+                           impl::describe_input(tau).reversed(),
+                           impl::facing(side, impl::describe(C)).reversed(true, false));
+}
+
+/// LAPACK's other name for ormqr.
+template <class Team, class AView, class TauView, class CView>
+KOKKOS_FUNCTION void unmqr(const Team& member, Side side, Op op, const AView& A, const TauView& tau,
+                           const CView& C) {
+  team::ormqr(member, side, op, A, tau, C);
+}
+
+/// LAPACK's other name for ormql.
+template <class Team, class AView, class TauView, class CView>
+KOKKOS_FUNCTION void unmql(const Team& member, Side side, Op op, const AView& A, const TauView& tau,
+                           const CView& C) {
+  team::ormql(member, side, op, A, tau, C);
+}
+
+}  // namespace gabbro::team
+
+#undef GABBRO_TEAM_FACTOR_CHECKS
+#undef GABBRO_TEAM_MULTIPLY_CHECKS
