@@ -18,7 +18,7 @@ std::string qualified_name(const BlasProblem& p) { return "gabbro::" + signature
 GABBRO_SCALAR_SUITE(BlasErrors);
 
 template <class T>
-void expect_refusal(const BlasCase<T>& p, Phrases phrases) {
+void expect_blas_refusal(const BlasCase<T>& p, Phrases phrases) {
   const DeviceCase<T> device(p);
   EXPECT_TRUE(throws([&] { device.call(); }, phrases)) << device.name();
   EXPECT_TRUE(throws([&] { device.call(); }, {qualified_name(p) + ": "})) << device.name();
@@ -27,7 +27,7 @@ void expect_refusal(const BlasCase<T>& p, Phrases phrases) {
 }
 
 // Whether no other operand has to match this extent.
-bool is_free(const BlasProblem& p, int operand, bool rows) {
+bool is_free_extent(const BlasProblem& p, int operand, bool rows) {
   if (p.is(Scal, Iamax, Nrm2)) return true;
   if (p.is(Syrk)) return operand == 0 && rows != (p.op == Op::NoTrans);
   return p.is(Trmm, Trsm) && operand == 2 && rows != (p.side == Side::Left);
@@ -43,12 +43,12 @@ TYPED_TEST(BlasErrors, WrongShapes) {
       const char name = signature_of(variant).operands[operand];
       const bool is_matrix = std::isupper(name) != 0;
       for (const bool rows : {true, false}) {
-        if (name == ' ' || !(rows || is_matrix) || is_free(variant, operand, rows)) continue;
+        if (name == ' ' || !(rows || is_matrix) || is_free_extent(variant, operand, rows)) continue;
         BlasCase<T> p(variant, {6, 4, 2}, Real<T>(rows ? 2 : 0), 1);
         HostMatrix<T>& wrong = p.*operands.at(operand);
         wrong = HostMatrix<T>(wrong.rows + (rows ? 1 : 0), wrong.cols + (rows ? 0 : 1), 1);
-        expect_refusal<T>(p, {is_matrix ? text(name, " is ", wrong.rows, " x ", wrong.cols)
-                                        : text(name, " is of length ", wrong.rows)});
+        expect_blas_refusal<T>(p, {is_matrix ? text(name, " is ", wrong.rows, " x ", wrong.cols)
+                                             : text(name, " is of length ", wrong.rows)});
       }
     }
   }
@@ -58,7 +58,7 @@ TYPED_TEST(BlasErrors, NameBothShapes) {
   using T = TypeParam;
   BlasCase<T> p({Gemm}, {5, 2, 3});
   p.b = HostMatrix<T>(4, 2);
-  expect_refusal<T>(p, {"gabbro::gemm: B is 4 x 2, but A is 5 x 3: "});
+  expect_blas_refusal<T>(p, {"gabbro::gemm: B is 4 x 2, but A is 5 x 3: "});
 }
 
 TYPED_TEST(BlasErrors, WrongFlags) {
@@ -68,7 +68,7 @@ TYPED_TEST(BlasErrors, WrongFlags) {
     const auto spoil = [&]<class Flag>(char letter, Flag BlasProblem::* flag, const char* name) {
       BlasCase<T> p(variant, {3});
       p.*flag = static_cast<Flag>(7);
-      if (signature_of(p).takes(letter)) expect_refusal<T>(p, {name});
+      if (signature_of(p).takes(letter)) expect_blas_refusal<T>(p, {name});
     };
     spoil('s', &BlasProblem::side, "side must be");
     spoil('u', &BlasProblem::uplo, "uplo must be");
@@ -79,11 +79,15 @@ TYPED_TEST(BlasErrors, WrongFlags) {
 }
 
 TYPED_TEST(BlasErrors, OpsThatWouldBreakTheSymmetry) {
-  if (!is_complex<TypeParam>) GTEST_SKIP() << "real scalars take all three";
-  for (const Blas routine : {Syrk, Syr2k}) {
-    expect_refusal<TypeParam>({{.routine = routine, .op = Op::ConjTrans}, {3}}, {"Trans"});
-    expect_refusal<TypeParam>({{.routine = routine, .hermitian = true, .op = Op::Trans}, {3}},
-                              {"Trans"});
+  if constexpr (is_complex<TypeParam>) {
+    for (const Blas routine : {Syrk, Syr2k}) {
+      const BlasProblem symmetric{.routine = routine, .op = Op::ConjTrans};
+      const BlasProblem hermitian{.routine = routine, .hermitian = true, .op = Op::Trans};
+      expect_blas_refusal<TypeParam>({symmetric, {3}}, {"Trans"});
+      expect_blas_refusal<TypeParam>({hermitian, {3}}, {"Trans"});
+    }
+  } else {
+    GTEST_SKIP() << "real scalars take all three";
   }
 }
 

@@ -14,8 +14,7 @@ namespace {
 namespace tuning = impl::tuning;
 using enum Blas;
 
-constexpr int vector_chunk = on_gpu ? tuning::vector_chunk_gpu : tuning::vector_chunk_cpu;
-constexpr int leaf = tuning::triangular_leaf;
+constexpr int triangle_leaf = tuning::triangular_leaf;
 
 /// Draws layouts and flags. Each scalar and size gets others, and every run the same.
 template <class T>
@@ -110,7 +109,8 @@ TYPED_TEST(BlasSizes, MatricesTimesVectors) {
 }
 
 TYPED_TEST(BlasSizes, EdgesOfTilesAndLeaves) {
-  for (const int m : {leaf - 1, leaf, leaf + 1, 2 * leaf, 2 * leaf + 1, 4 * leaf + 1}) {
+  for (const int m : {triangle_leaf - 1, triangle_leaf, triangle_leaf + 1, 2 * triangle_leaf,
+                      2 * triangle_leaf + 1, 4 * triangle_leaf + 1}) {
     for (const int n : {2, 16, 17, 32, 33, 65}) {
       check_some_flags<TypeParam>(routines(Gemm, Trsm), {m, n});
     }
@@ -124,7 +124,7 @@ TYPED_TEST(BlasSizes, WideTiles) {
   check_some_flags<TypeParam>({Gemm}, {side - 1, across + side, 3}, 1);
   check_some_flags<TypeParam>({Gemm}, {side, across - 1, 3}, 1);
   check_some_flags<TypeParam>({Gemm}, {side, across, 3}, 1);
-  check_some_flags<TypeParam>({Gemm, Syrk, Syr2k}, {order, order + 1, 19});
+  check_some_flags<TypeParam>({Gemm, Syrk, Syr2k}, {order, order + 1, 19}, 1);
   check_some_flags<TypeParam>({Symm}, {side + 3, across}, 1);
 }
 
@@ -134,10 +134,34 @@ TYPED_TEST(BlasSizes, LongInnerDimensions) {
   for (const int k : {least - 1, least}) check_some_flags<TypeParam>(list, {5, 3, k});
   check_all_flags<TypeParam>(list, {6, 35, least + 3});
   check_some_flags<TypeParam>(list, {34, 2, 9 * least + 5});
-  for (const int tiles : {tuning::split_teams, tuning::split_teams + 1}) {
-    const BlasProblem by_rows{.routine = Gemv, .op = Op::Trans};  // eight to a team
-    expect_correct<TypeParam>({by_rows, {8 * tiles, 1, least}});
+}
+
+TEST(BlasSplitting, EndsWhereThereAreEnoughTeams) {
+  const BlasProblem by_rows{.routine = Gemv, .op = Op::Trans};  // eight to a team
+  for (const int teams : {tuning::split_teams, tuning::split_teams + 1}) {
+    expect_correct<AnyScalar>({by_rows, {8 * teams, 1, 4 * tuning::split_depth}});
   }
+}
+
+TYPED_TEST(BlasSizes, CacheBlocksOfTheCpu) {
+  using T = TypeParam;
+  if (on_gpu) GTEST_SKIP() << "only the CPU's kernels have them";
+  constexpr int depth = tuning::host_depth_block;
+  constexpr int row_bytes = depth * sizeof(T);
+  constexpr int piece = tuning::host_vector_bytes / sizeof(T);
+  constexpr int packed_leaf = tuning::host_packed_leaf / (sizeof(T) > sizeof(double) ? 2 : 1);
+  for (const int past : {0, 1}) {
+    check_some_flags<T>({Gemm, Syrk, Syr2k}, {41, 19, depth + past}, 1);
+    check_some_flags<T>({Gemm, Syr2k}, {40, 40, 40 * tuning::host_split_ratio - past}, 1);
+    check_some_flags<T>({Gemv, Ger}, {piece + past, 9});
+    check_some_flags<T>({Gemv}, {9, 1, piece + past});
+    check_some_flags<T>({Trmm, Trsm},
+                        {tuning::host_scalar_leaf + past, tuning::host_packed_sides - 1});
+    check_some_flags<T>({Trmm, Trsm}, {packed_leaf + past, tuning::host_packed_sides});
+  }
+  // Each of two threads gets more than one block.
+  expect_correct<T>({{Gemm}, {2 * tuning::host_x_bytes_avx512 / row_bytes + 70, 9, depth}});
+  expect_correct<T>({{Gemm}, {9, 2 * tuning::host_y_bytes / row_bytes + 70, depth}});
 }
 
 // A vendor's symm and syr2k cannot take these mixtures whole.
@@ -161,7 +185,7 @@ TYPED_TEST(BlasSizes, HalvedSymmetricProducts) {
 TYPED_TEST(BlasSizes, IllConditionedTriangles) {
   for (const BlasProblem& variant : variants_of<TypeParam>({Trsv, Trsm})) {
     if (variant.op != Op::NoTrans) continue;
-    BlasCase<TypeParam> p(variant, {2 * leaf, 20});
+    BlasCase<TypeParam> p(variant, {2 * triangle_leaf, 20});
     for (Index j = 0; j < p.k; ++j) {
       for (Index i = 0; i < p.k; ++i) p.a(i, j) *= Real<TypeParam>(i == j ? 1 : 12);
     }
@@ -184,7 +208,7 @@ TYPED_TEST(Small, Blas) {
     };
     for (const Blas routine : routines()) {
       const std::vector<BlasProblem> variants = variants_of<T>({routine});
-      const int m = routine <= Dot && layout == Layout::Row ? vector_chunk + 9 : leaf + 35;
+      const int m = routine <= Dot && layout == Layout::Row ? vector_chunk + 9 : triangle_leaf + 35;
       check(layout == Layout::Row ? variants.back() : variants.front(), {m, 18, 35});
     }
     check({Gemv}, {5, 1, split});
@@ -200,7 +224,7 @@ TYPED_TEST(Small, Blas) {
 // ---- Other libraries ----
 
 template <class T>
-using Peer = std::function<HostMatrix<T>(const BlasCase<T>&)>;
+using BlasPeer = std::function<HostMatrix<T>(const BlasCase<T>&)>;
 
 template <class T>
 HostMatrix<T> result_or(HostMatrix<T> output, const BlasProblem& p, oracle::Reduced reduced) {
@@ -211,7 +235,7 @@ HostMatrix<T> result_or(HostMatrix<T> output, const BlasProblem& p, oracle::Redu
 // Nothing is NaN here, so that the whole of the outputs can be compared. The peer must also pass
 // the oracle, which tests that.
 template <class T>
-void expect_agreement(const Peer<T>& peer) {
+void expect_agreement(const BlasPeer<T>& peer) {
   for (const BlasProblem& variant : variants_of<T>(routines())) {
     const DeviceCase<T> device({variant, {70, 45, 52}});
     const HostMatrix<T> theirs = peer(device.host);

@@ -1,5 +1,4 @@
 // BLAS on values whose answers are known: ties, NaN and the ends of the range. And on users' Views.
-#include <gabbro/impl/core/tuning.hpp>
 #include <support/blas_checks.hpp>
 
 #include <set>
@@ -7,13 +6,8 @@
 namespace gabbro::test {
 namespace {
 
-constexpr Index chunk = on_gpu ? impl::tuning::vector_chunk_gpu : impl::tuning::vector_chunk_cpu;
-
 template <class T>
-using Values = std::vector<Host<T>>;
-
-template <class T>
-constexpr Real<T> infinity = std::numeric_limits<Real<T>>::infinity();
+constexpr Real<T> infinite = std::numeric_limits<Real<T>>::infinity();
 
 template <class T>
 void expect_iamax(const Values<T>& values, Index expected) {
@@ -51,8 +45,8 @@ TYPED_TEST(BlasValues, TiesGoToTheFirst) {
   expect_iamax<T>({0, 0, 0}, 0);
   expect_iamax<T>({1, -2, 2}, 1);
   expect_iamax<T>(Values<T>(100'000, 1), 0);
-  for (const Index first : {Index{5}, Index{300}, chunk - 1, chunk, 2 * chunk + 9}) {
-    Values<T> x(3 * chunk, 1);
+  for (const Index first : {5, 300, vector_chunk - 1, vector_chunk, 2 * vector_chunk + 9}) {
+    Values<T> x(3 * vector_chunk, 1);
     for (Index i = first; i < std::ssize(x); i += 3) x[i] = Real<T>(i % 2 == 0 ? 2 : -2);
     expect_iamax<T>(x, first);
   }
@@ -63,18 +57,18 @@ TYPED_TEST(BlasValues, MagnitudeIsTheSumOfBothParts) {
   using Limits = std::numeric_limits<Real<TypeParam>>;
   expect_iamax<TypeParam>({scalar<H>(3, 3), 5}, is_complex<H> ? 0 : 1);
   expect_iamax<TypeParam>({0, Limits::denorm_min(), 2 * Limits::denorm_min(), 0}, 2);
-  expect_iamax<TypeParam>({1, Limits::max(), -infinity<H>, infinity<H>}, 2);
+  expect_iamax<TypeParam>({1, Limits::max(), -infinite<H>, infinite<H>}, 2);
 }
 
 TYPED_TEST(BlasValues, TheFirstNanWins) {
   using T = TypeParam;
   const auto nan = not_a_number<Host<T>>();
-  expect_iamax<T>({1, infinity<T>, nan}, 2);
-  expect_iamax<T>({-nan, nan, infinity<T>}, 0);
-  if (is_complex<T>) expect_iamax<T>({infinity<T>, scalar<Host<T>>(0, std::nan("")), nan}, 1);
-  for (const Index first : {Index{9}, chunk + 300}) {
-    Values<T> x(3 * chunk, infinity<T>);
-    x[first] = x[first + 1] = x[first + chunk] = nan;
+  expect_iamax<T>({1, infinite<T>, nan}, 2);
+  expect_iamax<T>({-nan, nan, infinite<T>}, 0);
+  if (is_complex<T>) expect_iamax<T>({infinite<T>, scalar<Host<T>>(0, std::nan("")), nan}, 1);
+  for (const Index first : {9, vector_chunk + 300}) {
+    Values<T> x(3 * vector_chunk, infinite<T>);
+    x[first] = x[first + 1] = x[first + vector_chunk] = nan;
     expect_iamax<T>(x, first);
   }
 }
@@ -91,10 +85,10 @@ TYPED_TEST(BlasValues, NormsSpanTheWholeRange) {
   expect_nrm2<T>({}, 0);
   expect_nrm2<T>({0, 0}, 0);
   expect_nrm2<T>({1, Limits::max(), Limits::min()}, Limits::max());
-  expect_nrm2<T>({Limits::max(), Limits::max()}, infinity<T>);
+  expect_nrm2<T>({Limits::max(), Limits::max()}, infinite<T>);
   for (const R s : {Limits::denorm_min(), Limits::max() / 512}) {
     expect_nrm2<T>(Values<T>(256 * 256, s), 256 * s);
-    Values<T> far_apart(3 * chunk, 0);
+    Values<T> far_apart(3 * vector_chunk, 0);
     far_apart.front() = 3 * s;
     far_apart.back() = 4 * s;
     expect_nrm2<T>(far_apart, 5 * s);
@@ -104,11 +98,11 @@ TYPED_TEST(BlasValues, NormsSpanTheWholeRange) {
 TYPED_TEST(BlasValues, NormsKeepInfinityAndNan) {
   using T = TypeParam;
   const auto nan = not_a_number<Real<T>>();
-  expect_nrm2<T>({infinity<T>, 1, -infinity<T>}, infinity<T>);
+  expect_nrm2<T>({infinite<T>, 1, -infinite<T>}, infinite<T>);
   for (const Real<T> other :
-       {Real<T>(0), std::numeric_limits<Real<T>>::denorm_min(), infinity<T>}) {
-    Values<T> x(2 * chunk, other);
-    x[chunk + 1] = nan;
+       {Real<T>(0), std::numeric_limits<Real<T>>::denorm_min(), infinite<T>}) {
+    Values<T> x(2 * vector_chunk, other);
+    x[vector_chunk + 1] = nan;
     expect_nrm2<T>(x, nan);
     expect_nrm2<T>({nan, other}, nan);
   }
@@ -175,7 +169,7 @@ TYPED_TEST(BlasValues, GerIsForRealScalars) {
 // bits.
 TEST(BlasLongVectors, ReachTheirLastEntry) {
   using T = AnyScalar;
-  constexpr Index most = chunk * impl::tuning::reduction_teams;
+  constexpr Index most = Index{vector_chunk} * impl::tuning::reduction_teams;
   constexpr Index longest = on_gpu ? (Index{1} << 31) + 9 : most + 1;
   Kokkos::View<T*, Exec> zeros;
   try {
@@ -197,9 +191,9 @@ TEST(BlasLongVectors, ReachTheirLastEntry) {
 
 // A block inside a View of its own layout, with its first column.
 template <class T, class ViewLayout>
-class Block {
+class InnerBlock {
  public:
-  explicit Block(const HostMatrix<T>& a)
+  explicit InnerBlock(const HostMatrix<T>& a)
       : whole_("whole", a.rows + 3, std::max<Index>(a.cols, 1) + 2),
         mirror_(Kokkos::create_mirror_view(whole_)),
         rows_(a.rows),
@@ -241,9 +235,9 @@ TEST(BlasViews, ConstSubviewsOfBothLayouts) {
   using T = AnyScalar;
   for (const BlasProblem& variant : variants_of<T>(routines(Blas::Scal))) {
     const BlasCase<T> p(variant, {9, 6, 4});
-    const Block<T, Kokkos::LayoutRight> a(p.a);
-    const Block<T, Kokkos::LayoutLeft> b(p.b);
-    const Block<T, Kokkos::LayoutRight> c(p.c);
+    const InnerBlock<T, Kokkos::LayoutRight> a(p.a);
+    const InnerBlock<T, Kokkos::LayoutLeft> b(p.b);
+    const InnerBlock<T, Kokkos::LayoutRight> c(p.c);
     call_blas<T>(Exec(), p, a.operand<const T>(), b.operand<const T>(), c.operand<T>());
     EXPECT_EQ(oracle::fault_of(p, c.read()), "") << variant;
   }

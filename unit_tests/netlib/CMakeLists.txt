@@ -21,6 +21,7 @@ else()
   add_library(gabbro-shim MODULE ${sources})
   target_link_libraries(gabbro-shim PRIVATE Gabbro::gabbro)
   set_target_properties(gabbro PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  set_target_properties(gabbro-shim PROPERTIES UNITY_BUILD OFF)  # its sources are mostly macros
   list(TRANSFORM precisions PREPEND GABBRO_SHIM_ OUTPUT_VARIABLE definitions)
   target_compile_definitions(gabbro-shim PRIVATE ${definitions})
   gabbro_enable_warnings(gabbro-shim)

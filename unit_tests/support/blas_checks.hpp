@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/blas.hpp>
+#include <gabbro/impl/core/tuning.hpp>
 #include <support/blas_oracle.hpp>
 #include <support/device_data.hpp>
 
@@ -15,6 +16,9 @@ using oracle::Dimensions;
 using oracle::Routines;
 using oracle::routines;
 using oracle::signature_of;
+
+inline constexpr int vector_chunk =
+    on_gpu ? impl::tuning::vector_chunk_gpu : impl::tuning::vector_chunk_cpu;
 
 template <class T>
 using BlasCase = oracle::BlasCase<Host<T>>;

@@ -64,6 +64,9 @@ template <class DataType>
 using StridedView = Kokkos::View<DataType, Kokkos::LayoutStride, Exec, Kokkos::MemoryUnmanaged>;
 
 template <class T>
+using Values = std::vector<Host<T>>;
+
+template <class T>
 class DeviceVector {
  public:
   explicit DeviceVector(const std::vector<Host<T>>& x, Layout layout = Layout::Column)

@@ -8,8 +8,6 @@
 namespace gabbro::test::systems {
 
 template <class T>
-using Values = std::vector<Host<T>>;
-template <class T>
 using Rows = oracle::Csr<Host<T>>;
 
 template <class T, class Offset = int>
