@@ -12,7 +12,9 @@ using Symbol = void();
 
 /// Declares the S, D, C and Z versions of a routine, and `NAME_for<T>` as the one for T.
 #define GABBRO_FORTRAN_AS(name, s, d, c, z) \
-  extern "C" Symbol s##_, d##_, c##_, z##_; \
+  extern "C" {                              \
+  Symbol s##_, d##_, c##_, z##_;            \
+  }                                         \
   template <class T>                        \
   constexpr Symbol* name##_for = for_scalar<T>(s##_, d##_, c##_, z##_);
 #define GABBRO_FORTRAN(name) GABBRO_FORTRAN_AS(name, s##name, d##name, c##name, z##name)
