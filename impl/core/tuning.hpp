@@ -32,9 +32,9 @@ inline constexpr int host_thread_work = 1 << 18;
 inline constexpr int host_entry_cost = 8;
 /// The most depth of a packed block: a panel of Y then takes half of the first cache at most.
 inline constexpr int host_depth_block = 256;
-/// A block of X takes half of the second cache, which is larger on processors with AVX-512.
+/// A block of X takes at most half of the second cache, which is larger on processors with AVX-512.
 inline constexpr int host_x_bytes = 128 << 10;
-inline constexpr int host_x_bytes_avx512 = 480 << 10;
+inline constexpr int host_x_bytes_avx512 = 384 << 10;
 inline constexpr int host_y_bytes = 2 << 20;
 /// Columns of an operand that are packed side by side.
 inline constexpr int host_packed_columns = 16;

@@ -65,15 +65,17 @@ struct Band {
   [[nodiscard]] Band from(Index i, Index j) const { return {lowest - i + j, highest - i + j}; }
 };
 
-/// C = alpha X Y^T + beta C within a band. X has adjacent rows, and is read in whole vectors.
+/// C = alpha X Y^T + beta C within a band, or the same with the sum of two such terms, which are
+/// conjugated alike. X has adjacent rows, and is read in whole vectors.
 template <class E>
 struct BlockProduct {
   Index rows;
   Index cols;
   Index depth;
   E alpha;
-  Panels<E> x;
-  Panels<E> y;
+  int terms;
+  const Panels<E>* x;
+  const Panels<E>* y;
   E beta;
   Strided<E> c;
   Band band;

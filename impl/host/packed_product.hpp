@@ -11,7 +11,10 @@ template <class T>
 class PackedProduct {
  public:
   PackedProduct(const Product<T>& product, int shares)
-      : kernels_(kernels_for<T>()), product_(product), mirror_(product.mirror()) {
+      : kernels_(kernels_for<T>()),
+        product_(product),
+        mirror_(product.mirror()),
+        terms_(product.adds_mirror && mirror_.alpha == product.w.alpha ? 2 : 1) {
     const Matrix<T>& c = product.c.first;
     const auto packed_rows = [&](int down) { return c.rows / down + c.cols / (shares / down); };
     for (int down = 2; down <= shares; ++down) {
@@ -21,10 +24,10 @@ class PackedProduct {
 
     // Small products are spared the divisions, which would take longer than they do.
     const Index depth = larger(product.depth(), 1);
-    const Index steps = divide_up(depth, tuning::host_depth_block);
+    const Index steps = divide_up(depth * terms_, tuning::host_depth_block);
     depth_block_ = steps == 1 ? depth : divide_up(depth, steps);
     const auto fit = [&](Index bytes, Index size, Index tile) {
-      const Index row_bytes = depth_block_ * Index{sizeof(T)};
+      const Index row_bytes = terms_ * depth_block_ * Index{sizeof(T)};
       return (size + tile) * row_bytes <= bytes ? size + tile : bytes / (row_bytes * tile) * tile;
     };
     const bool large_cache = instruction_set == InstructionSet::Avx512;
@@ -32,12 +35,13 @@ class PackedProduct {
                      kernels_.tile_rows);
     col_block_ = fit(tuning::host_y_bytes, c.cols, kernels_.tile_cols);
     x_room_ = whole_lines<T>(row_block_ * depth_block_);
+    term_room_ = x_room_ + whole_lines<T>(col_block_ * depth_block_);
 
     if (product.triangular()) (product.uplo == Uplo::Lower ? band_.lowest : band_.highest) = 0;
   }
 
   /// The scalars of workspace that a thread needs.
-  [[nodiscard]] Index room() const { return x_room_ + whole_lines<T>(col_block_ * depth_block_); }
+  [[nodiscard]] Index room() const { return terms_ * term_room_; }
 
   void operator()(Index member, int share, T* room) const {
     const Matrix<T> c = product_.c[member];
@@ -50,7 +54,7 @@ class PackedProduct {
                       [&](Index i) { return entries(i, cols.end) - entries(i, cols.begin); });
     }
     add(product_.w, member, product_.beta, rows, cols, room);
-    if (product_.adds_mirror) add(mirror_, member, T(1), rows, cols, room);
+    if (product_.adds_mirror && terms_ == 1) add(mirror_, member, T(1), rows, cols, room);
     if (!product_.hermitian()) return;
     for (Index i = larger(rows.begin, cols.begin); i < smaller(rows.end, cols.end); ++i) {
       c(i, i) = real_part(c(i, i));
@@ -67,21 +71,28 @@ class PackedProduct {
 
   void add(const Term<T>& term, Index member, T beta, Range all_rows, Range all_cols,
            T* room) const {
-    const Factor<T> x(term.x, member);
-    const Factor<T> y(term.y, member);
+    const Factor<T> x[] = {{term.x, member}, {mirror_.x, member}};
+    const Factor<T> y[] = {{term.y, member}, {mirror_.y, member}};
     const Strided<E> c = as_strided(product_.c[member]);
+    Panels<E> x_panels[2];
+    Panels<E> y_panels[2];
     for_each_piece(all_cols, col_block_, [&](Range cols) {
       const Range wanted{larger(all_rows.begin, cols.begin + band_.lowest),
                          smaller(all_rows.end, cols.end + band_.highest)};
       if (wanted.size() <= 0) return;
       for (Index k = 0; k == 0 || k < product_.depth(); k += depth_block_) {
         const Range depth{k, smaller(k + depth_block_, product_.depth())};
-        const Panels<E> y_panels = panels_of_y(y, cols, depth, wanted.size(), room + x_room_);
+        for (int t = 0; t < terms_; ++t) {
+          y_panels[t] =
+              panels_of_y(y[t], cols, depth, wanted.size(), room + t * term_room_ + x_room_);
+        }
         for_each_piece(wanted, row_block_, [&](Range rows) {
-          kernels_.multiply({rows.size(), cols.size(), depth.size(), as_entry(term.alpha),
-                             panels_of_x(x, rows, depth, room), y_panels,
-                             as_entry(k == 0 ? beta : T(1)), c.from(rows.begin, cols.begin),
-                             band_.from(rows.begin, cols.begin)});
+          for (int t = 0; t < terms_; ++t) {
+            x_panels[t] = panels_of_x(x[t], rows, depth, room + t * term_room_);
+          }
+          kernels_.multiply({rows.size(), cols.size(), depth.size(), as_entry(term.alpha), terms_,
+                             x_panels, y_panels, as_entry(k == 0 ? beta : T(1)),
+                             c.from(rows.begin, cols.begin), band_.from(rows.begin, cols.begin)});
         });
       }
     });
@@ -115,6 +126,7 @@ class PackedProduct {
   const Kernels<E>& kernels_;
   const Product<T>& product_;
   Term<T> mirror_;
+  int terms_;  // in one pass over C: the mirror joins W if they have one factor
   Band band_;
   int down_ = 1;
   int across_;
@@ -122,6 +134,7 @@ class PackedProduct {
   Index row_block_;
   Index col_block_;
   Index x_room_;
+  Index term_room_;
 };
 
 }  // namespace gabbro::impl::host

@@ -15,8 +15,6 @@ struct Tile {
   Index j;
   Index rows;
   Index cols;
-  const E* x;
-  const E* y;
 };
 
 /// For a tile whose rows fill Vectors vectors, the last perhaps in part.
@@ -26,45 +24,49 @@ class TileKernel {
   GABBRO_INLINE static void run(const Tile<E>& tile) {
     const BlockProduct<E>& block = tile.block;
     const Strided<E> c = block.c.from(tile.i, tile.j);
-    Index offsets[cols];  // a column past the edge repeats the last
-    unroll<cols>([&](int j) GABBRO_INLINE {
-      const Index column = std::min<Index>(j, tile.cols - 1);
-      offsets[j] = column * block.y.first.row_stride;
-      prefetch(c.at(0, column));
-      __builtin_prefetch(c.at(tile.rows - 1, column));
-    });
-
+    if (c.row_stride == 1) {
+      for (Index j = 0; j < tile.cols; ++j) prefetch(c.at(0, j), tile.rows);
+    }
     Sum<V, E::parts> sums[cols * Vectors];
     unroll<cols * Vectors>([&](int s) GABBRO_INLINE { sums[s] = Sum<V, E::parts>(); });
-    const E* x = tile.x;
-    const E* y = tile.y;
-    const Index x_step = block.x.first.col_stride;
-    const Index y_step = block.y.first.col_stride;
-    for (Index k = block.depth; k > 0; --k, x += x_step, y += y_step) {
-      V column[Vectors];
-      unroll<Vectors>([&](int v) GABBRO_INLINE { column[v] = V::load(x + Index{v} * lanes); });
-      unroll<cols * Vectors>([&](int s) GABBRO_INLINE {
-        sums[s].add_product(column[s % Vectors], y + offsets[s / Vectors]);
+
+    for (int term = 0; term < block.terms; ++term) {
+      const Strided<const E> x_panel =
+          block.x[term][tile.i / tile_rows].from(tile.i % tile_rows, 0);
+      const Strided<const E> y_panel = block.y[term][tile.j / cols];
+      Index offsets[cols];  // a column past the edge repeats the last
+      unroll<cols>([&](int j) GABBRO_INLINE {
+        offsets[j] = std::min<Index>(j, tile.cols - 1) * y_panel.row_stride;
       });
+      const E* x = x_panel.data;
+      const E* y = y_panel.data;
+      for (Index k = block.depth; k > 0; --k, x += x_panel.col_stride, y += y_panel.col_stride) {
+        V column[Vectors];
+        unroll<Vectors>([&](int v) GABBRO_INLINE { column[v] = V::load(x + Index{v} * lanes); });
+        unroll<cols * Vectors>([&](int s) GABBRO_INLINE {
+          sums[s].add_product(column[s % Vectors], y + offsets[s / Vectors]);
+        });
+      }
     }
 
     alignas(V) E values[cols * height];
     unroll<cols * Vectors>([&](int s) GABBRO_INLINE {
-      sums[s].value(block.x.conjugated, block.y.conjugated).store(values + Index{s} * lanes);
+      sums[s].value(block.x->conjugated, block.y->conjugated).store(values + Index{s} * lanes);
     });
     store(tile, values, c);
   }
 
  private:
   static constexpr int lanes = Shape<Isa, E>::lanes;
+  static constexpr int tile_rows = Shape<Isa, E>::tile_rows;
   static constexpr int cols = Shape<Isa, E>::tile_cols;
   static constexpr Index height = Index{Vectors} * lanes;
   using V = Simd<E, lanes>;
 
-  GABBRO_INLINE static void prefetch(const E* column) {
+  GABBRO_INLINE static void prefetch(const E* column, Index rows) {
     constexpr Index line = 64 / sizeof(E);
-    unroll<(height + line - 1) / line>(
-        [&](int l) GABBRO_INLINE { __builtin_prefetch(column + l * line); });
+    for (Index i = 0; i < height; i += line) __builtin_prefetch(column + i);
+    __builtin_prefetch(column + rows - 1);
   }
 
   struct Update {
@@ -136,10 +138,8 @@ void multiply_block(const BlockProduct<E>& block) {
     const Index end = std::min(block.rows, j + cols + block.band.highest);
     Index i = std::max<Index>(j + block.band.lowest, 0) / S::lanes * S::lanes;
     while (i < end) {
-      const Index skipped = i % S::tile_rows;
-      const Index rows = std::min(end - i, S::tile_rows - skipped);
-      multiply_tile<Isa, E>({block, i, j, rows, cols, block.x[i / S::tile_rows].data + skipped,
-                             block.y[j / S::tile_cols].data});
+      const Index rows = std::min(end - i, S::tile_rows - i % S::tile_rows);
+      multiply_tile<Isa, E>({block, i, j, rows, cols});
       i += rows;
     }
   }

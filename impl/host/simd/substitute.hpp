@@ -54,15 +54,15 @@ void substitute_panel(const Substitution<E>& task) {
   const Index padded_sides = (task.sides + S::lanes - 1) / S::lanes * S::lanes;
   const Strided<E> b{task.b, 1, S::tile_rows};
   const E factor = task.solves ? E{{-1}} : task.alpha;
-  BlockProduct<E> above{padded_sides, 0,          0, factor, {{task.b, 1, S::tile_rows}, 0},
-                        task.l,       task.alpha, b, {}};
+  const Panels<E> x{{task.b, 1, S::tile_rows}, 0};
+  BlockProduct<E> above{padded_sides, task.order, 0, factor, 1, &x, &task.l, task.alpha, b, {}};
   const Index panels = (task.order + S::tile_cols - 1) / S::tile_cols;
   for (Index step = 0; step < panels; ++step) {
     const Index panel = task.solves ? step : panels - 1 - step;
     const Index i = panel * S::tile_cols;
     const Index rows = std::min<Index>(task.order - i, S::tile_cols);
     above.depth = i;
-    const Tile<E> tile{above, 0, i, padded_sides, rows, task.b, task.l[panel].data};
+    const Tile<E> tile{above, 0, i, padded_sides, rows};
     if (task.solves) multiply_tile<Isa>(tile);
     Isa::template run<DiagonalKernel<Isa, E>>(
         DiagonalBlock<E>{task, rows, task.l[panel].from(0, i), b.at(0, i)});

@@ -23,7 +23,12 @@ class SweepKernel {
   GABBRO_INLINE static void columns(const Sweep<E>& sweep, Index j) {
     const Index whole = sweep.rows / lanes * lanes;
     if (whole > 0) rows<Cols, lanes>(sweep, j, 0, whole);
-    if (whole < sweep.rows) rows<Cols, 1>(sweep, j, whole, sweep.rows);
+    Index done = whole;
+    if constexpr (lanes > 4 && Cols > 1) {
+      done = sweep.rows / 4 * 4;
+      if (whole < done) rows<Cols, 4>(sweep, j, whole, done);
+    }
+    if (done < sweep.rows) rows<Cols, 1>(sweep, j, done, sweep.rows);
   }
 
   template <int Cols, int Lanes>
