@@ -15,6 +15,7 @@ struct BlasMatrix {
   Index ld = 1;
   Op op = Op::NoTrans;
   Index stride = 0;  // between members
+  Index span = 0;    // of one member
 };
 
 enum class BlasRoutine { Gemv, Symv, Trsv, Gemm, Symm, Syrk, Syr2k, Trmm, Trsm };
@@ -62,14 +63,14 @@ std::optional<BlasMatrix<T>> as_blas_matrix(Batch<T> batch, Op op) {
   const Index ld = stored.cols > 1 ? stored.col_stride : least;
   if ((stored.rows > 1 && stored.row_stride != 1) || ld < least) return std::nullopt;
   if (!is_aligned_for_blas(stored.data)) return std::nullopt;
-  return BlasMatrix<T>{stored.data, ld, op, batch.stride};
+  return BlasMatrix<T>{stored.data, ld, op, batch.stride, ld * stored.cols};
 }
 
 template <class T>
 std::optional<BlasMatrix<T>> as_blas_vector(Matrix<T> column) {
   const Index increment = column.rows > 1 ? column.row_stride : 1;
   if (column.cols != 1 || increment < 1 || !is_aligned_for_blas(column.data)) return std::nullopt;
-  return BlasMatrix<T>{column.data, increment};
+  return BlasMatrix<T>{column.data, increment, Op::NoTrans, 0, increment * column.rows};
 }
 
 /// BLAS conjugates only what it also transposes.

@@ -16,7 +16,10 @@ inline constexpr const char* vendor_label = is_gpu<Exec> ? "cublas" : "blas";
 template <class Exec, template <class> class Problem, class T>
 MaybeBlasCall<T> vendor_call([[maybe_unused]] const Problem<T>& problem) {
   if constexpr (cuda::has_cublas<Exec>) {
-    if (current_path() == Path::Best) return as_blas_call(problem);
+    if (current_path() == Path::Best) {
+      const auto call = as_blas_call(problem);
+      if (call && cuda::cublas_can_address(*call)) return call;
+    }
   } else if constexpr (host::has_blas<Exec>) {
     if (current_path() == Path::Best && uses_simd<Exec>() && host::is_large(problem)) {
       const auto call = as_blas_call(problem);
