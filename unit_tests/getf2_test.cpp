@@ -201,7 +201,7 @@ TYPED_TEST(Getf2, LargePanelsReachCublas) {
   EXPECT_GT(std::count(regions.begin(), regions.end(), regions.at(0) + "/gabbro::gemm[cublas]"), 0);
 }
 
-// A wide panel may bring in cuBLAS's workspace, whose size is fixed, so only growth counts there.
+// Products bring in workspace of a bounded size, for cuBLAS or for packing, so only growth counts.
 TYPED_TEST(Getf2, MakesNoCopyOfAColumnMajorPanel) {
   using T = TypeParam;
   const auto workspace_bytes = [](Index m, Index n) {
@@ -214,7 +214,7 @@ TYPED_TEST(Getf2, MakesNoCopyOfAColumnMajorPanel) {
   const Index n = tuning::panel_block + 3;
   const Index quarter_column = m * Index{sizeof(T)} / 4;
   on_every_path([&] {
-    EXPECT_LT(workspace_bytes(8 * m, 20), 8 * 20 * quarter_column);
+    EXPECT_LT(workspace_bytes(16 * m, 20) - workspace_bytes(8 * m, 20), 8 * 20 * quarter_column);
     EXPECT_LT(workspace_bytes(2 * m, n) - workspace_bytes(m, n), n * quarter_column);
   });
 }

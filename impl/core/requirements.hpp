@@ -12,10 +12,13 @@
   static_assert(::gabbro::impl::compiled_for<Exec, T>, \
                 "gabbro::" routine ": Gabbro is not built for this execution space and scalar")
 
-#define GABBRO_REQUIRE_INPUT(routine, view, rank)                              \
-  static_assert(::gabbro::impl::Readable<GABBRO_TYPE_OF(view), Exec, T, rank>, \
-                "gabbro::" routine ": " #view " must be a rank-" #rank         \
-                " View of the routine's scalar type that exec can reach")
+#define GABBRO_REQUIRE_INPUT_OF(routine, view, rank, Type, type_name)                        \
+  static_assert(::gabbro::impl::Readable<GABBRO_TYPE_OF(view), Exec, Type, rank>,            \
+                "gabbro::" routine ": " #view " must be a rank-" #rank " View of " type_name \
+                " that exec can reach")
+
+#define GABBRO_REQUIRE_INPUT(routine, view, rank) \
+  GABBRO_REQUIRE_INPUT_OF(routine, view, rank, T, "the routine's scalar type")
 
 #define GABBRO_REQUIRE_OUTPUT_OF(routine, view, rank, Type, type_name)            \
   static_assert(::gabbro::impl::Writable<GABBRO_TYPE_OF(view), Exec, Type, rank>, \

@@ -53,7 +53,7 @@ inline constexpr int host_packed_leaf = 256;
 /// A call goes to the host BLAS if all its sizes are at least this.
 inline constexpr int host_blas_side = 256;
 
-// ---- LU panel ----
+// ---- LU ----
 
 /// Columns that the portable path eliminates before it updates the rest.
 inline constexpr int portable_leaf = 16;
@@ -71,9 +71,20 @@ inline constexpr int leaf_least_grid_rows = 256;
 inline constexpr int leaf_most_rows = 512;
 /// Columns factored before the rest gets one large product.
 inline constexpr int panel_block = 128;
-/// A CUDA panel within both limits is a single block: its own updates beat a call of cuBLAS.
+/// But not on CUDA up to this many rows, where the leaves' own updates beat a call of cuBLAS.
 inline constexpr int single_block_rows = 8192;
+/// Up to this many columns are a single block, and one launch swaps and solves as many.
 inline constexpr int single_block_cols = 512;
+/// Columns in a block of a wider matrix.
+inline constexpr int lu_block = 256;
+/// From this many entries left to update, the next block is factored meanwhile, on another stream.
+inline constexpr int lu_look_ahead_entries = 1 << 16;
+/// Row swaps that a team makes at once, and columns that a CPU swaps together if stored by columns.
+inline constexpr int swap_round = 256;
+inline constexpr int swap_columns_cpu = 4;
+/// A gesv that does not wait copies so many entries of B at a time, or else so many columns.
+inline constexpr int gesv_copied_entries = 1 << 22;
+inline constexpr int gesv_copied_cols = 2048;
 
 // ---- Householder ----
 

@@ -15,6 +15,8 @@ enum class Slot {
   Result,
   Panel,
   Mailbox,
+  Moves,
+  Solutions,
   Cublas,
   Fold,
   Shares,
