@@ -146,6 +146,32 @@ inline constexpr int qr_teams_gpu = 96;
 /// So do members with more reflectors than this, as a team of gels keeps tau in scratch.
 inline constexpr int qr_team_reflectors = 1024;
 
+// ---- Batched LU ----
+
+/// Columns that a team or a thread eliminates before it updates the rest.
+inline constexpr int lu_crew_block = 4;
+/// A portable team copies its member into scratch if that takes at most this.
+inline constexpr int lu_staged_bytes = 32000;
+/// Ragged members go in one launch for each of these bounds on their scratch, and one for the rest.
+inline constexpr int lu_ragged_bytes[] = {2500, 9000, lu_staged_bytes};
+/// The most threads in a team on a GPU, and the entries of a member for each of them.
+inline constexpr int lu_team_size = 256;
+inline constexpr int lu_thread_entries = 48;
+/// Up to this many right-hand sides, the launch that factors also solves.
+inline constexpr int lu_fused_sides = 16;
+/// A team of getrs has so many threads, and a squad of them has one for so many entries of B.
+inline constexpr int lu_solve_team_size = 128;
+inline constexpr int lu_solve_thread_entries = 8;
+/// But squads are made larger until a launch has this many threads.
+inline constexpr int lu_solve_threads = 1 << 17;
+/// Members go one by one to getrf or getrs if they have this many entries for each such member, of
+/// which at most so many count. getrs counts the entries of B, or a part of A's if that is more.
+inline constexpr int lu_large_entries_gpu = 1 << 16;
+inline constexpr int lu_large_entries_cpu = 1 << 12;
+inline constexpr int lu_large_members_gpu = 128;
+inline constexpr int lu_large_members_cpu = 8;
+inline constexpr int lu_solve_part = 16;
+
 // ---- ParILU ----
 
 /// Rows that are stored interleaved, and the most entries that they may span together.

@@ -2,6 +2,7 @@
 #include <gabbro/impl/host/kernels.hpp>
 
 #include <gabbro/impl/host/simd/copy.hpp>
+#include <gabbro/impl/host/simd/interleaved_lu.hpp>
 #include <gabbro/impl/host/simd/multiply.hpp>
 #include <gabbro/impl/host/simd/substitute.hpp>
 #include <gabbro/impl/host/simd/sweep.hpp>
@@ -61,7 +62,8 @@ const Kernels<E>& kernels() {
                                     copy_block<Isa, E>,
                                     multiply_block<Isa, E>,
                                     sweep_block<Isa, E>,
-                                    substitute_panel<Isa, E>};
+                                    substitute_panel<Isa, E>,
+                                    factor_interleaved<Isa, E>};
   return table;
 }
 

@@ -109,6 +109,22 @@ struct Substitution {
   E* b;
 };
 
+/// The LU of a matrix in each lane of a vector of reals. An entry is the vector of real parts and,
+/// if complex, that of imaginary parts after it. Strides count such entries.
+template <class E>
+struct InterleavedLu {
+  /// The info of a complex matrix with entries too large or too small for plain arithmetic.
+  static constexpr int declined = -1;
+
+  int rows;
+  int cols;
+  typename E::Real* a;
+  int row_stride;
+  int col_stride;
+  int* pivots;  // those of all lanes for one step, then for the next
+  int* info;
+};
+
 template <class E>
 struct Kernels {
   int lanes;  // entries in a vector, a power of two
@@ -118,6 +134,7 @@ struct Kernels {
   void (*multiply)(const BlockProduct<E>&);
   void (*sweep)(const Sweep<E>&);
   void (*substitute)(const Substitution<E>&);
+  void (*factor_interleaved)(const InterleavedLu<E>&);
 
   static const Kernels& of(InstructionSet set);
 };

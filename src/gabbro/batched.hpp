@@ -3,5 +3,6 @@
 // that is also an input.
 #pragma once
 
+#include <gabbro/batched_lu.hpp>
 #include <gabbro/batched_orthogonal.hpp>
 #include <gabbro/batched_rank_k.hpp>

@@ -6,4 +6,5 @@
 // with a barrier. A wrong shape or flag is a Kokkos::abort.
 #pragma once
 
+#include <gabbro/team_lu.hpp>
 #include <gabbro/team_orthogonal.hpp>

@@ -1,0 +1,50 @@
+// Batches whose members may differ in shape.
+#pragma once
+
+#include <gabbro/impl/core/matrix.hpp>
+
+namespace gabbro::impl {
+
+/// A column-major member of a ragged batch.
+struct Placement {
+  void* address;  // or null, if the member is at `offset` among the batch's values
+  Index offset;
+  Index leading;
+  int rows;
+  int cols;
+};
+
+/// A uniform batch, or a ragged one: then `batch` gives only the values and the count, and the
+/// same table of placements is kept where kernels and where the host can read it.
+template <class T>
+struct Members {
+  Batch<T> batch{};
+  bool ragged = false;
+  const Placement* table = nullptr;
+  const Placement* host_table = nullptr;
+
+  KOKKOS_FORCEINLINE_FUNCTION Matrix<T> operator[](Index member) const {
+    return placed_by(table, member);
+  }
+  [[nodiscard]] Matrix<T> on_host(Index member) const { return placed_by(host_table, member); }
+
+  [[nodiscard]] KOKKOS_FUNCTION Index count() const { return batch.count; }
+  /// How many members, from the first on, show all the shapes that there are.
+  [[nodiscard]] Index shapes() const { return ragged ? count() : smaller(count(), 1); }
+
+  [[nodiscard]] Members<const T> as_const() const {
+    return {batch.as_const(), ragged, table, host_table};
+  }
+
+ private:
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Matrix<T> placed_by(const Placement* places,
+                                                                Index member) const {
+    if (!ragged) return batch[member];
+    const Placement& place = places[member];
+    T* const data =
+        place.address != nullptr ? static_cast<T*>(place.address) : batch.first.data + place.offset;
+    return {data, place.rows, place.cols, 1, place.leading};
+  }
+};
+
+}  // namespace gabbro::impl

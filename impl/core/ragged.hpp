@@ -1,0 +1,117 @@
+// The tables behind RaggedShape and Ragged, and the checks of ragged arguments.
+#pragma once
+
+#include <gabbro/impl/core/error.hpp>
+#include <gabbro/impl/core/members.hpp>
+#include <gabbro/impl/core/views.hpp>
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+namespace gabbro::impl {
+
+using Placements = std::span<const Placement>;
+
+/// "member 3 of A".
+std::string member_name(Index member, const char* batch);
+
+// These check their lists, and throw std::invalid_argument with the number of the first bad member.
+std::vector<Placement> place_packed(std::span<const Index> rows, std::span<const Index> cols);
+std::vector<Placement> place_at_offsets(Placements shape, std::span<const Index> offsets,
+                                        Index values);
+std::vector<Placement> place_at_addresses(Placements shape, std::span<void* const> addresses,
+                                          std::span<const Index> leading);
+
+/// convert(x) for each x of a host range, or of a rank-1 View in any memory, for which it waits.
+template <class Value, class Exec, class List, class Convert>
+std::vector<Value> list_on_host(const Exec& exec, const List& list, Convert convert) {
+  std::vector<Value> values;
+  if constexpr (Kokkos::is_view_v<List>) {
+    static_assert(List::rank() == 1,
+                  "gabbro::Ragged: a list with a value for each member must have rank 1");
+    // Kokkos copies only contiguous Views from one memory to another.
+    const Kokkos::View<ScalarOf<List>*, typename List::device_type> packed("gabbro::list",
+                                                                           list.extent(0));
+    exec.fence("gabbro::Ragged: the lists are complete");
+    Kokkos::deep_copy(packed, list);
+    const auto copy = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), packed);
+    for (std::size_t i = 0; i < copy.extent(0); ++i) values.push_back(convert(copy(i)));
+  } else {
+    for (const auto& value : list) values.push_back(convert(value));
+  }
+  return values;
+}
+
+template <class Exec, class List>
+std::vector<Index> integers_on_host(const Exec& exec, const List& list) {
+  return list_on_host<Index>(exec, list, [](auto value) {
+    static_assert(std::is_integral_v<decltype(value)>,
+                  "gabbro::Ragged: sizes, offsets and leading dimensions must be integers");
+    return static_cast<Index>(value);
+  });
+}
+
+/// Placements on the host and in Space. Copies of a table share them.
+template <class Space>
+class PlacementTable {
+ public:
+  PlacementTable() = default;
+
+  template <class Exec>
+  PlacementTable(const Exec& exec, Placements places)
+      : device_(
+            Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string("gabbro::Ragged")),
+            places.size()),
+        host_(
+            Kokkos::create_mirror_view(Kokkos::WithoutInitializing, Kokkos::HostSpace(), device_)) {
+    std::copy(places.begin(), places.end(), host_.data());
+    Kokkos::deep_copy(exec, device_, host_);
+    exec.fence("gabbro::Ragged: any instance may use the table");
+  }
+
+  [[nodiscard]] Placements on_host() const { return {host_.data(), host_.extent(0)}; }
+
+  template <class T>
+  [[nodiscard]] Members<T> members(T* values) const {
+    return {{{values, 0, 0, 0, 0}, static_cast<Index>(host_.extent(0)), 0},
+            true,
+            device_.data(),
+            host_.data()};
+  }
+
+ private:
+  Kokkos::View<Placement*, Kokkos::LayoutRight, Space> device_;
+  Kokkos::View<Placement*, Kokkos::LayoutRight, Kokkos::HostSpace> host_;
+};
+
+template <class T>
+std::string shape(const Members<T>& a) {
+  return a.ragged ? "a batch of " + std::to_string(a.count()) : shape(a.batch);
+}
+
+/// Rejects ragged batches of different counts, the first pair of members for which fits(x, y) is
+/// false, as "member 3 of B is 4 x 2, but that of A is 5 x 5: <rule>", and one that starts at the
+/// same address. x is an output.
+template <class X, class Y, class Fits>
+void require_members(const char* routine, const Named<Members<X>>& x, const Named<Members<Y>>& y,
+                     const char* rule, Fits fits) {
+  if (x.value.count() != y.value.count()) {
+    reject(routine, std::string(x.name) + " has " + std::to_string(x.value.count()) +
+                        " members, but " + y.name + " has " + std::to_string(y.value.count()));
+  }
+  for (Index member = 0; member < x.value.count(); ++member) {
+    const Matrix<X> of_x = x.value.on_host(member);
+    const Matrix<Y> of_y = y.value.on_host(member);
+    if (!fits(of_x, of_y)) {
+      reject(routine, member_name(member, x.name) + " is " + shape(of_x) + ", but that of " +
+                          y.name + " is " + shape(of_y) + ": " + rule);
+    }
+    if (origin(of_x) != nullptr && origin(of_x) == origin(of_y)) {
+      reject(routine, "the output " + member_name(member, x.name) +
+                          " is the same matrix as that of the input " + y.name);
+    }
+  }
+}
+
+}  // namespace gabbro::impl

@@ -1,0 +1,203 @@
+#include <gabbro/impl/lu/batched.hpp>
+
+#include <gabbro/config.hpp>
+#include <gabbro/impl/core/ragged.hpp>
+#include <gabbro/impl/core/region.hpp>
+#include <gabbro/impl/cuda/available.hpp>
+#include <gabbro/impl/host/batched_lu.hpp>
+#include <gabbro/impl/lu/batched_teams.hpp>
+#include <gabbro/impl/lu/lu.hpp>
+#include <gabbro/path.hpp>
+
+namespace gabbro::impl {
+namespace {
+
+/// The size from which members are so large, and so few, that all of the machine takes each in
+/// turn.
+template <class Exec, class Job>
+Index large_lu_size(const Job& job) {
+  constexpr Index least =
+      is_gpu<Exec> ? tuning::lu_large_entries_gpu : tuning::lu_large_entries_cpu;
+  constexpr Index most = is_gpu<Exec> ? tuning::lu_large_members_gpu : tuning::lu_large_members_cpu;
+  if (!job.a.ragged) return least * std::clamp<Index>(job.a.count(), 1, most);
+  Index with_share[most + 1] = {};  // how many members have so many times the least size
+  for (Index member = 0; member < job.a.count(); ++member) {
+    ++with_share[smaller(job.size(member) / least, most)];
+  }
+  // A member is large if it has the least size for each member that is as large.
+  Index share = most;
+  for (Index members = with_share[most]; share > 1; --share) {
+    members += with_share[share - 1];
+    if (members > share - 1) break;
+  }
+  return least * share;
+}
+
+template <class Exec, class T>
+void run_large_lu(const Exec& exec, const LuFactorJob<T>& job, Index member) {
+  const Matrix<T> a = job.a.on_host(member);
+  const Matrix<T> b = job.b.on_host(member);
+  const Vector<int> pivots = pivots_of(job.pivots, member, a);
+  if (b.empty()) return PivotedLu<Exec, T>::factor(exec, "getrf", a, pivots, &job.info[member]);
+  PivotedLu<Exec, T>::gesv(exec, a, pivots, b, &job.info[member]);
+}
+
+template <class Exec, class T>
+void run_large_lu(const Exec& exec, const LuSolveJob<T>& job, Index member) {
+  const Matrix<const T> lu = job.a.on_host(member);
+  const Matrix<T> b = job.b.on_host(member);
+  const Vector<const int> pivots = pivots_of(job.pivots, member, lu);
+  if (job.info.size == 0) return PivotedLu<Exec, T>::getrs(exec, job.op, lu, pivots, b);
+  PivotedLu<Exec, T>::solve_unless_singular(exec, job.op, lu, pivots, b, &job.info[member]);
+}
+
+/// The path that large members take, if there are any.
+template <class Exec, class Job>
+const char* batched_lu_path(const Job& job) {
+  const bool on_cuda =
+      cuda::has_kernels<Exec> && current_path() == Path::Best &&
+      largest_size(job, large_lu_size<Exec>(job), std::numeric_limits<Index>::max()) >= 0;
+  return on_cuda ? "cuda" : "portable";
+}
+
+/// Small members in teams, and then large ones in turn.
+template <class Exec, class Job>
+void run_lu_by_size(const Exec& exec, const Job& job) {
+  const Index large = large_lu_size<Exec>(job);
+  run_lu_in_teams(exec, job, large);
+  if (largest_size(job, large, std::numeric_limits<Index>::max()) < 0) return;
+  for (Index member = 0; member < job.a.count(); ++member) {
+    if (job.size(member) >= large) run_large_lu(exec, job, member);
+  }
+}
+
+/// Solves for the members that a job has factored, but for the singular ones.
+template <class Exec, class T>
+void solve_factored_members(const Exec& exec, const LuFactorJob<T>& job) {
+  run_lu_by_size(exec, LuSolveJob<T>{Op::NoTrans, job.a.as_const(), job.pivots.as_const(),
+                                     job.info.as_const(), job.b});
+}
+
+template <class Exec, class T>
+void factor_members_with_simd(const Exec& exec, const LuBatch<T>& batch) {
+  host::factor_batch(exec, batch, [&](Index member, bool factored) {
+    const Matrix<T> a = batch.a[member];
+    const Vector<int> pivots = pivots_of(batch.pivots, member, a);
+    if (!factored) batch.info[member] = crew_factor_lu(OneThread{}, a, pivots);
+    if (batch.info[member] != 0 || batch.b.first.empty()) return;
+    crew_solve_lu(OneThread{}, Op::NoTrans, a.as_const(), pivots.as_const(), batch.b[member]);
+  });
+}
+
+template <class Exec, class T>
+void factor_members_portably(const Exec& exec, const LuFactorJob<T>& job) {
+  bool fused = true;
+  for (Index member = 0; member < job.b.shapes(); ++member) {
+    fused = fused && job.b.on_host(member).cols <= tuning::lu_fused_sides;
+  }
+  const LuFactorJob<T> first{job.a, job.pivots, job.info, fused ? job.b : Members<T>{}};
+  const bool interleaves = uses_simd<Exec>() && !job.a.ragged && !job.pivots.empty() &&
+                           job.size(0) < large_lu_size<Exec>(job);
+  if (!interleaves) {
+    run_lu_by_size(exec, first);
+  } else if constexpr (!is_gpu<Exec>) {
+    factor_members_with_simd(exec, LuBatch<T>{job.a.batch, job.pivots, job.info, first.b.batch});
+  }
+  if (!fused) solve_factored_members(exec, job);
+}
+
+/// Chooses the path of getrf and gesv.
+template <class Exec, class T>
+void factor_members(const Exec& exec, const char* routine, const LuFactorJob<T>& job) {
+  if (job.a.count() == 0) return;
+  const Region region(routine, batched_lu_path<Exec>(job));
+  factor_members_portably(exec, job);
+}
+
+template <class T, class Int>
+void check_batch_pivots(const char* routine, const Named<Members<T>>& a,
+                        const Matrix<Int>& pivots) {
+  const Batch<T>& batch = a.value.batch;
+  if (!a.value.ragged) {
+    return require_shape(
+        routine,
+        pivots.rows == batch.count && pivots.cols == smaller(batch.first.rows, batch.first.cols),
+        Named{"pivots", pivots}, Named{a.name, batch}, "pivots must be batch x min(m, n)");
+  }
+  require_shape(routine, pivots.rows == batch.count, Named{"pivots", pivots}, a,
+                "pivots needs a row for each member");
+  for (Index member = 0; member < batch.count; ++member) {
+    const Matrix<T> matrix = a.value.on_host(member);
+    if (smaller(matrix.rows, matrix.cols) <= pivots.cols) continue;
+    require_shape(routine, false, Named{"pivots", pivots},
+                  Named{member_name(member, a.name).c_str(), matrix},
+                  "pivots needs at least min(m, n) columns");
+  }
+}
+
+template <class T>
+void check_batch_info(const char* routine, const Members<T>& a, const Vector<int>& info,
+                      const Matrix<int>& pivots) {
+  require_shape(routine, info.size == a.count(), Named{"info", info}, Named{"A", a},
+                "info needs an entry for each member");
+  require_distinct(routine, Named{"info", info}, Named{"pivots", pivots});
+}
+
+template <class A, class T>
+void check_batch_systems(const char* routine, const Named<Members<A>>& a, const Members<T>& b) {
+  if (a.value.ragged) {
+    return require_members(routine, Named{"B", b}, a,
+                           "the matrix must be square, and B needs as many rows",
+                           [](const Matrix<T>& sides, const Matrix<A>& matrix) {
+                             return matrix.rows == matrix.cols && sides.rows == matrix.rows;
+                           });
+  }
+  const Matrix<A> first = a.value.batch.first;
+  if (first.rows != first.cols) {
+    reject(routine,
+           std::string(a.name) + " is " + shape(a.value) + ", but its members must be square");
+  }
+  require_shape(routine, b.count() == a.value.count() && b.batch.first.rows == first.rows,
+                Named{"B", b}, a, "B needs as many members and rows");
+  require_distinct(routine, Named{"B", b.batch}, Named{a.name, a.value.batch});
+}
+
+}  // namespace
+
+template <class Exec, class T>
+void batched_getrf(const Exec& exec, Members<T> a, Matrix<int> pivots, Vector<int> info) {
+  const char* const routine = "batched::getrf";
+  check_batch_pivots(routine, Named{"A", a}, pivots);
+  check_batch_info(routine, a, info, pivots);
+  factor_members(exec, routine, LuFactorJob<T>{a, pivots, info, {}});
+}
+
+template <class Exec, class T>
+void batched_getrs(const Exec& exec, Op op, Members<const T> lu, Matrix<const int> pivots,
+                   Members<T> b) {
+  const char* const routine = "batched::getrs";
+  require_valid(routine, op);
+  check_batch_systems(routine, Named{"LU", lu}, b);
+  check_batch_pivots(routine, Named{"LU", lu}, pivots);
+  const LuSolveJob<T> job{op, lu, pivots, {}, b};
+  const Region region(routine, batched_lu_path<Exec>(job));
+  run_lu_by_size(exec, job);
+}
+
+template <class Exec, class T>
+void batched_gesv(const Exec& exec, Members<T> a, Matrix<int> pivots, Members<T> b,
+                  Vector<int> info) {
+  const char* const routine = "batched::gesv";
+  check_batch_systems(routine, Named{"A", a}, b);
+  check_batch_pivots(routine, Named{"A", a}, pivots);
+  check_batch_info(routine, a, info, pivots);
+  factor_members(exec, routine, LuFactorJob<T>{a, pivots, info, b});
+}
+
+#define GABBRO_INSTANTIATE(Exec, T)                                                              \
+  template void batched_getrf(const Exec&, Members<T>, Matrix<int>, Vector<int>);                \
+  template void batched_getrs(const Exec&, Op, Members<const T>, Matrix<const int>, Members<T>); \
+  template void batched_gesv(const Exec&, Members<T>, Matrix<int>, Members<T>, Vector<int>);
+GABBRO_FOR_EACH_SPACE_AND_SCALAR(GABBRO_INSTANTIATE)
+
+}  // namespace gabbro::impl
