@@ -207,6 +207,40 @@ TEST(Workspace, IsBoundedAsInstancesComeAndGo) {
   release_workspace();
 }
 
+// cuBLAS's workspace has a fixed size, so only growth counts. A CPU's buffers for packing grow with
+// a product up to a limit, and get that much beforehand.
+TEST(Workspace, OfQlAndQrGrowsWithTheSidesAndNotTheArea) {
+  using T = AnyScalar;
+  const auto expect_growth_under = [](int m, int n, int half_n, Layout layout, Index entries) {
+    const DeviceMatrix<T> a(random_input<T>(m, n), layout);
+    const DeviceMatrix<T> c(a.read(), layout);
+    for (const Path path : {Path::Best, Path::Portable}) {
+      const ScopedPath guard(path);
+      const auto peak_bytes = [&](int rows, int cols) {
+        const Exec exec;
+        constexpr Index packed = impl::tuning::host_x_bytes_avx512 + impl::tuning::host_y_bytes;
+        release_workspace();
+        if (!on_gpu) {
+          impl::Workspace<Exec>(exec).get<char>(impl::Slot::Packing,
+                                                2 * packed * exec.concurrency());
+        }
+        return allocations_of([&] {
+                 for (const auto& step : orthogonal_steps(a, c, rows, cols)) step();
+               })
+            .peak_bytes;
+      };
+      EXPECT_LT(peak_bytes(m, n) - peak_bytes(m / 2, half_n), entries * Index{sizeof(T)})
+          << m << " x " << n << ", " << layout;
+    }
+  };
+  constexpr int block = on_gpu ? impl::tuning::qr_block_cuda : impl::tuning::qr_block_portable;
+  constexpr int n = on_gpu ? 2 * impl::tuning::qr_copied_blocks * block : 6 * block;
+  expect_growth_under(n, n, n / 2, Layout::Column, Index{3} * n * block);
+  for (const Layout layout : {Layout::Column, Layout::Row}) {
+    expect_growth_under(60000, 20, 20, layout, 30000 * 20 / 4);
+  }
+}
+
 TEST(Workspace, SurvivesRunningOutOfMemory) {
 #ifdef __SANITIZE_ADDRESS__
   GTEST_SKIP() << "AddressSanitizer ends the program on a request this large";

@@ -92,6 +92,27 @@ void misuse_getf2(const Exec& exec) {
   getf2(exec, view<T**>(), view<int*>(), view<int*>());
 }
 
+void misuse_orthogonal(const Exec& exec, Side side, Op op) {
+  // expect: gabbro::geqrf: A must be a non-const rank-2 View
+  geqrf(exec, view<const T**>(), view<T*>());
+  // expect: gabbro::geqlf: tau must be a non-const rank-1 View
+  geqlf(exec, view<T**>(), view<int*>());
+  // expect on a GPU: gabbro::geqlf: A must be a non-const rank-2 View
+  geqlf(exec, view<T**, Kokkos::HostSpace>(), view<T*>());
+  // expect: gabbro::geqlf: Gabbro is not built for
+  geqlf(exec, view<int**>(), view<int*>());
+  // expect: gabbro::ormqr: A must be a rank-2 View
+  ormqr(exec, side, op, view<T*>(), view<T*>(), view<T**>());
+  // expect: gabbro::ormql: C must be a non-const View of rank 1 or 2
+  ormql(exec, side, op, view<T**>(), view<T*>(), view<T***>());
+  // expect: gabbro::orgqr: A must be a non-const rank-2 View
+  orgqr(exec, view<const T**>(), view<T*>());
+  // expect: gabbro::orgql: tau must be a rank-1 View
+  orgql(exec, view<T**>(), view<T**>());
+  // expect: gabbro::gels: B must be a non-const View of rank 1 or 2
+  (void)gels(exec, view<T**>(), view<const T*>());
+}
+
 void misuse_rank_2k(const Exec& exec, Uplo uplo, Op op) {
   // expect: gabbro::batched::syr2k: A must be a rank-3 View
   batched::syr2k(exec, uplo, op, 1, view<T**>(), view<T***>(), 1, view<T***>());

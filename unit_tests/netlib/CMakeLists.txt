@@ -17,15 +17,17 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR Gabbro_EXEC_SPACES MATCHES "Cuda|HIP|
 elseif(NOT kokkos_type STREQUAL SHARED_LIBRARY)
   set(no_shim "the shim is a shared library, and needs a Kokkos that is one too")
 else()
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-  add_library(gabbro-shim MODULE ${sources})
-  target_link_libraries(gabbro-shim PRIVATE Gabbro::gabbro)
   set_target_properties(gabbro PROPERTIES POSITION_INDEPENDENT_CODE ON)
   set_target_properties(gabbro-shim PROPERTIES UNITY_BUILD OFF)  # its sources are mostly macros
   list(TRANSFORM precisions PREPEND GABBRO_SHIM_ OUTPUT_VARIABLE definitions)
-  target_compile_definitions(gabbro-shim PRIVATE ${definitions})
-  gabbro_enable_warnings(gabbro-shim)
-  set(shim $<TARGET_FILE:gabbro-shim>)
+  # Two shims, so that LAPACK's tester computes its residuals with a BLAS that is not Gabbro's.
+  foreach(library blas lapack)
+    add_library(gabbro-${library}-shim MODULE ${library}.cpp)
+    target_link_libraries(gabbro-${library}-shim PRIVATE Gabbro::gabbro)
+    target_compile_definitions(gabbro-${library}-shim PRIVATE ${definitions})
+    gabbro_enable_warnings(gabbro-${library}-shim)
+    set(${library}_shim $<TARGET_FILE:gabbro-${library}-shim>)
+  endforeach()
 endif()
 
 # A Kokkos that was unpacked with a C runtime of its own needs that one in the testers too.
@@ -34,14 +36,14 @@ if(CMAKE_EXE_LINKER_FLAGS MATCHES "--dynamic-linker=([^ ,]+)")
 endif()
 
 set(Gabbro_NETLIB_DIR /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} CACHE PATH
-    "The folder whose blas/ holds Netlib's testers, their input files and the reference BLAS")
+    "The folder whose blas/ and lapack/ hold Netlib's testers, their input and the reference code")
 
-# Adds a test that runs `script`, which includes Preload.cmake, on a tester from Debian's `package`.
+# Adds a test that runs `script`, which includes Preload.cmake, on a tester of `library`.
 # Further arguments go to CMake before the script.
-function(gabbro_add_netlib_test script package tester)
-  get_filename_component(name ${tester} NAME)
-  add_test(NAME netlib.${name} COMMAND ${CMAKE_COMMAND} -Dtester=${Gabbro_NETLIB_DIR}/${tester}
-    -Dpackage=${package} -Dshim=${shim} -Dno_shim=${no_shim} -Dloader=${loader}
+function(gabbro_add_netlib_test script library name)
+  add_test(NAME netlib.${name} COMMAND ${CMAKE_COMMAND}
+    -Dtester=${Gabbro_NETLIB_DIR}/${library}/${name} -Dpackage=lib${library}-test
+    -Dshim=${${library}_shim} -Dno_shim=${no_shim} -Dloader=${loader}
     -Dscratch=${CMAKE_CURRENT_BINARY_DIR}/${name} ${ARGN} -P ${CMAKE_CURRENT_SOURCE_DIR}/${script})
   set_tests_properties(netlib.${name} PROPERTIES
     LABELS netlib TIMEOUT 900 SKIP_REGULAR_EXPRESSION "Skipped, as ")
@@ -49,6 +51,7 @@ endfunction()
 
 foreach(p IN LISTS precisions)
   foreach(level 1 2 3)
-    gabbro_add_netlib_test(Blas.cmake libblas-test blas/xblat${level}${p} -Dlevel=${level} -Dp=${p})
+    gabbro_add_netlib_test(Blas.cmake blas xblat${level}${p} -Dlevel=${level} -Dp=${p})
   endforeach()
+  gabbro_add_netlib_test(Lapack.cmake lapack xlintst${p} -Dp=${p})
 endforeach()

@@ -18,8 +18,8 @@ endmacro()
 function(run_tester input)
   file(REMOVE_RECURSE ${scratch})
   file(WRITE ${scratch}/input "${input}")
-  # The reference libraries lie beside the testers. The system's default ones may be any others.
-  set(libraries ${tester_directory} ${tester_directory}/../blas)
+  # The reference library lies beside its testers. The system's default one may be any other.
+  set(libraries ${tester_directory})
   if(loader)
     get_filename_component(runtime ${loader} DIRECTORY)
     list(PREPEND libraries ${runtime})

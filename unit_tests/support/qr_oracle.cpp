@@ -137,7 +137,8 @@ FactorErrors factor_errors(const Matrix<T>& a, const Householder<T>& result) {
   Matrix<T> balanced = a;
   for (Index j = 0; j < a.cols; ++j) {
     exponents[j] = column_exponent(a, j);
-    for (Index i = 0; i < a.rows; ++i) balanced(i, j) = times_power_of_two(a(i, j), -exponents[j]);
+    const Real<T> balance = std::ldexp(Real<T>(1), -exponents[j]);
+    for (Index i = 0; i < a.rows; ++i) balanced(i, j) *= balance;
   }
   const Matrix<T> reduced = apply_q(result, Side::Left, Op::ConjTrans, balanced);
 
@@ -150,8 +151,10 @@ FactorErrors factor_errors(const Matrix<T>& a, const Householder<T>& result) {
     Norm difference;
     Norm size;
     for (Index i = 0; i < a.rows; ++i) {
-      const T kept = in_triangle(result, i, j) ? result.factors(i, j) : T(0);
-      difference.add(reduced(i, j) - times_power_of_two(kept, -exponents[j]));
+      const T kept = in_triangle(result, i, j)
+                         ? times_power_of_two(result.factors(i, j), -exponents[j])
+                         : T(0);
+      difference.add(reduced(i, j) - kept);
       size.add(balanced(i, j));
     }
     const double scale = std::max(size.value(), 1.0);

@@ -7,6 +7,7 @@
 #include <support/blas_checks.hpp>
 #include <support/ilu_checks.hpp>
 #include <support/lu_checks.hpp>
+#include <support/qr_checks.hpp>
 #include <support/rank_2k_checks.hpp>
 
 namespace gabbro::test {
@@ -84,6 +85,27 @@ Call getf2_call(Index m, Index n, Layout layout = Layout::Column) {
       [=] { return bits_of(panel.read().values) + bits_of(pivots.read()) + text(info.read()); }};
 }
 
+/// Factors a tall matrix, applies Q to half as many columns, and forms it.
+template <class T>
+Call orthogonal_call(Factorization kind, Index m, Index n, Layout layout = Layout::Column) {
+  const auto start = random_input<T>(m, n);
+  const DeviceMatrix<T> a(start, layout);
+  const auto other = random_input<T>(m, n / 2);
+  const DeviceMatrix<T> c(other, layout);
+  const auto tau = tau_of_length<T>(n);
+  return {text("ge", kind, "f, orm and org of ", ScalarName::GetName<T>(0), ", ", m, " x ", n),
+          [=] {
+            a.write(start);
+            c.write(other);
+          },
+          [=](const Exec& exec) {
+            call_factor(exec, kind, a.view(), tau.view());
+            call_apply(exec, kind, Side::Left, Op::ConjTrans, a.view(), tau.view(), c.view());
+            call_form(exec, kind, a.view(), tau.view());
+          },
+          [=] { return bits_of(a.read().values) + bits_of(c.read().values); }};
+}
+
 template <class T>
 Call rank_2k_call(Form form, Sizes sizes, Layout layout = Layout::Column) {
   const auto update = std::make_shared<const Update<T>>(form, sizes);
@@ -125,6 +147,8 @@ std::vector<Call> sample_calls_of(bool large) {
   std::vector<Call> calls{
       getf2_call<T>(300, 40),
       getf2_call<T>(on_gpu ? 8300 : 2100, 33, Layout::Row),
+      orthogonal_call<T>(Factorization::QL, 150, 135),
+      orthogonal_call<T>(Factorization::QR, on_gpu ? 8600 : 2100, 19, Layout::Row),
       rank_2k_call<T>({}, {100, 8, 9}),
       rank_2k_call<T>({true, Uplo::Upper, Op::ConjTrans}, {5, 70, 40}, Layout::BatchFastest),
       ilu_apply_call<T>(mixed_rows(1000)),
@@ -135,6 +159,9 @@ std::vector<Call> sample_calls_of(bool large) {
     calls.insert(calls.end(),
                  {getf2_call<T>(8192, 64), getf2_call<T>(60000, 33), getf2_call<T>(70000, 8),
                   getf2_call<T>(8300, 140), rank_2k_call<T>({true}, {1, size, size})});
+    // Both look ahead, on a second stream: with leaves in a cluster, and in a cooperative grid.
+    calls.push_back(orthogonal_call<T>(Factorization::QL, 1600, 1350));
+    calls.push_back(orthogonal_call<T>(Factorization::QR, 8600, 650));
   }
   return calls;
 }

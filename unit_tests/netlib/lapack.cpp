@@ -1,0 +1,70 @@
+// Gabbro's factorizations under LAPACK's names. Each macro defines `symbol` by a call of `routine`.
+#include "shim.hpp"
+
+#include <gabbro/orthogonal.hpp>
+
+namespace gabbro::shim {
+
+template <class T>
+View<T*> contiguous(T* data, int size) {
+  return View<T*>(data, Kokkos::LayoutStride(size, 1));
+}
+
+// Gabbro keeps its own workspace, so one entry is the answer to a query for its size.
+template <class T>
+bool answers_query(T* work, Size lwork, int* info) {
+  *info = 0;
+  *work = 1;
+  return *lwork == -1;
+}
+
+#define GABBRO_FACTOR(symbol, T, routine)                                               \
+  void symbol(Size m, Size n, T* a, Size lda, T* tau, T* work, Size lwork, int* info) { \
+    if (answers_query(work, lwork, info)) return;                                       \
+    const Entry entry(__func__);                                                        \
+    routine(Exec(), matrix(a, m, n, lda), contiguous(tau, std::min(*m, *n)));           \
+  }
+
+#define GABBRO_APPLY(symbol, T, routine)                                                      \
+  void symbol(Flag side, Flag op, Size m, Size n, Size k, const T* a, Size lda, const T* tau, \
+              T* c, Size ldc, T* work, Size lwork, int* info) {                               \
+    if (answers_query(work, lwork, info)) return;                                             \
+    const Entry entry(__func__);                                                              \
+    routine(Exec(), as_side(side), as_op(op), matrix(a, is(side, 'L') ? m : n, k, lda),       \
+            contiguous(tau, *k), matrix(c, m, n, ldc));                                       \
+  }
+
+#define GABBRO_FORM(symbol, T, routine)                                                  \
+  void symbol(Size m, Size n, Size k, T* a, Size lda, const T* tau, T* work, Size lwork, \
+              int* info) {                                                               \
+    if (answers_query(work, lwork, info)) return;                                        \
+    const Entry entry(__func__);                                                         \
+    routine(Exec(), matrix(a, m, n, lda), contiguous(tau, *k));                          \
+  }
+
+#define GABBRO_LAPACK(p, T, orm, org)   \
+  GABBRO_FACTOR(p##geqrf_, T, geqrf)    \
+  GABBRO_FACTOR(p##geqlf_, T, geqlf)    \
+  GABBRO_APPLY(p##orm##qr_, T, orm##qr) \
+  GABBRO_APPLY(p##orm##ql_, T, orm##ql) \
+  GABBRO_FORM(p##org##qr_, T, org##qr)  \
+  GABBRO_FORM(p##org##ql_, T, org##ql)
+
+// NOLINTBEGIN(readability-identifier-naming): LAPACK's symbols
+extern "C" {
+#ifdef GABBRO_SHIM_s
+GABBRO_LAPACK(s, float, orm, org)
+#endif
+#ifdef GABBRO_SHIM_d
+GABBRO_LAPACK(d, double, orm, org)
+#endif
+#ifdef GABBRO_SHIM_c
+GABBRO_LAPACK(c, Kokkos::complex<float>, unm, ung)
+#endif
+#ifdef GABBRO_SHIM_z
+GABBRO_LAPACK(z, Kokkos::complex<double>, unm, ung)
+#endif
+}
+// NOLINTEND(readability-identifier-naming)
+
+}  // namespace gabbro::shim
