@@ -55,7 +55,8 @@ struct Multiply {
 template <class T>
 Vectors times(const Operand<T>& a, Part part, const Vectors& x, Index first = 0) {
   const Vectors y("y", x.extent(0), a.view().extent(part == Part::Adjoint ? 2 : 1));
-  Kokkos::parallel_for("gabbro-bench::multiply", impl::range_policy(Exec(), y.size()),
+  Kokkos::parallel_for("gabbro-bench::multiply",
+                       impl::range_policy(Exec(), static_cast<Index>(y.size())),
                        Multiply<T>{a.view(), part, x, first, y});
   return y;
 }

@@ -77,7 +77,7 @@ auto member_pointers(Stream stream, T* first, std::int64_t stride, int batch) {
   for (int member = 0; member < batch; ++member) {
     pointers[member] = as_vendor(first + member * stride);
   }
-  const auto copy = allocate<Vendor<T>*>(batch);
+  auto copy = allocate<Vendor<T>*>(batch);
   check(cudaMemcpyAsync(static_cast<void*>(copy.get()), static_cast<void*>(pointers.data()),
                         sizeof(void*) * batch, cudaMemcpyHostToDevice, stream),
         "cudaMemcpyAsync");

@@ -25,6 +25,7 @@ using oracle::Vendor;
 template <class T>
 std::shared_ptr<T> allocate(std::size_t count) {
   void* memory = nullptr;
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
   check(cudaMalloc(&memory, count * sizeof(T)), "cudaMalloc");
   return {static_cast<T*>(memory), cudaFree};
 }

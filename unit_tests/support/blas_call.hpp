@@ -89,8 +89,8 @@ struct BlasCall : BlasProblem {
 /// What a reduction returns, iamax counting from 0. Zero for the other routines.
 using Reduced = std::complex<double>;
 
-/// Makes the call with the BLAS that was linked.
+/// Makes the call `p` with the BLAS that was linked.
 template <class T>
-Reduced host_blas(const BlasCall<T>& call);
+Reduced host_blas(const BlasCall<T>& p);
 
 }  // namespace gabbro::oracle
