@@ -18,7 +18,6 @@ elseif(NOT kokkos_type STREQUAL SHARED_LIBRARY)
   set(no_shim "the shim is a shared library, and needs a Kokkos that is one too")
 else()
   set_target_properties(gabbro PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  set_target_properties(gabbro-shim PROPERTIES UNITY_BUILD OFF)  # its sources are mostly macros
   list(TRANSFORM precisions PREPEND GABBRO_SHIM_ OUTPUT_VARIABLE definitions)
   # Two shims, so that LAPACK's tester computes its residuals with a BLAS that is not Gabbro's.
   foreach(library blas lapack)
