@@ -1,6 +1,6 @@
 #pragma once
 
-#include <gabbro/impl/core/scalar.hpp>
+#include <gabbro/impl/core/policy.hpp>
 
 namespace gabbro::impl {
 
@@ -21,7 +21,8 @@ class Lanes {
   template <class T, class Add>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T sum(Index first, Index last, Add add) const {
     T total(0);
-    Kokkos::parallel_reduce(Kokkos::ThreadVectorRange(team_, first, last), add, total);
+    for (; first < last; first += piece)
+      total += short_sum<T>(first, smaller(first + piece, last), add);
     return total;
   }
 
@@ -31,6 +32,24 @@ class Lanes {
   }
 
  private:
+  /// A long sum is made of short ones, which keeps its rounding errors from piling up.
+  static constexpr Index piece = 512;
+
+  template <class T, class Add>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T short_sum(Index first, Index last, Add add) const {
+    T sums[4] = {};
+    if constexpr (is_gpu<typename Team::execution_space>) {
+      Kokkos::parallel_reduce(Kokkos::ThreadVectorRange(team_, first, last), add, sums[0]);
+      return sums[0];
+    } else {  // Kokkos would make one chain of additions, each waiting for the last
+      for (; first + 4 <= last; first += 4) {
+        for (int lane = 0; lane < 4; ++lane) add(first + lane, sums[lane]);
+      }
+      for (; first < last; ++first) add(first, sums[0]);
+      return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    }
+  }
+
   const Team& team_;
 };
 
