@@ -145,6 +145,18 @@ inline constexpr int qr_blocked_entries_cpu = 1 << 13;
 inline constexpr int qr_teams_gpu = 96;
 /// So do members with more reflectors than this, as a team of gels keeps tau in scratch.
 inline constexpr int qr_team_reflectors = 1024;
+/// The entries that a thread of a CUDA kernel holds, and the most such threads in a block.
+struct TileShape {
+  int rows;
+  int cols;
+  int most_threads;
+};
+/// By the size of the scalar. Products with Q use the first.
+inline constexpr TileShape qr_tiles_4[] = {{20, 5, 384}, {8, 4, 768}};
+inline constexpr TileShape qr_tiles_8[] = {{10, 5, 384}, {8, 4, 512}, {12, 3, 512}};
+inline constexpr TileShape qr_tiles_16[] = {{10, 3, 256}, {8, 4, 256}, {6, 4, 384}};
+/// A warp takes fewer members if they would need more shared memory than this.
+inline constexpr int qr_warp_bytes = 20 << 10;
 
 // ---- Batched LU ----
 

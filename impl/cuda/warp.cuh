@@ -10,18 +10,22 @@ inline constexpr unsigned all_lanes = ~0U;
 __device__ inline int lane_index() { return static_cast<int>(threadIdx.x % warp_size); }
 
 template <class T>
-__device__ T from_lane(T value, int lane) {
+__device__ T from_lane(T value, int lane, unsigned lanes = all_lanes) {
   if constexpr (is_complex<T>) {
-    return {from_lane(value.real(), lane), from_lane(value.imag(), lane)};
+    return {from_lane(value.real(), lane, lanes), from_lane(value.imag(), lane, lanes)};
   } else {
-    return __shfl_sync(all_lanes, value, lane);
+    return __shfl_sync(lanes, value, lane);
   }
 }
 
 /// The value of the lane whose index differs in these bits.
-template <class R>
-__device__ R from_partner(R value, int bits) {
-  return __shfl_xor_sync(all_lanes, value, bits);
+template <class T>
+__device__ T from_partner(T value, int bits, unsigned lanes = all_lanes) {
+  if constexpr (is_complex<T>) {
+    return {from_partner(value.real(), bits, lanes), from_partner(value.imag(), bits, lanes)};
+  } else {
+    return __shfl_xor_sync(lanes, value, bits);
+  }
 }
 
 /// A value on which all lanes agree. Told so, the compiler keeps one copy for the warp, and never

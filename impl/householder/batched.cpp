@@ -3,6 +3,7 @@
 #include <gabbro/config.hpp>
 #include <gabbro/impl/core/error.hpp>
 #include <gabbro/impl/core/region.hpp>
+#include <gabbro/impl/cuda/batched_qr.hpp>
 #include <gabbro/impl/householder/batched_blocked.hpp>
 #include <gabbro/impl/householder/batched_teams.hpp>
 #include <gabbro/path.hpp>
@@ -20,12 +21,14 @@ bool is_for_blocked_engine(const Exec& exec, const Job& job) {
   const auto a = job.a.first;
   // Blocks cost a CPU more than they save on few columns of C. A GPU's team is slow on those too.
   const Index cols = is_gpu<Exec> ? larger(a.cols, job.width()) : job.width();
-  return a.rows * cols >= least * teams ||
-         smaller(a.rows, a.cols) > tuning::qr_team_reflectors;
+  return a.rows * cols >= least * teams || smaller(a.rows, a.cols) > tuning::qr_team_reflectors;
 }
 
 template <class Exec, class Job>
 void run_batched_qr(const Exec& exec, const char* routine, const Job& job) {
+  if constexpr (cuda::has_kernels<Exec>) {
+    if (current_path() == Path::Best && cuda::run_in_blocks(exec, routine, job)) return;
+  }
   if (is_for_blocked_engine(exec, job)) {
     const Region region(routine, qr_path(exec));
     for (Index member = 0; member < job.a.count; ++member) run_blocked(exec, job, member);
