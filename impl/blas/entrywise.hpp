@@ -96,4 +96,15 @@ void set_to_zero(const Exec& exec, Matrix<T> a) {
   set_to_identity(exec, a, a.rows);
 }
 
+/// The entry of another matrix, unless there is an info and it reports a zero.
+template <class T>
+struct CopyUnlessSingular {
+  Matrix<const T> from;
+  const int* info;
+
+  KOKKOS_FUNCTION T operator()(Index i, Index j, T old) const {
+    return info != nullptr && *info != 0 ? old : from(i, j);
+  }
+};
+
 }  // namespace gabbro::impl

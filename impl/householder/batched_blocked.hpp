@@ -36,17 +36,6 @@ struct WriteInfo {
   KOKKOS_FUNCTION void operator()(Index /*only*/) const { *info = first_zero_on_diagonal(r); }
 };
 
-/// The entry of another matrix, unless there is an info and it reports a zero.
-template <class T>
-struct CopyUnlessSingular {
-  Matrix<T> from;
-  const int* info;
-
-  KOKKOS_FUNCTION T operator()(Index i, Index j, T old) const {
-    return info != nullptr && *info != 0 ? old : from(i, j);
-  }
-};
-
 /// The host does not learn the info, so X is always computed, in a copy of B.
 template <class Exec, class T>
 void run_blocked(const Exec& exec, const LeastSquaresJob<T>& job, Index member) {
@@ -61,7 +50,8 @@ void run_blocked(const Exec& exec, const LeastSquaresJob<T>& job, Index member) 
 
   factor_qr(exec, a, tau);
   Kokkos::parallel_for("gabbro::write_info", range_policy(exec, 1), WriteInfo<T>{r, info});
-  update_entries(exec, "gabbro::copy_b", Entries<T>{x}, CopyUnlessSingular<T>{b, nullptr});
+  update_entries(exec, "gabbro::copy_b", Entries<T>{x},
+                 CopyUnlessSingular<T>{b.as_const(), nullptr});
   if (!job.wide) multiply_blocked(exec, FormOfQ::adjoint(), a.as_const(), tau.as_const(), x);
   apply_triangle(
       exec, "trsm",
@@ -71,7 +61,7 @@ void run_blocked(const Exec& exec, const LeastSquaresJob<T>& job, Index member) 
     set_to_zero(exec, x.from(k, 0));
     multiply_blocked(exec, FormOfQ::conjugate(), a.as_const(), tau.as_const(), x);
   }
-  update_entries(exec, "gabbro::copy_x", Entries<T>{b}, CopyUnlessSingular<T>{x, info});
+  update_entries(exec, "gabbro::copy_x", Entries<T>{b}, CopyUnlessSingular<T>{x.as_const(), info});
 }
 
 }  // namespace gabbro::impl

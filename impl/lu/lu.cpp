@@ -50,17 +50,6 @@ void solve_with_lu(const Exec& exec, Op op, Matrix<const T> lu, Vector<const int
   if (!plain) swap_rows(exec, b, pivots, all, SwapOrder::Backward);
 }
 
-/// The entries of `from`, if the factorization had no zero pivot.
-template <class T>
-struct CopyUnlessSingular {
-  Matrix<const T> from;
-  const int* info;
-
-  KOKKOS_FUNCTION T operator()(Index i, Index j, T old) const {
-    return *info == 0 ? from(i, j) : old;
-  }
-};
-
 }  // namespace
 
 template <class Exec, class T>
