@@ -1,6 +1,7 @@
 // Calls that must not compile. Each `expect:` comment is the start of an error that the compiler
 // must print, as many times as it stands here.
 #include <gabbro/gabbro.hpp>
+#include <gabbro/team.hpp>
 
 #include <complex>
 #include <tuple>
@@ -125,6 +126,30 @@ void misuse_rank_2k(const Exec& exec, Uplo uplo, Op op) {
   // expect: gabbro::batched::her2k: beta must be real
   batched::her2k(exec, uplo, op, 1, view<T***>(), view<T***>(), Kokkos::complex<double>(1, 1),
                  view<T***>());
+}
+
+void misuse_batched_qr(const Exec& exec, Side side, Op op) {
+  // expect: gabbro::batched::geqrf: A must be a non-const rank-3 View
+  batched::geqrf(exec, view<T**>(), view<T**>());
+  // expect: gabbro::batched::geqlf: tau must be a non-const rank-2 View
+  batched::geqlf(exec, view<T***>(), view<const T**>());
+  // expect: gabbro::batched::ormqr: tau must be a rank-2 View
+  batched::ormqr(exec, side, op, view<T***>(), view<T*>(), view<T***>());
+  // expect: gabbro::batched::ormql: C must be a non-const View of rank 2 or 3
+  batched::ormql(exec, side, op, view<T***>(), view<T**>(), view<const T***>());
+  // expect on a GPU: gabbro::batched::gels: A must be a non-const rank-3 View
+  batched::gels(exec, view<T***, Kokkos::HostSpace>(), view<T**>(), view<int*>());
+  // expect: gabbro::batched::gels: info must be
+  batched::gels(exec, view<T***>(), view<T**>(), view<long*>());
+}
+
+void misuse_team_qr(const Kokkos::TeamPolicy<Exec>::member_type& member, Side side, Op op) {
+  // expect: gabbro::team::geqrf: A must be a non-const rank-2 View
+  team::geqrf(member, view<const T**>(), view<T*>());
+  // expect: gabbro::team::geqlf: the scalar must be
+  team::geqlf(member, view<int**>(), view<int*>());
+  // expect: gabbro::team::ormql: tau must be a rank-1 View
+  team::ormql(member, side, op, view<T**>(), view<T**>(), view<T*>());
 }
 
 void misuse_coefficients(const Exec& exec, Uplo uplo, Op op, std::complex<double> z) {

@@ -13,52 +13,9 @@ std::vector<Index> summing_heights() {
   return {40, 2100};
 }
 
-template <class H>
-struct ColumnCase {
-  H alpha;
-  H x;
-  H beta;
-  H v;
-  H tau;
-};
-
-// LAPACK builds differ at the ends of the range, so the results are written out.
-template <class H>
-std::vector<ColumnCase<H>> column_cases() {
-  using R = Real<H>;
-  using Limits = std::numeric_limits<R>;
-  constexpr bool single = std::is_same_v<R, float>;
-  const R max = Limits::max();
-  const R least = Limits::denorm_min();
-  std::vector<ColumnCase<H>> all{{R(0), R(0), R(0), R(0), R(0)},
-                                 {R(3), R(0), R(3), R(0), R(0)},
-                                 {-max, R(0), -max, R(0), R(0)},
-                                 {R(0), R(4), R(-4), R(1), R(1)},
-                                 {R(0), least, -least, R(1), R(1)},
-                                 {R(0), -max, -max, R(-1), R(1)},
-                                 {R(1), 2 * Limits::min(), R(-1), Limits::min(), R(2)},
-                                 {max, least, -max, R(0), R(2)}};
-  for (const double scale :
-       {1.0, single ? 1e30 : 1e200, single ? 0x1p-140 : 0x1p-1060, double{least}, max / 5.5}) {
-    const auto s = static_cast<R>(scale);
-    all.push_back({3 * s, 4 * s, -5 * s, R(0.5), R(1.6)});
-    all.push_back({-3 * s, 4 * s, 5 * s, R(-0.5), R(1.6)});
-    if constexpr (is_complex<H>) {
-      all.push_back({H(0, s), R(0), -s, R(0), H(1, 1)});
-      all.push_back({H(s, 2 * s), H(0, 2 * s), -3 * s, H(R(0.2), R(0.4)), H(4, 2) / R(3)});
-    }
-  }
-  return all;
-}
-
-template <class H>
-void expect_entry_near(H x, H expected) {
-  EXPECT_LE(std::abs(x - expected), 8 * eps<H> * std::abs(expected)) << x << ", not " << expected;
-}
-
 // The column is zero but for alpha at one end and x at the other.
 template <class T>
-void expect_reflector(Factorization kind, Index m, const ColumnCase<Host<T>>& column) {
+void expect_reflector(Factorization kind, Index m, const oracle::ColumnCase<Host<T>>& column) {
   SCOPED_TRACE(text(kind, " of ", column.alpha, " and ", column.x, " in ", m, " rows"));
   HostMatrix<T> a(m, 1);
   a(m - 1, 0) = column.x;
@@ -76,7 +33,7 @@ void expect_reflector(Factorization kind, Index m, const ColumnCase<Host<T>>& co
 }
 
 TYPED_TEST(OrthogonalValues, AColumnGivesLapacksReflector) {
-  for (const auto& column : column_cases<Host<TypeParam>>()) {
+  for (const auto& column : oracle::column_cases<Host<TypeParam>>()) {
     for (const Factorization kind : factorizations) {
       if (column.x == Host<TypeParam>(0)) expect_reflector<TypeParam>(kind, 1, column);
       expect_reflector<TypeParam>(kind, 2, column);

@@ -72,6 +72,11 @@ void expect_to_factor(Index m, Index n, Layout layout = Layout::Column) {
   for (const Factorization kind : factorizations) expect_to_factor<T>(kind, a, layout);
 }
 
+template <class H>
+void expect_entry_near(H x, H expected) {
+  EXPECT_LE(std::abs(x - expected), 8 * eps<H> * std::abs(expected)) << x << ", not " << expected;
+}
+
 /// The layouts of A and tau, and of the other matrix.
 struct LayoutPair {
   Layout of_a = Layout::Column;

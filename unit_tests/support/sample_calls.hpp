@@ -4,6 +4,7 @@
 
 #include <gabbro/impl/core/tuning.hpp>
 #include <gabbro/sparse.hpp>
+#include <support/batched_qr_checks.hpp>
 #include <support/blas_checks.hpp>
 #include <support/ilu_checks.hpp>
 #include <support/lu_checks.hpp>
@@ -119,6 +120,28 @@ Call rank_2k_call(Form form, Sizes sizes, Layout layout = Layout::Column) {
 }
 
 template <class T>
+Call batched_qr_call(Index count, Index m, Index n, Layout layout) {
+  const auto start = HostBatch<T>::random(count, m, n, 1);
+  const DeviceBatch<T> a(start, layout);
+  const DeviceBatch<T> c(start, layout);
+  const DeviceBatch<T> tau(HostBatch<T>::random(count, n, 1, 2), layout);
+  const DeviceVector<int> info(std::vector(count, -1));
+  return {
+      text("batched QL and gels of ", ScalarName::GetName<T>(0), ", ", m, " x ", n),
+      [=] {
+        a.write(start);
+        c.write(start);
+      },
+      [=](const Exec& exec) {
+        const auto taus = first_columns(tau.view());
+        batched::geqlf(exec, a.view(), taus);
+        batched::ormql(exec, Side::Left, Op::NoTrans, a.view(), taus, c.view());
+        batched::gels(exec, a.view(), c.view(), info.view());
+      },
+      [=] { return bits_of(a.read().values) + bits_of(c.read().values) + bits_of(info.read()); }};
+}
+
+template <class T>
 Call ilu_apply_call(const Pattern& pattern) {
   const auto A = upload<T>(dominant<Host<T>>(pattern));
   const auto ilu = std::make_shared<ParIlu<T>>(Exec(), A);
@@ -151,6 +174,8 @@ std::vector<Call> sample_calls_of(bool large) {
       orthogonal_call<T>(Factorization::QR, on_gpu ? 8600 : 2100, 19, Layout::Row),
       rank_2k_call<T>({}, {100, 8, 9}),
       rank_2k_call<T>({true, Uplo::Upper, Op::ConjTrans}, {5, 70, 40}, Layout::BatchFastest),
+      batched_qr_call<T>(9, 19, 10, Layout::BatchFastest),
+      batched_qr_call<T>(1, on_gpu ? 3000 : 700, 12, Layout::Column),
       ilu_apply_call<T>(mixed_rows(1000)),
       spmv_call<T>(mixed_rows(1000))};
   for (Call& call : blas_calls<T>()) calls.push_back(std::move(call));
