@@ -45,6 +45,8 @@ inline constexpr int host_split_side = 256;
 inline constexpr int host_split_ratio = 8;
 /// The pieces of the vectors of a matrix-vector product.
 inline constexpr int host_vector_bytes = 16 << 10;
+/// The piece of a column that updates all others in a leaf of LU or QR.
+inline constexpr int host_leaf_bytes = 4 << 10;
 /// From this many right-hand sides on, a triangular leaf is packed.
 inline constexpr int host_packed_sides = 3;
 /// Rows of a leaf that is not packed, and of one that is. Complex doubles take half of the latter.
@@ -57,6 +59,7 @@ inline constexpr int host_blas_side = 256;
 
 /// Columns that the portable path eliminates before it updates the rest.
 inline constexpr int portable_leaf = 16;
+inline constexpr int simd_leaf = 8;
 /// Rows of a portable leaf that one team takes, at the least. Up to this, a leaf is one launch.
 inline constexpr int portable_slab_gpu = 128;
 inline constexpr int portable_slab_cpu = 1024;
@@ -69,12 +72,19 @@ inline constexpr int leaf_grid_blocks = 128;
 inline constexpr int leaf_least_cluster_rows = 128;
 inline constexpr int leaf_least_grid_rows = 256;
 inline constexpr int leaf_most_rows = 512;
+/// A taller leaf is halved until this part of its rows fits shared memory, or it is this narrow.
+inline constexpr double tall_leaf_shared_part = 0.4;
+inline constexpr int tall_leaf_narrowest = 4;
 /// Columns factored before the rest gets one large product.
 inline constexpr int panel_block = 128;
 /// But not on CUDA up to this many rows, where the leaves' own updates beat a call of cuBLAS.
 inline constexpr int single_block_rows = 8192;
-/// Up to this many columns are a single block, and one launch swaps and solves as many.
+/// Up to this many columns are a single block.
 inline constexpr int single_block_cols = 512;
+/// One launch swaps and solves up to this product of the columns and the square of L's order, if L
+/// is stored by columns, and if by rows.
+inline constexpr int fused_solve_work = 1 << 27;
+inline constexpr int fused_solve_work_by_rows = 1 << 23;
 /// Columns in a block of a wider matrix.
 inline constexpr int lu_block = 256;
 /// From this many entries left to update, the next block is factored meanwhile, on another stream.

@@ -10,8 +10,8 @@ namespace gabbro::impl::cuda {
 template <class T>
 inline constexpr int leaf_width = sizeof(T) > 8 ? 16 : 32;
 
-/// Eliminates a leaf in one launch. Returns false, having done nothing, if its rows are more than
-/// the GPU can hold at once.
+/// Eliminates a leaf in one launch. Returns false, having done nothing, if it is more than the GPU
+/// can hold at once. One of tuning::tall_leaf_narrowest columns may have any height.
 template <class Exec, class T>
 [[nodiscard]] bool eliminate_leaf(const Exec& exec, const Panel<T>& panel, Columns leaf);
 

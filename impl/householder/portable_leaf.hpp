@@ -3,6 +3,7 @@
 
 #include <gabbro/impl/core/team.hpp>
 #include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/host/leaf_loops.hpp>
 #include <gabbro/impl/householder/leaf.hpp>
 #include <gabbro/impl/householder/reflector.hpp>
 
@@ -38,6 +39,7 @@ struct ReflectLeaf {
   static constexpr TeamShape shape{128};
 
   Reflectors<T> leaf;
+  host::LeafLoops<T> simd;
   Index slab_rows;
   int slabs;
   PostedSums<T>* board;  // for even and odd columns: each slab's sums, then the diagonal's row
@@ -72,6 +74,14 @@ struct ReflectLeaf {
 
   KOKKOS_FUNCTION LeafRow<T> products_with(const Member<Exec>& team, Matrix<T> a, int j) const {
     LeafRow<T> products;
+#if !GABBRO_DEVICE_CODE
+    if (simd) {
+      simd.products_with(a, j, products.at);
+      // Like the loop below, so that a narrow leaf has no zeros that seem to have underflowed.
+      for (int c = width(); c < max_width; ++c) products.at[c] = products.at[c - 1];
+      return products;
+    }
+#endif
     Kokkos::parallel_reduce(
         Kokkos::TeamThreadRange(team, a.rows),
         [&](Index i, LeafRow<T>& sums) {
@@ -154,6 +164,9 @@ struct ReflectLeaf {
   KOKKOS_FUNCTION void subtract_multiples(const Member<Exec>& team, int j, T factor,
                                           const LeafRow<T>& weights) const {
     const Matrix<T> a = rows_below(team, j);
+#if !GABBRO_DEVICE_CODE
+    if (simd) return simd.eliminate(a, j, factor, weights.at);
+#endif
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, a.rows), [&](Index i) {
       const T v = a(i, j) * factor;
       const auto follows = [&](int c) { return c > j && c < width(); };

@@ -139,11 +139,19 @@ class QrFactorization {
 
     const auto width = static_cast<int>(leaf.v.cols);
     const int steps_per_launch = slabs == 1 ? width + 1 : 1;
-    for (int step = 0; step <= width; step += steps_per_launch) {
-      Kokkos::parallel_for(
-          "gabbro::reflect_leaf", team_policy(exec, slabs, Kernel::shape),
-          Kernel{leaf, slab_rows, slabs, board, step, step + steps_per_launch - 1});
-    }
+    const auto simd = host::LeafLoops<T>::template of<Exec>();
+    simd.on_adjacent_rows(exec, leaf.v, [&](Matrix<T> v) {
+      for (int step = 0; step <= width; step += steps_per_launch) {
+        Kokkos::parallel_for("gabbro::reflect_leaf", team_policy(exec, slabs, Kernel::shape),
+                             Kernel{{v, leaf.tau, leaf.gram},
+                                    simd,
+                                    slab_rows,
+                                    slabs,
+                                    board,
+                                    step,
+                                    step + steps_per_launch - 1});
+      }
+    });
   }
 
   void update(const Exec& exec, const ReflectorUpdate<T>& update) const {

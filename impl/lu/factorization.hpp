@@ -93,9 +93,11 @@ class LuFactorization {
       if (use_cuda_) {
         if (leaf.width() > cuda::leaf_width<T>) return false;
         if (cuda::eliminate_leaf(exec, panel_, leaf)) return true;
+        if (leaf.width() > tuning::tall_leaf_narrowest) return false;
       }
     }
-    if (leaf.width() > tuning::portable_leaf) return false;
+    if (leaf.width() > (uses_simd<Exec>() ? tuning::simd_leaf : tuning::portable_leaf))
+      return false;
     eliminate_portably(exec, leaf);
     return true;
   }
@@ -115,11 +117,15 @@ class LuFactorization {
 
     const auto policy = team_policy(exec, slabs, shape);
     const int steps_per_launch = slabs == 1 ? leaf.width() + 1 : 1;
-    for (int step = 0; step <= leaf.width(); step += steps_per_launch) {
-      Kokkos::parallel_for(
-          "gabbro::eliminate_leaf", policy,
-          Kernel{panel_, leaf, slab_rows, slabs, board, step, step + steps_per_launch - 1});
-    }
+    const auto simd = host::LeafLoops<T>::template of<Exec>();
+    simd.on_adjacent_rows(
+        exec, panel_.a.block(leaf.begin, leaf.begin, rows, leaf.width()), [&](Matrix<T> a) {
+          for (int step = 0; step <= leaf.width(); step += steps_per_launch) {
+            Kokkos::parallel_for("gabbro::eliminate_leaf", policy,
+                                 Kernel{panel_, leaf, a, simd, slab_rows, slabs, board, step,
+                                        step + steps_per_launch - 1});
+          }
+        });
   }
 
   void update(const Exec& exec, Surroundings around) const {
@@ -134,14 +140,19 @@ class LuFactorization {
 
   /// One launch, which reads all of L's triangle for each column. Returns false if that loses.
   [[nodiscard]] bool swap_and_solve_at_once(const Exec& exec, Surroundings around) const {
-    if (uses_simd<Exec>() || around.count() > tuning::single_block_cols) return false;
+    const int order = around.factored.width();
+    const bool by_columns = panel_.a.column_major();
+    const int most_work = by_columns ? tuning::fused_solve_work : tuning::fused_solve_work_by_rows;
+    const bool pays =
+        (by_columns && order <= cuda::leaf_width<T>) || around.count() <= most_work / order / order;
+    if (uses_simd<Exec>() || !pays) return false;
     if constexpr (cuda::has_kernels<Exec>) {
       if (use_cuda_) {
         cuda::swap_and_solve(exec, panel_, around);
         return true;
       }
     }
-    if (around.factored.width() > tuning::portable_leaf) return false;
+    if (order > tuning::portable_leaf) return false;
     Kokkos::parallel_for("gabbro::swap_and_solve", range_policy(exec, around.count()),
                          SwapAndSolve<T>{panel_, around});
     return true;
@@ -157,6 +168,8 @@ class LuFactorization {
   void swap_and_solve(const Exec& exec, Columns factored, Index begin, Index end) const {
     swap(exec, factored, begin, end);
     const Matrix<T> rows = panel_.a.row_range(factored.begin, factored.width());
+    // On a CPU, the portable solve is faster than that of OpenBLAS.
+    const ScopedPath path(uses_simd<Exec>() ? Path::Portable : current_path());
     apply_triangle(
         exec, "trsm",
         as_triangular(Action::Solve, Side::Left, Uplo::Lower, Op::NoTrans, Diag::Unit, T(1),

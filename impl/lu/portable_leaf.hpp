@@ -3,6 +3,7 @@
 
 #include <gabbro/impl/core/team.hpp>
 #include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/host/leaf_loops.hpp>
 #include <gabbro/impl/lu/panel.hpp>
 #include <gabbro/impl/lu/pivot.hpp>
 
@@ -28,6 +29,8 @@ struct EliminateLeaf {
 
   Panel<T> panel;
   Columns leaf;
+  Matrix<T> a;  // the leaf from its diagonal down, or a copy of that
+  host::LeafLoops<T> simd;
   int slab_rows;
   int slabs;
   PostedRow<T>* board;  // for even and odd columns: a row from each slab, then the diagonal's row
@@ -37,15 +40,13 @@ struct EliminateLeaf {
   static Index board_size(int slabs) { return 2 * (Index{slabs} + 1); }
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
-    const Matrix<T> a =
-        panel.a.block(leaf.begin, leaf.begin, panel.a.rows - leaf.begin, leaf.width());
     const int first = team.league_rank() * slab_rows;
     const Slab slab{first, first + static_cast<int>(smaller(a.rows - first, slab_rows))};
     for (int step = first_step; step <= last_step; ++step) {
       const PivotChoice best =
-          step == 0 ? search_first(team, a, slab) : eliminate(team, a, slab, step - 1);
+          step == 0 ? search_first(team, slab) : eliminate(team, slab, step - 1);
       team.team_barrier();
-      if (step < leaf.width()) post(team, a, slab, step, best);
+      if (step < leaf.width()) post(team, slab, step, best);
       team.team_barrier();
     }
   }
@@ -61,17 +62,24 @@ struct EliminateLeaf {
     return board + j % 2 * (slabs + 1);
   }
 
-  KOKKOS_FUNCTION PivotChoice search_first(const Member<Exec>& team, Matrix<T> a, Slab slab) const {
+  KOKKOS_FUNCTION PivotChoice search_first(const Member<Exec>& team, Slab slab) const {
     if (leaf.begin == 0 && slab.holds(0) && team.team_rank() == 0) *panel.info = 0;
+    return search(team, slab, 0);
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION PivotChoice search(const Member<Exec>& team, Slab slab,
+                                                   int j) const {
+#if !GABBRO_DEVICE_CODE
+    if (simd) return simd.search(&a(0, j), slab.begin, slab.end);
+#endif
     PivotChoice best;
     Kokkos::parallel_reduce(
         Kokkos::TeamThreadRange(team, slab.begin, slab.end),
-        [&](int i, PivotChoice& choice) { choice.join({pivot_key(a(i, 0)), i}); }, Join(best));
+        [&](int i, PivotChoice& choice) { choice.join({pivot_key(a(i, j)), i}); }, Join(best));
     return best;
   }
 
-  KOKKOS_FUNCTION void post(const Member<Exec>& team, Matrix<T> a, Slab slab, int j,
-                            PivotChoice best) const {
+  KOKKOS_FUNCTION void post(const Member<Exec>& team, Slab slab, int j, PivotChoice best) const {
     PostedRow<T>* const posts = posts_for(j);
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, leaf.width()), [&](int c) {
       if (c == 0) posts[team.league_rank()].choice = best;
@@ -81,8 +89,7 @@ struct EliminateLeaf {
   }
 
   /// Elects column j's pivot among the posted rows, swaps it into place, and returns it.
-  KOKKOS_FUNCTION const T* swap_in_pivot(const Member<Exec>& team, Matrix<T> a, Slab slab,
-                                         int j) const {
+  KOKKOS_FUNCTION const T* swap_in_pivot(const Member<Exec>& team, Slab slab, int j) const {
     const PostedRow<T>* const posts = posts_for(j);
     PivotChoice pivot;
     Kokkos::parallel_reduce(
@@ -101,12 +108,18 @@ struct EliminateLeaf {
     return pivot_row;
   }
 
-  KOKKOS_FUNCTION PivotChoice eliminate(const Member<Exec>& team, Matrix<T> a, Slab slab,
-                                        int j) const {
-    const T* const u = swap_in_pivot(team, a, slab, j);
+  KOKKOS_FUNCTION PivotChoice eliminate(const Member<Exec>& team, Slab slab, int j) const {
+    const T* const u = swap_in_pivot(team, slab, j);
+    const Slab below{smaller(larger(slab.begin, j + 1), slab.end), slab.end};
     PivotChoice best;
+#if !GABBRO_DEVICE_CODE
+    if (simd && is_moderate(u[j])) {
+      simd.eliminate(a.row_range(below.begin, below.end - below.begin), j, divide(T(1), u[j]), u);
+      return j + 1 < leaf.width() ? search(team, below, j + 1) : best;
+    }
+#endif
     Kokkos::parallel_reduce(
-        Kokkos::TeamThreadRange(team, smaller(larger(slab.begin, j + 1), slab.end), slab.end),
+        Kokkos::TeamThreadRange(team, below.begin, below.end),
         [&](int i, PivotChoice& choice) {
           const T l = multiplier(a(i, j), u[j]);
           transfer<is_gpu<Exec> ? max_width : 1>(

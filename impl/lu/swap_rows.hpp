@@ -83,9 +83,8 @@ struct TraceSwaps {
 /// A team takes a few columns through every round, with neighbours on adjacent entries.
 template <class Exec, class T>
 struct MoveRows {
-  static constexpr int workers = tuning::swap_round;
+  static constexpr int workers = moves_in_round;
   static constexpr int width = sizeof(T) > 8 ? 4 : 8;
-  static constexpr int held = moves_in_round * width / workers;
 
   Matrix<T> a;
   const RowMove* moves;
@@ -93,7 +92,7 @@ struct MoveRows {
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
     struct Held {
-      T entries[held];
+      T entries[width];
     };
     const Matrix<T> part = a.from(0, Index{team.league_rank()} * width);
     const bool down_columns = a.column_major();
@@ -102,7 +101,7 @@ struct MoveRows {
       const auto each_move = [&](auto visit) {
         holders.each([&](int worker, Held& own) {
           GABBRO_UNROLL
-          for (int h = 0; h < held; ++h) {
+          for (int h = 0; h < width; ++h) {
             const unsigned task = h * workers + worker;
             const unsigned j = down_columns ? task / moves_in_round : task % width;
             const RowMove move = moves[Index{r} * moves_in_round +
@@ -154,7 +153,7 @@ void swap_rows(const Exec& exec, Matrix<T> a, Vector<const int> pivots, Columns 
                        TraceSwaps<Exec>{swaps, moves});
   using Kernel = MoveRows<Exec, T>;
   Kokkos::parallel_for("gabbro::move_rows",
-                       team_policy<RegistersFor<2 * Kernel::workers>>(
+                       team_policy<RegistersFor<Kernel::workers>>(
                            exec, divide_up(a.cols, Kernel::width), {Kernel::workers}),
                        Kernel{a, moves, rounds});
 }

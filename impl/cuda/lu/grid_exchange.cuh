@@ -39,35 +39,66 @@ struct GridExchange {
 
   __device__ void deliver_pivot(State& state, int j, bool /*last*/, int best_warp) {
     const int lane = lane_index();
-    Letter* const keys = mailbox->keys[j % 2];
-    auto* const rows = mailbox->rows[j % 2];
     const Candidate<T> mine = state.of_warps[best_warp];
-    ++stamp;
-    if (lane == 0) {
-      const auto [value, position] = mine.contender;
-      post(&keys[blockIdx.x], {position == no_row ? 0 : pivot_key(value), position, stamp});
-    }
+    const auto [value, position] = mine.contender;
+    post_key(j, position == no_row ? 0 : pivot_key(value), position);
     meet(Barrier::StaleRowPosted);
-    const T entry = state.best_row_entry(mine, j, lane / letters_per_entry);
-    post(&rows[blockIdx.x][lane], {to_content(entry), mine.contender.position, stamp});
+    post_row(j, state.best_row_entry(mine, j, lane / letters_per_entry), position);
 
-    const Letter* const box = &rows[elect_block(keys)][lane];
-    Letter letter = look_into(box);
-    while (__any_sync(all_lanes, letter.stamp != stamp)) letter = look_into(box);
-    const T received = from_content(letter.content);
-    if (lane % letters_per_entry == 0) state.pivot_row(j)[lane / letters_per_entry] = received;
-    if (lane == letters_per_entry) state.pivot.next = received;
+    const Contender<T> received = fetch_row(j, elect_block(j));
+    if (lane % letters_per_entry == 0)
+      state.pivot_row(j)[lane / letters_per_entry] = received.value;
+    if (lane == letters_per_entry) state.pivot.next = received.value;
     if (lane == 0) {
-      state.pivot.contender = {received, letter.position};
-      state.pivot.reciprocal = moderate_reciprocal(received);
+      state.pivot.contender = received;
+      state.pivot.reciprocal = moderate_reciprocal(received.value);
     }
     meet(Barrier::PivotPosted);
   }
 
- private:
-  // A row is a letter for each lane: two lanes share a double complex entry.
+  // The steps of column j's election, in their order.
+
+  /// A row is a letter for each lane: two lanes share a double complex entry.
   static constexpr int letters_per_entry = warp_size / leaf_width<T>;
 
+  __device__ void post_key(int j, PivotKey key, unsigned position) {
+    ++stamp;
+    if (lane_index() == 0) post(&mailbox->keys[j % 2][blockIdx.x], {key, position, stamp});
+  }
+
+  __device__ void post_row(int j, T entry, unsigned position) const {
+    post(&mailbox->rows[j % 2][blockIdx.x][lane_index()], {to_content(entry), position, stamp});
+  }
+
+  /// Waits for every block's key, and returns the block with the pivot.
+  [[nodiscard]] __device__ int elect_block(int j) const {
+    constexpr int per_lane = tuning::leaf_grid_blocks / warp_size;
+    const int lane = lane_index();
+    Letter letters[per_lane];
+    wait_for_letters(mailbox->keys[j % 2], {0, no_row, stamp}, letters);
+
+    Letter best = letters[0];
+    int block = lane;
+#pragma unroll
+    for (int i = 1; i < per_lane; ++i) {
+      const Letter& other = letters[i];
+      const bool better = (other.content > best.content) |
+                          ((other.content == best.content) & (other.position < best.position));
+      best = better ? other : best;
+      block = better ? lane + i * warp_size : block;
+    }
+    return from_lane(block, elect(best.content, best.position).lane);
+  }
+
+  /// Of the lanes that share an entry, the first gets it.
+  [[nodiscard]] __device__ Contender<T> fetch_row(int j, int block) const {
+    const Letter* const box = &mailbox->rows[j % 2][block][lane_index()];
+    Letter letter = look_into(box);
+    while (__any_sync(all_lanes, letter.stamp != stamp)) letter = look_into(box);
+    return {from_content(letter.content), letter.position};
+  }
+
+ private:
   __device__ static std::uint64_t to_content(T entry) {
     if constexpr (letters_per_entry == 2) {
       return Kokkos::bit_cast<std::uint64_t>(lane_index() % 2 == 0 ? entry.real() : entry.imag());
@@ -87,26 +118,6 @@ struct GridExchange {
       memcpy(&entry, &content, sizeof(T));
       return entry;
     }
-  }
-
-  /// Waits for every block's key, and returns the block with the pivot.
-  [[nodiscard]] __device__ int elect_block(const Letter* keys) const {
-    constexpr int per_lane = tuning::leaf_grid_blocks / warp_size;
-    const int lane = lane_index();
-    Letter letters[per_lane];
-    wait_for_letters(keys, {0, no_row, stamp}, letters);
-
-    Letter best = letters[0];
-    int block = lane;
-#pragma unroll
-    for (int i = 1; i < per_lane; ++i) {
-      const Letter& other = letters[i];
-      const bool better = (other.content > best.content) |
-                          ((other.content == best.content) & (other.position < best.position));
-      best = better ? other : best;
-      block = better ? lane + i * warp_size : block;
-    }
-    return from_lane(block, elect(best.content, best.position).lane);
   }
 };
 

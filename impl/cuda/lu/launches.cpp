@@ -4,6 +4,7 @@
 #include <gabbro/impl/cuda/lu/cluster_exchange.cuh>
 #include <gabbro/impl/cuda/lu/grid_exchange.cuh>
 #include <gabbro/impl/cuda/lu/leaf_kernel.cuh>
+#include <gabbro/impl/cuda/lu/tall_leaf_kernel.cuh>
 #include <gabbro/impl/cuda/lu/update_kernels.cuh>
 
 namespace gabbro::impl::cuda {
@@ -29,6 +30,28 @@ bool launch_leaf(const Kokkos::Cuda& exec, const Panel<T>& panel, Columns leaf, 
   return false;
 }
 
+/// Refuses a leaf of which much would stay in global memory, if halving it would help.
+template <class T>
+bool launch_tall_leaf(const Kokkos::Cuda& exec, const Panel<T>& panel, Columns leaf,
+                      GridExchange<T> exchange) {
+  const auto& device = exec.cuda_device_prop();
+  const int rows = static_cast<int>(panel.a.rows) - leaf.begin;
+  const int most_blocks = smaller(device.multiProcessorCount, tuning::leaf_grid_blocks);
+  const int slab_rows = larger(divide_up(rows, most_blocks), tuning::leaf_most_rows);
+  const std::size_t row_bytes = leaf.width() * sizeof(T);
+  const std::size_t room = device.sharedMemPerBlockOptin - sizeof(TallLeafState<T>);
+  const int shared_rows = smaller(slab_rows, static_cast<int>(room / row_bytes));
+  if (leaf.width() > tall_leaf_width<T> ||
+      (leaf.width() > tuning::tall_leaf_narrowest &&
+       shared_rows < tuning::tall_leaf_shared_part * slab_rows)) {
+    return false;
+  }
+  const Launch how{divide_up(rows, slab_rows), tall_leaf_threads,
+                   sizeof(TallLeafState<T>) + shared_rows * row_bytes, Blocks::Cooperative};
+  return launch_if_it_fits<tall_leaf_kernel<T>>(exec, how, panel, leaf, exchange, slab_rows,
+                                                shared_rows);
+}
+
 }  // namespace
 
 template <class Exec, class T>
@@ -38,9 +61,10 @@ bool eliminate_leaf(const Exec& exec, const Panel<T>& panel, Columns leaf) {
     return true;
   }
   Workspace workspace(exec);
-  return launch_leaf(exec, panel, leaf,
-                     GridExchange<T>{workspace.template get<Mailbox>(Slot::Mailbox, 1)},
-                     tuning::leaf_least_grid_rows, tuning::leaf_grid_blocks);
+  const GridExchange<T> exchange{workspace.template get<Mailbox>(Slot::Mailbox, 1)};
+  return launch_leaf(exec, panel, leaf, exchange, tuning::leaf_least_grid_rows,
+                     tuning::leaf_grid_blocks) ||
+         launch_tall_leaf(exec, panel, leaf, exchange);
 }
 
 template <class Exec, class T>

@@ -10,11 +10,6 @@
 
 namespace gabbro::impl::cuda {
 
-template <class T>
-__device__ __noinline__ T multiplier_for_extreme_pivot(T entry, T pivot) {
-  return multiplier(entry, pivot);
-}
-
 template <class T, class Exchange>
 class RowInRegisters {
  public:
@@ -132,15 +127,7 @@ __device__ void run_messenger(typename Exchange::State& state, Exchange exchange
     if (lane_index() == j) outcome = state.pivot.contender;
   }
   exchange.close();
-
-  if (blockIdx.x != 0) return;
-  const int column = leaf.begin + lane_index();
-  if (column < leaf.end) panel.pivots[column] = leaf.begin + static_cast<int>(outcome.position);
-  const unsigned zeros = __ballot_sync(all_lanes, outcome.value == T(0));
-  if (column == 0) *panel.info = 0;
-  if (column == leaf.begin && zeros != 0) {
-    note_zero_pivot(panel.info, leaf.begin + __ffs(static_cast<int>(zeros)) - 1);
-  }
+  record_outcomes(panel, leaf, outcome);
 }
 
 template <class T, class Exchange>

@@ -116,4 +116,22 @@ __device__ T moderate_reciprocal(T x) {
   }
 }
 
+template <class T>
+__device__ __noinline__ T multiplier_for_extreme_pivot(T entry, T pivot) {
+  return multiplier(entry, pivot);
+}
+
+/// Writes the leaf's pivots and info. Lane j of one warp in each block brings column j's pivot.
+template <class T>
+__device__ void record_outcomes(const Panel<T>& panel, Columns leaf, Contender<T> outcome) {
+  if (blockIdx.x != 0) return;
+  const int column = leaf.begin + lane_index();
+  if (column < leaf.end) panel.pivots[column] = leaf.begin + static_cast<int>(outcome.position);
+  const unsigned zeros = __ballot_sync(all_lanes, outcome.value == T(0));
+  if (column == 0) *panel.info = 0;
+  if (column == leaf.begin && zeros != 0) {
+    note_zero_pivot(panel.info, leaf.begin + __ffs(static_cast<int>(zeros)) - 1);
+  }
+}
+
 }  // namespace gabbro::impl::cuda
