@@ -93,6 +93,23 @@ void misuse_getf2(const Exec& exec) {
   getf2(exec, view<T**>(), view<int*>(), view<int*>());
 }
 
+void misuse_lu(const Exec& exec, Op op) {
+  // expect: gabbro::getrf: A must be a non-const rank-2 View
+  (void)getrf(exec, view<const T**>(), view<int*>());
+  // expect: gabbro::getrf: info must be
+  getrf(exec, view<T**>(), view<int*>(), view<long>());
+  // expect: gabbro::getrs: pivots must be a rank-1 View of int
+  getrs(exec, op, view<T**>(), view<long*>(), view<T*>());
+  // expect on a GPU: gabbro::getrs: LU must be a rank-2 View
+  getrs(exec, op, view<T**, Kokkos::HostSpace>(), view<int*>(), view<T**>());
+  // expect: gabbro::gesv: B must be a non-const View of rank 1 or 2
+  (void)gesv(exec, view<T**>(), view<int*>(), view<const T**>());
+  // expect: gabbro::gesv: pivots must be a non-const rank-1 View of int
+  gesv(exec, view<T**>(), view<const int*>(), view<T*>(), view<int>());
+  // expect: gabbro::laswp: A must be a non-const View of rank 1 or 2
+  laswp(exec, view<T***>(), view<int*>());
+}
+
 void misuse_orthogonal(const Exec& exec, Side side, Op op) {
   // expect: gabbro::geqrf: A must be a non-const rank-2 View
   geqrf(exec, view<const T**>(), view<T*>());

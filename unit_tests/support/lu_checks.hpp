@@ -31,20 +31,31 @@ class DeviceInfo {
   DeviceVector<int> value_{std::vector<int>(1, -1), Layout::Padded};
 };
 
-/// Column-major panels take the form of getf2 that waits, and all others the one that does not.
-template <class T>
-Lu<T> run_getf2(const HostMatrix<T>& a, Layout layout = Layout::Column) {
+/// Column-major matrices take the form of `factor` that waits, and all others the one that does
+/// not.
+template <class T, class Factor>
+Lu<T> run_lu(const HostMatrix<T>& a, Layout layout, Factor factor) {
   const DeviceMatrix<T> panel(a, layout);
   const DeviceVector<int> pivots = pivots_for(a.rows, a.cols, layout);
   int info = -1;
   if (layout == Layout::Column) {
-    info = getf2(Exec(), panel.view(), pivots.view());
+    info = factor(panel.view(), pivots.view());
   } else {
     const DeviceInfo written;
-    getf2(Exec(), panel.view(), pivots.view(), written.view());
+    factor(panel.view(), pivots.view(), written.view());
     info = written.read();
   }
   return {panel.read(), pivots.read(), info};
+}
+
+template <class T>
+Lu<T> run_getf2(const HostMatrix<T>& a, Layout layout = Layout::Column) {
+  return run_lu<T>(a, layout, [](auto... views) { return getf2(Exec(), views...); });
+}
+
+template <class T>
+Lu<T> run_getrf(const HostMatrix<T>& a, Layout layout = Layout::Column) {
+  return run_lu<T>(a, layout, [](auto... views) { return getrf(Exec(), views...); });
 }
 
 template <class T>

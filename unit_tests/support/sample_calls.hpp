@@ -86,6 +86,29 @@ Call getf2_call(Index m, Index n, Layout layout = Layout::Column) {
       [=] { return bits_of(panel.read().values) + bits_of(pivots.read()) + text(info.read()); }};
 }
 
+/// gesv, and then the other routines of one LU on what that leaves.
+template <class T>
+Call lu_solves_call(Index n, Layout layout = Layout::Column) {
+  const auto a = random_panel<T>(n, n);
+  const auto b = random_panel<T>(n, 3);
+  const DeviceMatrix<T> lu(a, layout);
+  const DeviceMatrix<T> x(b, layout);
+  const auto pivots = pivots_for(n, n);
+  const DeviceInfo info;
+  return {text("gesv, getrs, laswp and getrf of ", ScalarName::GetName<T>(0), ", n = ", n),
+          [=] {
+            lu.write(a);
+            x.write(b);
+          },
+          [=](const Exec& exec) {
+            gesv(exec, lu.view(), pivots.view(), x.view(), info.view());
+            getrs(exec, Op::ConjTrans, lu.view(), pivots.view(), x.view());
+            laswp(exec, x.view(), pivots.view());
+            getrf(exec, lu.view(), pivots.view(), info.view());
+          },
+          [=] { return bits_of(lu.read().values) + bits_of(x.read().values) + text(info.read()); }};
+}
+
 /// Factors a tall matrix, applies Q to half as many columns, and forms it.
 template <class T>
 Call orthogonal_call(Factorization kind, Index m, Index n, Layout layout = Layout::Column) {
@@ -170,6 +193,7 @@ std::vector<Call> sample_calls_of(bool large) {
   std::vector<Call> calls{
       getf2_call<T>(300, 40),
       getf2_call<T>(on_gpu ? 8300 : 2100, 33, Layout::Row),
+      lu_solves_call<T>(40, Layout::Row),
       orthogonal_call<T>(Factorization::QL, 150, 135),
       orthogonal_call<T>(Factorization::QR, on_gpu ? 8600 : 2100, 19, Layout::Row),
       rank_2k_call<T>({}, {100, 8, 9}),
@@ -187,6 +211,7 @@ std::vector<Call> sample_calls_of(bool large) {
     // Both look ahead, on a second stream: with leaves in a cluster, and in a cooperative grid.
     calls.push_back(orthogonal_call<T>(Factorization::QL, 1600, 1350));
     calls.push_back(orthogonal_call<T>(Factorization::QR, 8600, 650));
+    calls.push_back(lu_solves_call<T>(4 * impl::tuning::lu_block));  // and so does this
   }
   return calls;
 }
