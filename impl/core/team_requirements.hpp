@@ -11,4 +11,4 @@
                 ": the scalar must be float, double or Kokkos::complex of either")
 
 #define GABBRO_ABORT_UNLESS(routine, condition, cause) \
-  if (!(condition)) Kokkos::abort("gabbro::" routine ": " cause)
+  if (const bool holds = (condition); !holds) Kokkos::abort("gabbro::" routine ": " cause)
