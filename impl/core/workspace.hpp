@@ -17,6 +17,7 @@ enum class Slot {
   Mailbox,
   Moves,
   Solutions,
+  Overflow,
   Cublas,
   Fold,
   Shares,

@@ -17,6 +17,7 @@ struct Launch {
   int threads;
   std::size_t shared_bytes = 0;
   Blocks grouping = Blocks::Independent;
+  int layers = 1;  // of so many threads each
 };
 
 /// Every kernel launched here may start before the previous one ends, which hides the gap between
@@ -53,8 +54,9 @@ cudaError_t try_launch(const Kokkos::Cuda& exec, const Launch& how, Arguments...
     attributes[1].id = cudaLaunchAttributeCooperative;
     attributes[1].val.cooperative = 1;
   }
-  const cudaLaunchConfig_t config{dim3(how.blocks),   dim3(how.threads), how.shared_bytes,
-                                  exec.cuda_stream(), attributes,        2};
+  const cudaLaunchConfig_t config{dim3(how.blocks), dim3(how.threads, how.layers),
+                                  how.shared_bytes, exec.cuda_stream(),
+                                  attributes,       2};
   return cudaLaunchKernelEx(&config, Kernel, arguments...);
 }
 

@@ -30,12 +30,15 @@ struct MmaSums<double> {
   __device__ void add(const double (&x)[2][2], const double (&y)[2]) {
     // Two steps of depth 4, whose operands are the pairs of registers that loads deliver.
 #pragma unroll
-    for (int h = 0; h < 2; ++h) {
-      asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64"
-          " {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-          : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
-          : "d"(x[0][h]), "d"(x[1][h]), "d"(y[h]));
-    }
+    for (int h = 0; h < 2; ++h) add(x[0][h], x[1][h], y[h]);
+  }
+
+  /// One such step.
+  __device__ void add(double x0, double x1, double y) {
+    asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64"
+        " {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+        : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+        : "d"(x0), "d"(x1), "d"(y));
   }
 
   [[nodiscard]] __device__ double at(int r, int f) const { return sums[2 * r + f]; }
@@ -60,6 +63,13 @@ struct MmaSums<Kokkos::complex<double>> {
     imaginary.add(x_real, y_imaginary);
     real.add(x_imaginary, y_negated);
     imaginary.add(x_imaginary, y_real);
+  }
+
+  __device__ void add(W x0, W x1, W y) {
+    real.add(x0.real(), x1.real(), y.real());
+    imaginary.add(x0.real(), x1.real(), y.imag());
+    real.add(x0.imag(), x1.imag(), -y.imag());
+    imaginary.add(x0.imag(), x1.imag(), y.real());
   }
 
   [[nodiscard]] __device__ W at(int r, int f) const { return {real.at(r, f), imaginary.at(r, f)}; }

@@ -9,12 +9,13 @@ inline constexpr unsigned all_lanes = ~0U;
 
 __device__ inline int lane_index() { return static_cast<int>(threadIdx.x % warp_size); }
 
+/// The value of a lane, counted modulo `group` within this one's group of so many.
 template <class T>
-__device__ T from_lane(T value, int lane, unsigned lanes = all_lanes) {
+__device__ T from_lane(T value, int lane, int group = warp_size) {
   if constexpr (is_complex<T>) {
-    return {from_lane(value.real(), lane, lanes), from_lane(value.imag(), lane, lanes)};
+    return {from_lane(value.real(), lane, group), from_lane(value.imag(), lane, group)};
   } else {
-    return __shfl_sync(lanes, value, lane);
+    return __shfl_sync(all_lanes, value, lane, group);
   }
 }
 
@@ -58,6 +59,14 @@ __device__ T* keep_address(T* pointer) {
   asm("" : "+l"(pointer));
   __builtin_assume(__isGlobal(pointer));
   return pointer;
+}
+
+/// threadIdx.x, read anew. What depends on it is then not computed far ahead, to wait in registers
+/// that a kernel's other phases need.
+__device__ inline unsigned thread_afresh() {
+  unsigned thread = 0;
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(thread));
+  return thread;
 }
 
 /// Adjacent values that one instruction moves.

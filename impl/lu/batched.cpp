@@ -3,7 +3,7 @@
 #include <gabbro/config.hpp>
 #include <gabbro/impl/core/ragged.hpp>
 #include <gabbro/impl/core/region.hpp>
-#include <gabbro/impl/cuda/available.hpp>
+#include <gabbro/impl/cuda/batched_lu.hpp>
 #include <gabbro/impl/host/batched_lu.hpp>
 #include <gabbro/impl/lu/batched_teams.hpp>
 #include <gabbro/impl/lu/lu.hpp>
@@ -110,6 +110,19 @@ void factor_members_portably(const Exec& exec, const LuFactorJob<T>& job) {
 template <class Exec, class T>
 void factor_members(const Exec& exec, const char* routine, const LuFactorJob<T>& job) {
   if (job.a.count() == 0) return;
+  if constexpr (cuda::has_kernels<Exec>) {
+    if (current_path() == Path::Best && !job.a.ragged && !job.pivots.empty() &&
+        job.size(0) < large_lu_size<Exec>(job)) {
+      const LuBatch<T> batch{job.a.batch, job.pivots, job.info, job.b.batch};
+      const cuda::BatchKernel kernel = cuda::batch_kernel_for(exec, batch);
+      if (kernel != cuda::BatchKernel::None) {
+        const Region region(routine, "cuda");
+        cuda::factor_batch(exec, batch);
+        if (kernel == cuda::BatchKernel::FactorsOnly) solve_factored_members(exec, job);
+        return;
+      }
+    }
+  }
   const Region region(routine, batched_lu_path<Exec>(job));
   factor_members_portably(exec, job);
 }

@@ -1,0 +1,116 @@
+// Arithmetic that the kernels for batches share.
+#pragma once
+
+#include <gabbro/impl/cuda/lu/leaf_state.cuh>
+
+#include <bit>
+
+namespace gabbro::impl::cuda {
+
+/// Out of line, as it is rare and long.
+template <class T>
+__device__ __noinline__ T careful_quotient(T x, T y) {
+  return divide(x, y);
+}
+
+template <class T>
+__device__ __forceinline__ T quotient(T x, T y) {
+  if constexpr (is_complex<T>) {
+    return careful_quotient(x, y);
+  } else {
+    return x / y;
+  }
+}
+
+/// A choice that the compiler cannot turn into an index, which would move an array out of
+/// registers.
+template <class T>
+__device__ __forceinline__ T select(bool first, T x, T y) {
+  if constexpr (is_complex<T>) {
+    return {select(first, x.real(), y.real()), select(first, x.imag(), y.imag())};
+  } else {
+    if constexpr (sizeof(T) == 8) {
+      asm("" : "+d"(x));
+    } else {
+      asm("" : "+f"(x));
+    }
+    return first ? x : y;
+  }
+}
+
+/// The leading bits of |re| + |im|. Of moderate numbers, one with greater bits is greater.
+template <class T>
+__device__ __forceinline__ int leading_bits(T x) {
+  if constexpr (is_complex<T>) {
+    return leading_bits(Kokkos::abs(x.real()) + Kokkos::abs(x.imag()));
+  } else if constexpr (sizeof(T) == 8) {
+    return __double2hiint(x) & 0x7fffffff;
+  } else {
+    return __float_as_int(x) & 0x7fffffff;
+  }
+}
+
+/// Whether such bits are those of a number that `moderate_reciprocal` takes.
+template <class T>
+__device__ __forceinline__ bool are_moderate_bits(int bits) {
+  using R = Real<T>;
+  constexpr auto limit = static_cast<R>(sizeof(R) == 4 ? 0x1p60 : 0x1p500);
+  const int least = leading_bits(1 / limit);
+  return static_cast<unsigned>(bits - least) < static_cast<unsigned>(leading_bits(limit) - least);
+}
+
+/// For a pivot whose bits are not moderate, entry / pivot = (entry scale) reciprocal, where the
+/// entry is no larger. Below a zero pivot, entries stay.
+template <class T>
+struct ExtremePivot {
+  using R = Real<T>;
+
+  R scale = 1;
+  T reciprocal;
+
+  __device__ __forceinline__ explicit ExtremePivot(T pivot) {
+    constexpr auto leap = static_cast<R>(sizeof(R) == 4 ? 0x1p90 : 0x1p600);
+    const R size = largest_part(pivot);
+    scale = size < 1 ? leap : 1;
+    const R shrink = size < 1 ? 1 : 1 / leap;
+    reciprocal = moderate_reciprocal(pivot * (scale * shrink)) * shrink;
+    if (Kokkos::isinf(size)) reciprocal = T(0);
+    if (pivot == T(0)) reciprocal = T(1);
+  }
+};
+
+/// A search for the pivot among up to Rows rows, of which a lane has Count, by one integer for
+/// each: the leading bits of its entry, and then the row. The greatest is right unless another is
+/// close.
+template <class T, int Rows, int Count>
+class RoughElection {
+ public:
+  /// `tag` is the row, or -1 if it does not run.
+  __device__ __forceinline__ void offer(int r, T entry, int tag) {
+    keys_[r] = (leading_bits(entry) & ~row_mask) | tag;
+  }
+
+  [[nodiscard]] __device__ __forceinline__ int best() const {
+    int key = keys_[0];
+#pragma unroll
+    for (int r = 1; r < Count; ++r) key = max(key, keys_[r]);
+    return key;
+  }
+
+  /// Whether one of this lane's rows may be as good as the one with the key `top`.
+  [[nodiscard]] __device__ __forceinline__ bool is_close(int top) const {
+    unsigned gap = ~0U;
+#pragma unroll
+    for (const int key : keys_) gap = min(gap, static_cast<unsigned>(top - 1 - key));
+    return gap < row_mask;
+  }
+
+  [[nodiscard]] __device__ static int row_of(int key) { return key & row_mask; }
+
+ private:
+  static constexpr int row_mask = std::bit_ceil(unsigned{Rows}) - 1;
+
+  int keys_[Count];
+};
+
+}  // namespace gabbro::impl::cuda
