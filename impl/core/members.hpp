@@ -14,8 +14,8 @@ struct Placement {
   int cols;
 };
 
-/// A uniform batch, or a ragged one: then `batch` gives only the values and the count, and the
-/// same table of placements is kept where kernels and where the host can read it.
+/// A uniform batch, or a ragged one. Then `batch` gives only the values, the count, and the most
+/// rows and columns of any member; the rest is in a table, of which kernels and host have a copy.
 template <class T>
 struct Members {
   Batch<T> batch{};

@@ -66,6 +66,10 @@ class PlacementTable {
         host_(
             Kokkos::create_mirror_view(Kokkos::WithoutInitializing, Kokkos::HostSpace(), device_)) {
     std::copy(places.begin(), places.end(), host_.data());
+    for (const Placement& place : places) {
+      most_rows_ = larger(most_rows_, place.rows);
+      most_cols_ = larger(most_cols_, place.cols);
+    }
     Kokkos::deep_copy(exec, device_, host_);
     exec.fence("gabbro::Ragged: any instance may use the table");
   }
@@ -74,7 +78,7 @@ class PlacementTable {
 
   template <class T>
   [[nodiscard]] Members<T> members(T* values) const {
-    return {{{values, 0, 0, 0, 0}, static_cast<Index>(host_.extent(0)), 0},
+    return {{{values, most_rows_, most_cols_, 0, 0}, static_cast<Index>(host_.extent(0)), 0},
             true,
             device_.data(),
             host_.data()};
@@ -83,6 +87,8 @@ class PlacementTable {
  private:
   Kokkos::View<Placement*, Kokkos::LayoutRight, Space> device_;
   Kokkos::View<Placement*, Kokkos::LayoutRight, Kokkos::HostSpace> host_;
+  int most_rows_ = 0;
+  int most_cols_ = 0;
 };
 
 template <class T>

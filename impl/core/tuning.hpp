@@ -186,22 +186,30 @@ inline constexpr int qr_warp_bytes = 20 << 10;
 
 // ---- Batched LU ----
 
-/// Columns that a team or a thread eliminates before it updates the rest.
+/// Columns that a team or a thread eliminates before it updates the rest, and the same where a
+/// batch's kernel works on real scalars in global memory.
 inline constexpr int lu_crew_block = 4;
+inline constexpr int lu_long_block = 8;
+/// A GPU's thread factors a member of up to so many entries, and solves for as many of a ragged B.
+inline constexpr int lu_thread_member = 110;
+inline constexpr int lu_thread_solve = 16;
 /// A portable team copies its member into scratch if that takes at most this.
 inline constexpr int lu_staged_bytes = 32000;
 /// Ragged members go in one launch for each of these bounds on their scratch, and one for the rest.
-inline constexpr int lu_ragged_bytes[] = {2500, 9000, lu_staged_bytes};
-/// The most threads in a team on a GPU, and the entries of a member for each of them.
+inline constexpr int lu_ragged_bytes[] = {9000, lu_staged_bytes};
+/// The most threads in a team on a GPU, and the entries for each, in scratch and in global memory.
 inline constexpr int lu_team_size = 256;
-inline constexpr int lu_thread_entries = 48;
-/// Up to this many right-hand sides, the launch that factors also solves.
+inline constexpr int lu_staged_thread_entries = 64;
+inline constexpr int lu_thread_entries = 144;
+/// Up to this many right-hand sides, the launch that factors a small member also solves.
 inline constexpr int lu_fused_sides = 16;
-/// A team of getrs has so many threads, and a squad of them has one for so many entries of B.
+/// A team of getrs has so many threads. A squad of them has one for each column of B, or for so
+/// many rows, which are more where the batch index is the fastest.
 inline constexpr int lu_solve_team_size = 128;
-inline constexpr int lu_solve_thread_entries = 8;
+inline constexpr int lu_squad_rows = 8;
+inline constexpr int lu_interleaved_squad_rows = 32;
 /// But squads are made larger until a launch has this many threads.
-inline constexpr int lu_solve_threads = 1 << 17;
+inline constexpr int lu_solve_threads = 1 << 15;
 /// Members go one by one to getrf or getrs if they have this many entries for each such member, of
 /// which at most so many count. getrs counts the entries of B, or a part of A's if that is more.
 inline constexpr int lu_large_entries_gpu = 1 << 16;

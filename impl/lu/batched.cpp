@@ -20,9 +20,10 @@ Index large_lu_size(const Job& job) {
       is_gpu<Exec> ? tuning::lu_large_entries_gpu : tuning::lu_large_entries_cpu;
   constexpr Index most = is_gpu<Exec> ? tuning::lu_large_members_gpu : tuning::lu_large_members_cpu;
   if (!job.a.ragged) return least * std::clamp<Index>(job.a.count(), 1, most);
+  if (size_bound(job) < least) return least;
   Index with_share[most + 1] = {};  // how many members have so many times the least size
   for (Index member = 0; member < job.a.count(); ++member) {
-    ++with_share[smaller(job.size(member) / least, most)];
+    ++with_share[smaller(size_of_member(job, member) / least, most)];
   }
   // A member is large if it has the least size for each member that is as large.
   Index share = most;
@@ -54,54 +55,51 @@ void run_large_lu(const Exec& exec, const LuSolveJob<T>& job, Index member) {
 /// The path that large members take, if there are any.
 template <class Exec, class Job>
 const char* batched_lu_path(const Job& job) {
-  const bool on_cuda =
-      cuda::has_kernels<Exec> && current_path() == Path::Best &&
-      largest_size(job, large_lu_size<Exec>(job), std::numeric_limits<Index>::max()) >= 0;
+  const bool on_cuda = cuda::has_kernels<Exec> && current_path() == Path::Best &&
+                       largest_size(job, {large_lu_size<Exec>(job)}) >= 0;
   return on_cuda ? "cuda" : "portable";
 }
 
-/// Small members in teams, and then large ones in turn.
+/// Small members side by side, and then large ones in turn.
 template <class Exec, class Job>
 void run_lu_by_size(const Exec& exec, const Job& job) {
   const Index large = large_lu_size<Exec>(job);
-  run_lu_in_teams(exec, job, large);
-  if (largest_size(job, large, std::numeric_limits<Index>::max()) < 0) return;
+  run_small_lu(exec, job, large);
+  if (size_bound(job) < large) return;
   for (Index member = 0; member < job.a.count(); ++member) {
-    if (job.size(member) >= large) run_large_lu(exec, job, member);
+    if (size_of_member(job, member) >= large) run_large_lu(exec, job, member);
   }
 }
 
 /// Solves for the members that a job has factored, but for the singular ones.
 template <class Exec, class T>
 void solve_factored_members(const Exec& exec, const LuFactorJob<T>& job) {
-  run_lu_by_size(exec, LuSolveJob<T>{Op::NoTrans, job.a.as_const(), job.pivots.as_const(),
-                                     job.info.as_const(), job.b});
+  run_lu_by_size(exec, job.solving());
 }
 
 template <class Exec, class T>
-void factor_members_with_simd(const Exec& exec, const LuBatch<T>& batch) {
-  host::factor_batch(exec, batch, [&](Index member, bool factored) {
-    const Matrix<T> a = batch.a[member];
-    const Vector<int> pivots = pivots_of(batch.pivots, member, a);
-    if (!factored) batch.info[member] = crew_factor_lu(OneThread{}, a, pivots);
-    if (batch.info[member] != 0 || batch.b.first.empty()) return;
-    crew_solve_lu(OneThread{}, Op::NoTrans, a.as_const(), pivots.as_const(), batch.b[member]);
-  });
+void factor_members_with_simd(const Exec& exec, const LuFactorJob<T>& job) {
+  const LuSolveJob<T> solve = job.solving();
+  const bool solves = size_bound(solve) > 0;
+  host::factor_batch(exec, LuBatch<T>{job.a.batch, job.pivots, job.info, {}},
+                     [&](Index member, bool factored) {
+                       if (!factored) return job.run(OneThread{}, member);
+                       if (solves) solve.run(OneThread{}, member);
+                     });
 }
 
 template <class Exec, class T>
 void factor_members_portably(const Exec& exec, const LuFactorJob<T>& job) {
-  bool fused = true;
-  for (Index member = 0; member < job.b.shapes(); ++member) {
-    fused = fused && job.b.on_host(member).cols <= tuning::lu_fused_sides;
-  }
+  const bool stays_near =  // in a cache or in scratch
+      uses_simd<Exec>() || size_bound(job) <= Index{tuning::lu_staged_bytes / sizeof(T)};
+  const bool fused = stays_near && job.b.batch.first.cols <= tuning::lu_fused_sides;
   const LuFactorJob<T> first{job.a, job.pivots, job.info, fused ? job.b : Members<T>{}};
   const bool interleaves = uses_simd<Exec>() && !job.a.ragged && !job.pivots.empty() &&
-                           job.size(0) < large_lu_size<Exec>(job);
+                           size_bound(job) < large_lu_size<Exec>(job);
   if (!interleaves) {
     run_lu_by_size(exec, first);
   } else if constexpr (!is_gpu<Exec>) {
-    factor_members_with_simd(exec, LuBatch<T>{job.a.batch, job.pivots, job.info, first.b.batch});
+    factor_members_with_simd(exec, first);
   }
   if (!fused) solve_factored_members(exec, job);
 }
@@ -139,6 +137,7 @@ void check_batch_pivots(const char* routine, const Named<Members<T>>& a,
   }
   require_shape(routine, pivots.rows == batch.count, Named{"pivots", pivots}, a,
                 "pivots needs a row for each member");
+  if (smaller(batch.first.rows, batch.first.cols) <= pivots.cols) return;
   for (Index member = 0; member < batch.count; ++member) {
     const Matrix<T> matrix = a.value.on_host(member);
     if (smaller(matrix.rows, matrix.cols) <= pivots.cols) continue;

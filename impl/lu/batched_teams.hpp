@@ -1,78 +1,61 @@
-// The portable kernels for batches: a team factors a member, and a squad solves with one.
+// The portable kernels for batches. A thread takes a tiny member, or any on a CPU. Otherwise a team
+// factors a member, and a squad solves with one.
 #pragma once
 
 #include <gabbro/impl/core/bench.hpp>
-#include <gabbro/impl/core/members.hpp>
-#include <gabbro/impl/lu/crew_lu.hpp>
+#include <gabbro/impl/lu/batched_jobs.hpp>
 
 #include <algorithm>
 #include <bit>
 
 namespace gabbro::impl {
 
-/// Factors each member, and solves for its B if there is a `b`.
+/// Longer blocks, for a GPU's kernels that wait on global memory and have the registers to spare.
 template <class T>
-struct LuFactorJob {
-  Members<T> a;
-  Matrix<int> pivots;
-  Vector<int> info;
-  Members<T> b;
+inline constexpr int long_block_of = is_complex<T> ? tuning::lu_crew_block : tuning::lu_long_block;
 
-  /// What the work on a member is judged by: the entries of its copy in scratch.
-  KOKKOS_FUNCTION static Index size_of(const Matrix<T>& member) {
-    return (member.rows | 1) * member.cols;
+template <class Job>
+struct LuMemberPerThread {
+  Job job;
+  SizeRange sizes;
+
+  KOKKOS_FUNCTION void operator()(Index member) const {
+    if (sizes.holds(Job::size_of(job.sized()[member]))) job.run(OneThread{}, member);
   }
-  [[nodiscard]] Index size(Index member) const { return size_of(a.on_host(member)); }
 };
 
-/// Solves for each member's B, unless there is an `info` and it is not zero.
-template <class T>
-struct LuSolveJob {
-  Op op;
-  Members<const T> a;
-  Matrix<const int> pivots;
-  Vector<const int> info;
-  Members<T> b;
-
-  KOKKOS_FUNCTION static Index size_of(const Matrix<T>& sides) {
-    return sides.empty() ? 0 : sides.rows * larger(sides.cols, sides.rows / tuning::lu_solve_part);
-  }
-  [[nodiscard]] Index size(Index member) const { return size_of(b.on_host(member)); }
-};
-
-template <class Int, class T>
-KOKKOS_FUNCTION Vector<Int> pivots_of(const Matrix<Int>& pivots, Index member, const Matrix<T>& a) {
-  return pivots.transposed().column(member).segment(0, smaller(a.rows, a.cols));
-}
-
-/// Takes the members from `first` on whose size is in [least, limit).
+/// Only a Staged team solves for B too.
 template <class Exec, class T, bool Staged>
 struct FactorMembers {
   LuFactorJob<T> job;
-  Index least;
-  Index limit;
+  SizeRange sizes;
   Index first;
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
     const Index member = first + team.league_rank();
     const Matrix<T> home = job.a[member];
-    if (job.size_of(home) < least || job.size_of(home) >= limit) return;
-    const Bench<Exec, T, Staged> bench(team);
-    const Matrix<T> a = bench.fetch(home);
-    team.team_barrier();
-    const int info = crew_factor_and_solve(WholeTeam<Member<Exec>>(team), a,
-                                           pivots_of(job.pivots, member, a), job.b[member]);
-    bench.put_back(a, home);
+    if (!sizes.holds(job.size_of(home))) return;
+    const WholeTeam<Member<Exec>> crew(team);
+    const Vector<int> pivots = pivots_of(job.pivots, member, home);
+    int info = 0;
+    if constexpr (Staged) {
+      const Bench<Exec, T, true> bench(team);
+      const Matrix<T> a = bench.fetch(home);
+      team.team_barrier();
+      info = crew_factor_and_solve(crew, a, pivots, job.b[member]);
+      bench.put_back(a, home);
+    } else {
+      info = crew_factor_lu<long_block_of<T>>(crew, home, pivots);
+    }
     Kokkos::single(Kokkos::PerTeam(team), [&] { job.info[member] = info; });
   }
 };
 
-/// Takes the members from `first` on whose size is below `limit`. Ragged members take different
-/// steps, so their squad is the whole team.
+/// Ragged members take different steps, so their squad must be the whole team.
 template <class Exec, class T>
 struct SolveMembers {
   LuSolveJob<T> job;
-  Index limit;
+  SizeRange sizes;
   int squads;
   bool interleaved;  // neighbouring threads take neighbouring members
   Index first;
@@ -84,11 +67,10 @@ struct SolveMembers {
     const Index wanted = first + Index{team.league_rank()} * squads + squad;
     const Index member = smaller(wanted, job.a.count() - 1);
     const Matrix<T> b = job.b[member];
-    if (b.empty() || job.size_of(b) >= limit) return;
-    const bool idle = member != wanted || (job.info.size > 0 && job.info[member] != 0);
+    if (!sizes.holds(job.size_of(b))) return;
+    const Squad<Member<Exec>> crew(team, rank, size, member != wanted || job.skips(member));
     const Matrix<const T> lu = job.a[member];
-    crew_solve_lu(Squad<Member<Exec>>(team, rank, size, idle), job.op, lu,
-                  pivots_of(job.pivots, member, lu), b);
+    crew_solve_lu<long_block_of<T>>(crew, job.op, lu, pivots_of(job.pivots, member, lu), b);
   }
 };
 
@@ -98,73 +80,72 @@ inline int threads_between(int least, Index wanted, int most) {
       std::bit_ceil(static_cast<unsigned>(std::clamp<Index>(wanted, least, most))));
 }
 
-/// Launches as often as it takes for an int to count the teams. Ragged members are uneven work.
-template <int Threads, class Exec, class Kernel>
+/// Launches as often as it takes for an int to count the teams.
+template <class Exec, class Kernel>
 void launch_on_members(const Exec& exec, const char* label, Kernel kernel, int threads,
                        int members_per_team, std::size_t scratch) {
   constexpr Index most = 1 << 30;
   const Index count = kernel.job.a.count();
   for (kernel.first = 0; kernel.first < count; kernel.first += most) {
     const Index teams = divide_up(smaller(count - kernel.first, most), members_per_team);
-    Kokkos::parallel_for(label,
-                         team_policy<RegistersFor<Threads>, Kokkos::Schedule<Kokkos::Dynamic>>(
-                             exec, teams, {threads}, scratch),
+    Kokkos::parallel_for(label, team_policy<RegistersFor<512>>(exec, teams, {threads}, scratch),
                          kernel);
   }
 }
 
-/// The largest size in [least, limit) that a member has, or -1.
-template <class Job>
-Index largest_size(const Job& job, Index least, Index limit) {
-  Index largest = -1;
-  for (Index member = 0; member < job.a.shapes(); ++member) {
-    const Index size = job.size(member);
-    if (size >= least && size < limit) largest = larger(largest, size);
-  }
-  return largest;
+/// Ragged members are uneven work, so a CPU's threads take them as they become free.
+template <class Exec, class Job>
+void run_lu_in_threads(const Exec& exec, const Job& job, SizeRange sizes) {
+  if (largest_size(job, sizes) < 0) return;
+  Kokkos::parallel_for("gabbro::batched_lu",
+                       range_policy<Kokkos::Schedule<Kokkos::Dynamic>>(exec, job.a.count()),
+                       LuMemberPerThread<Job>{job, sizes});
 }
 
 /// Runs the members whose size is below `limit`, with a launch for each class of sizes that occurs.
 template <class Exec, class T>
-void run_lu_in_teams(const Exec& exec, const LuFactorJob<T>& job, Index limit) {
-  Index least = 0;
-  const auto run_class = [&](auto staged, Index class_limit) {
-    const FactorMembers<Exec, T, decltype(staged)::value> kernel{job, least,
-                                                                 smaller(class_limit, limit), 0};
-    const Index size = largest_size(job, least, kernel.limit);
-    least = class_limit;
+void run_small_lu(const Exec& exec, const LuFactorJob<T>& job, Index limit) {
+  SizeRange sizes{0, uses_simd<Exec>() ? limit : tuning::lu_thread_member + 1};
+  run_lu_in_threads(exec, job, sizes);
+  const auto run_next_class = [&](auto staged, Index class_limit, int entries_per_thread) {
+    sizes = {sizes.limit, larger(sizes.limit, smaller(class_limit, limit))};
+    const Index size = largest_size(job, sizes);
     if (size < 0) return;
-    const int threads = threads_between(32, size / tuning::lu_thread_entries, tuning::lu_team_size);
-    launch_on_members<2 * tuning::lu_team_size>(exec, "gabbro::batched_lu", kernel, threads, 1,
-                                                staged ? scratch_bytes<T>(size) : 0);
+    launch_on_members(exec, "gabbro::batched_lu",
+                      FactorMembers<Exec, T, decltype(staged)::value>{job, sizes, 0},
+                      threads_between(32, size / entries_per_thread, tuning::lu_team_size), 1,
+                      staged ? scratch_bytes<T>(size) : 0);
   };
-  for (const int bytes : tuning::lu_ragged_bytes)
-    run_class(std::true_type(), bytes / sizeof(T) + 1);
-  run_class(std::false_type(), limit);
+  for (const Index bytes : tuning::lu_ragged_bytes) {
+    run_next_class(std::true_type(), bytes / Index{sizeof(T)} + 1,
+                   tuning::lu_staged_thread_entries);
+  }
+  run_next_class(std::false_type(), limit, tuning::lu_thread_entries);
 }
 
 template <class Exec, class T>
-void run_lu_in_teams(const Exec& exec, const LuSolveJob<T>& job, Index limit) {
-  const Index size = largest_size(job, 1, limit);
+void run_small_lu(const Exec& exec, const LuSolveJob<T>& job, Index limit) {
+  if (uses_simd<Exec>()) return run_lu_in_threads(exec, job, {1, limit});
+  const SizeRange sizes{job.a.ragged ? tuning::lu_thread_solve + 1 : 1, limit};
+  run_lu_in_threads(exec, job, {1, sizes.least});
+  const Index size = largest_size(job, sizes);
   if (size < 0) return;
+
   const Batch<const T>& a = job.a.batch;
+  const bool interleaved = a.stride < smaller(a.first.row_stride, a.first.col_stride);
   constexpr int most = tuning::lu_solve_team_size;
-  int threads = threads_between(32, size / tuning::lu_solve_thread_entries, most);
+  int threads = threads_between(32, size / tuning::lu_squad_rows, most);
   int squads = 1;
   if (!job.a.ragged) {
-    const Index entries = a.first.rows * job.b.batch.first.cols;
-    const int squad =
-        threads_between(1,
-                        larger(entries / tuning::lu_solve_thread_entries,
-                               smaller(entries / 2, tuning::lu_solve_threads / a.count)),
-                        most);
+    const Matrix<T> b = job.b.batch.first;
+    const Index for_rows =
+        divide_up(b.rows, interleaved ? tuning::lu_interleaved_squad_rows : tuning::lu_squad_rows);
+    const Index to_fill = smaller(b.rows * b.cols / 2, tuning::lu_solve_threads / a.count);
     threads = static_cast<int>(std::bit_floor(static_cast<unsigned>(team_size(exec, {most}))));
-    squads = larger(threads / squad, 1);
+    squads = larger(threads / threads_between(1, std::max({for_rows, b.cols, to_fill}), most), 1);
   }
-  const bool interleaved = a.stride < smaller(a.first.row_stride, a.first.col_stride);
-  launch_on_members<4 * most>(exec, "gabbro::batched_getrs",
-                              SolveMembers<Exec, T>{job, limit, squads, interleaved, 0}, threads,
-                              squads, 0);
+  launch_on_members(exec, "gabbro::batched_getrs",
+                    SolveMembers<Exec, T>{job, sizes, squads, interleaved, 0}, threads, squads, 0);
 }
 
 }  // namespace gabbro::impl

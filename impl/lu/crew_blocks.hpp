@@ -2,6 +2,7 @@
 // terms in the same order, so that equal rows stay equal, and cancel exactly.
 #pragma once
 
+#include <gabbro/impl/core/crew.hpp>
 #include <gabbro/impl/core/matrix.hpp>
 
 namespace gabbro::impl {
@@ -64,6 +65,25 @@ KOKKOS_FORCEINLINE_FUNCTION void subtract_in_tiles(const Crew& crew, const Matri
     GABBRO_UNROLL
     for (int e = 0; e < Height * Width; ++e) c(row(e / Width), col(e % Width)) = sums[e];
   });
+}
+
+/// A thread on its own has no neighbours, and goes straight down each column.
+template <int Depth, int Height, int Width, class T>
+KOKKOS_FORCEINLINE_FUNCTION void subtract_in_tiles(const OneThread& /*thread*/,
+                                                   const Matrix<const T>& l,
+                                                   const Matrix<const T>& u, const Matrix<T>& c,
+                                                   bool /*down_columns*/) {
+  for (Index j = 0; j < c.cols; ++j) {
+    T negated[Depth];
+    GABBRO_UNROLL
+    for (int p = 0; p < Depth; ++p) negated[p] = -u(p, j);
+    for (Index i = 0; i < c.rows; ++i) {
+      T sum = c(i, j);
+      GABBRO_UNROLL
+      for (int p = 0; p < Depth; ++p) sum = multiply_add(l(i, p), negated[p], sum);
+      c(i, j) = sum;
+    }
+  }
 }
 
 }  // namespace gabbro::impl

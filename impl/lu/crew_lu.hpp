@@ -9,19 +9,6 @@
 
 namespace gabbro::impl {
 
-/// The columns in a block, and the tile that a worker updates with them.
-template <int Depth, int Height, int Width>
-struct Blocking {
-  static constexpr int depth = Depth;
-  static constexpr int height = Height;
-  static constexpr int width = Width;
-};
-
-template <class T>
-using FactorBlocking = Blocking<tuning::lu_crew_block, 4, is_complex<T> ? 2 : 4>;
-template <class T>
-using SolveBlocking = Blocking<tuning::lu_crew_block, 2, 1>;
-
 /// Eliminates the first column of a block of at most Depth below its first row. Returns the
 /// largest of the entries that this leaves in the second column, if there is one.
 template <int Depth, class Crew, class T>
@@ -59,15 +46,15 @@ KOKKOS_FORCEINLINE_FUNCTION void swap_entries(T& x, T& y) {
 }
 
 /// Returns LAPACK's info on every worker, after a barrier.
-template <class T, class Sizes = FactorBlocking<T>, class Crew>
+template <int Block = tuning::lu_crew_block, class Crew, class T>
 KOKKOS_FORCEINLINE_FUNCTION int crew_factor_lu(const Crew& crew, const Matrix<T>& a,
                                                const Vector<int>& pivots) {
   const auto rows = static_cast<int>(a.rows);
   const auto cols = static_cast<int>(a.cols);
   const int steps = smaller(rows, cols);
   int info = 0;
-  for (int first = 0; first < steps; first += Sizes::depth) {
-    const int width = smaller(steps - first, Sizes::depth);
+  for (int first = 0; first < steps; first += Block) {
+    const int width = smaller(steps - first, Block);
     const int end = first + width;
     auto largest = crew.template join<Largest<int>>(first, rows, [&](int i, Largest<int>& so_far) {
       so_far.join({pivot_key(a(i, first)), i - first});
@@ -81,15 +68,15 @@ KOKKOS_FORCEINLINE_FUNCTION int crew_factor_lu(const Crew& crew, const Matrix<T>
         if (pivot != j) swap_entries(a(j, k), a(pivot, k));
       });
       crew.barrier();
-      largest = eliminate_in_block<Sizes::depth>(crew, a.block(j, j, rows - j, end - j));
+      largest = eliminate_in_block<Block>(crew, a.block(j, j, rows - j, end - j));
     }
     if (end == cols) break;
     const Matrix<const T> l = a.block(first, first, rows - first, width).as_const();
     const Matrix<T> u = a.block(first, end, width, cols - end);
-    solve_in_registers<Sizes::depth>(crew, l.row_range(0, width), Diag::Unit, u);
+    solve_in_registers<Block>(crew, l.row_range(0, width), Diag::Unit, u);
     crew.barrier();
-    subtract_in_tiles<Sizes::depth, Sizes::height, Sizes::width>(
-        crew, l.from(width, 0), u.as_const(), a.from(end, end), a.column_major());
+    subtract_in_tiles<Block, 4, 2>(crew, l.from(width, 0), u.as_const(), a.from(end, end),
+                                   a.column_major());
     crew.barrier();
   }
   crew.barrier();
@@ -97,19 +84,19 @@ KOKKOS_FORCEINLINE_FUNCTION int crew_factor_lu(const Crew& crew, const Matrix<T>
 }
 
 /// x = L^-1 x, for the lower triangle of a square matrix. Ends with a barrier.
-template <class Sizes, class Crew, class T>
+template <int Block, class Crew, class T>
 KOKKOS_FORCEINLINE_FUNCTION void crew_substitute(const Crew& crew, const Matrix<const T>& l,
                                                  Diag diag, const Matrix<T>& x) {
   const auto order = static_cast<int>(l.rows);
-  for (int first = 0; first < order; first += Sizes::depth) {
-    const int width = smaller(order - first, Sizes::depth);
+  for (int first = 0; first < order; first += Block) {
+    const int width = smaller(order - first, Block);
     const int end = first + width;
     const Matrix<T> solved = x.row_range(first, width);
-    solve_in_registers<Sizes::depth>(crew, l.block(first, first, width, width), diag, solved);
+    solve_in_registers<Block>(crew, l.block(first, first, width, width), diag, solved);
     crew.barrier();
     if (end == order) break;
-    subtract_in_tiles<Sizes::depth, Sizes::height, Sizes::width>(
-        crew, l.from(end, first), solved.as_const(), x.from(end, 0), x.column_major());
+    subtract_in_tiles<Block, 2, 1>(crew, l.from(end, first), solved.as_const(), x.from(end, 0),
+                                   x.column_major());
     crew.barrier();
   }
 }
@@ -138,7 +125,7 @@ KOKKOS_FORCEINLINE_FUNCTION void crew_conjugate(const Crew& crew, const Matrix<T
 }
 
 /// b = op(A)^-1 b from A's factors. Ends with a barrier. The steps depend only on op and the order.
-template <class T, class Sizes = SolveBlocking<T>, class Crew>
+template <int Block = tuning::lu_crew_block, class Crew, class T>
 KOKKOS_FORCEINLINE_FUNCTION void crew_solve_lu(const Crew& crew, Op op, const Matrix<const T>& lu,
                                                const Vector<const int>& pivots,
                                                const Matrix<T>& b) {
@@ -147,8 +134,8 @@ KOKKOS_FORCEINLINE_FUNCTION void crew_solve_lu(const Crew& crew, Op op, const Ma
   if (conjugated) crew_conjugate(crew, b);
   if (!transposed) crew_swap_rows(crew, pivots, false, b);
   const Matrix<const T> factors = transposed ? lu.transposed() : lu;
-  crew_substitute<Sizes>(crew, factors, transposed ? Diag::NonUnit : Diag::Unit, b);
-  crew_substitute<Sizes>(crew, factors.reversed(), transposed ? Diag::Unit : Diag::NonUnit,
+  crew_substitute<Block>(crew, factors, transposed ? Diag::NonUnit : Diag::Unit, b);
+  crew_substitute<Block>(crew, factors.reversed(), transposed ? Diag::Unit : Diag::NonUnit,
                          b.reversed(true, false));
   if (transposed) crew_swap_rows(crew, pivots, true, b);
   if (conjugated) crew_conjugate(crew, b);
