@@ -46,9 +46,9 @@ Entries<T> entries_of(const Product<T>& product, bool are_read) {
   return {product.c.first, product.triangular(), product.uplo, are_read};
 }
 
-template <int Tile, class Exec, class T>
+template <int Tile, bool TakesSymmetric, class Exec, class T>
 void launch_tiles(const Exec& exec, const Product<T>& product) {
-  using Kernel = TileProduct<Exec, T, Tile>;
+  using Kernel = TileProduct<Exec, T, Tile, TakesSymmetric>;
   const int tiles = count_tiles(product, Tile);
   for_each_launch(product, tiles, [&](const Product<T>& part) {
     Kokkos::parallel_for(
@@ -78,9 +78,10 @@ void launch_teams(const Exec& exec, const Product<T>& product) {
     });
   } else if (smaller(c.rows, c.cols) >= tuning::wide_tile_side &&
              c.rows * c.cols * product.c.count >= tuning::wide_tile_entries) {
-    launch_tiles<64>(exec, product);
+    (product.has_symmetric_operand() ? launch_tiles<64, true, Exec, T>
+                                     : launch_tiles<64, false, Exec, T>)(exec, product);
   } else {
-    launch_tiles<32>(exec, product);
+    launch_tiles<32, true>(exec, product);
   }
 }
 

@@ -8,14 +8,17 @@ namespace gabbro::impl {
 
 /// Panels of both operands are packed into scratch, so that only their loads see strides and
 /// symmetry. Each worker keeps the sums of a few rows and columns, spread over the tile.
-template <class Exec, class T, int Tile>
+///
+/// Without symmetric operands, how a worker loads is the same for every panel, and is worked out
+/// once.
+template <class Exec, class T, int Tile, bool TakesSymmetric>
 struct TileProduct {
   static constexpr int own_rows = 4;
   static constexpr int own_cols = Tile > 32 && sizeof(T) <= 8 ? 8 : 4;
   static constexpr int workers_down = Tile / own_rows;
   static constexpr int workers_across = Tile / own_cols;
   static constexpr int workers = workers_down * workers_across;
-  static constexpr int resident_threads = is_complex<T> && Tile == 32 ? 384 : 512;
+  static constexpr int resident_threads = sizeof(T) == 4 || workers == 256 ? 512 : 384;
   // The panels fit the 32 KB of scratch that all backends grant.
   static constexpr int depth = (sizeof(T) > 8 ? 512 : 1024) / Tile;
   static constexpr int pitch = Tile + 1;  // odd, to spread rows over the banks
@@ -40,34 +43,41 @@ struct TileProduct {
 
     T* const packed_x = team_scratch<T>(team, scratch_size);
     T* const packed_y = packed_x + depth * pitch;
-    Workers<Exec, workers, Sums> all(team);
+    Workers<Exec, workers, Registers> all(team);
     for (int t = 0; t < terms; ++t) {
       const bool mirror = t == 1;  // in which the operands trade places
       const bool conjugated = mirror && product.hermitian();
       const T alpha = conjugate_if(conjugated, product.w.alpha);
-      for (Index k = 0; k < product.depth(); k += depth) {
-        const auto steps = static_cast<int>(smaller(product.depth() - k, depth));
-        all.each([&](int worker, Sums& /*sums*/) {
-          // Both loads come first, so that a GPU waits for memory once.
-          const Share x = load(worker, product.w.x, member, mirror ? j : i, k, steps);
-          const Share y = load(worker, product.w.y, member, mirror ? i : j, k, steps);
-          x.pack(mirror ? packed_y : packed_x, conjugated, [](T entry) { return entry; });
-          y.pack(mirror ? packed_x : packed_y, conjugated,
-                 [&](T entry) { return times(alpha, entry); });
-        });
-        team.team_barrier();
-        all.each([&](int worker, Sums& sums) {
-          if (row_of(worker) < rows && col_of(worker) < cols) {
-            accumulate(packed_x + row_of(worker), packed_y + col_of(worker), steps, sums);
+      const auto steps_from = [&](Index k) {
+        return static_cast<int>(smaller(product.depth() - k, depth));
+      };
+      // Each panel is loaded while the one before it is multiplied.
+      for (Index k = -depth; k < product.depth(); k += depth) {
+        if (k >= 0) {
+          all.each([&](int /*worker*/, Registers& own) {
+            own.x.pack(mirror ? packed_y : packed_x, conjugated, [](T entry) { return entry; });
+            own.y.pack(mirror ? packed_x : packed_y, conjugated,
+                       [&](T entry) { return times(alpha, entry); });
+          });
+          team.team_barrier();
+        }
+        all.each([&](int worker, Registers& own) {
+          if (const Index next = k + depth; next < product.depth()) {
+            own.x = load(worker, product.w.x, member, mirror ? j : i, next, steps_from(next));
+            own.y = load(worker, product.w.y, member, mirror ? i : j, next, steps_from(next));
+          }
+          if (k >= 0 && row_of(worker) < rows && col_of(worker) < cols) {
+            accumulate(packed_x + row_of(worker), packed_y + col_of(worker), steps_from(k),
+                       own.sums);
           }
         });
-        team.team_barrier();
+        if (k >= 0) team.team_barrier();
       }
     }
     if constexpr (can_fold) {
       if (folds) fold(team, all, packed_x);
     }
-    all.each([&](int worker, Sums& sums) { store(worker, sums, c, rows, cols, diagonal); });
+    all.each([&](int worker, Registers& own) { store(worker, own.sums, c, rows, cols, diagonal); });
   }
 
  private:
@@ -91,6 +101,12 @@ struct TileProduct {
         panel[first + e * step] = scale(conjugate_if(conjugated != conjugated_again, entries[e]));
       }
     }
+  };
+
+  struct Registers {
+    Sums sums;
+    Share x;
+    Share y;
   };
 
   // Workers form squares of four. A GPU serves two lanes in a square with one read of scratch.
@@ -122,8 +138,9 @@ struct TileProduct {
                                                 int member, Index first_row, Index first_step,
                                                 int steps) {
     const Matrix<const T> stored = operand.batch[member];
-    const bool above = operand.symmetric() && first_row + Tile <= first_step;
-    const bool crosses = operand.symmetric() && !above && first_row < first_step + depth;
+    const bool symmetric = TakesSymmetric && operand.symmetric();
+    const bool above = symmetric && first_row + Tile <= first_step;
+    const bool crosses = symmetric && !above && first_row < first_step + depth;
     const Matrix<const T> x = above ? stored.transposed() : stored;
     const auto rows = static_cast<int>(smaller(x.rows - first_row, Tile));
     const bool down = x.column_major();
@@ -170,16 +187,16 @@ struct TileProduct {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void fold(const Member<Exec>& team, Workers<Exec, workers, Sums>& all,
-                                        T* scratch) const {
-    all.each([&](int worker, Sums& sums) {
+  KOKKOS_FORCEINLINE_FUNCTION void fold(const Member<Exec>& team,
+                                        Workers<Exec, workers, Registers>& all, T* scratch) const {
+    all.each([&](int worker, Registers& own) {
       T* const mine = scratch + col_of(worker) * pitch + row_of(worker);
-      each_sum(sums, [&](T& sum, int i, int j) { mine[j * pitch + i] = sum; });
+      each_sum(own.sums, [&](T& sum, int i, int j) { mine[j * pitch + i] = sum; });
     });
     team.team_barrier();
-    all.each([&](int worker, Sums& sums) {
+    all.each([&](int worker, Registers& own) {
       const T* const mirror = scratch + row_of(worker) * pitch + col_of(worker);
-      each_sum(sums, [&](T& sum, int i, int j) {
+      each_sum(own.sums, [&](T& sum, int i, int j) {
         sum += conjugate_if(product.hermitian(), mirror[i * pitch + j]);
       });
     });
