@@ -110,7 +110,7 @@ void factor_members(const Exec& exec, const char* routine, const LuFactorJob<T>&
   if (job.a.count() == 0) return;
   if constexpr (cuda::has_kernels<Exec>) {
     if (current_path() == Path::Best && !job.a.ragged && !job.pivots.empty() &&
-        job.size(0) < large_lu_size<Exec>(job)) {
+        size_bound(job) < large_lu_size<Exec>(job)) {
       const LuBatch<T> batch{job.a.batch, job.pivots, job.info, job.b.batch};
       const cuda::BatchKernel kernel = cuda::batch_kernel_for(exec, batch);
       if (kernel != cuda::BatchKernel::None) {
