@@ -76,6 +76,7 @@ TYPED_TEST(OneLu, GetrfOfLeavesTooTallForRegisters) {
   expect_getrf_takes_every_input<T>(tuning::leaf_grid_blocks * tuning::leaf_most_rows + 10, 21);
   expect_getrf_takes<T>(LuInput::Random, 70000, 70, Layout::Strided);
   for (const Index m : {270000, 600000}) expect_getrf_takes<T>(LuInput::Random, m, 17);
+  for (const Index m : {270000, 330000}) expect_getrf_takes<T>(LuInput::Random, m, 17, Layout::Row);
   expect_getrf_takes<T>(LuInput::Tied, 2400000, tuning::tall_leaf_narrowest + 1);
 }
 

@@ -73,7 +73,9 @@ inline constexpr int leaf_least_cluster_rows = 128;
 inline constexpr int leaf_least_grid_rows = 256;
 inline constexpr int leaf_most_rows = 512;
 /// A taller leaf is halved until this part of its rows fits shared memory, or it is this narrow.
+/// The others cost more if they are stored by rows.
 inline constexpr double tall_leaf_shared_part = 0.4;
+inline constexpr double tall_leaf_shared_part_by_rows = 0.75;
 inline constexpr int tall_leaf_narrowest = 4;
 /// Columns factored before the rest gets one large product.
 inline constexpr int panel_block = 128;

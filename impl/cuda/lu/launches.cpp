@@ -41,9 +41,10 @@ bool launch_tall_leaf(const Kokkos::Cuda& exec, const Panel<T>& panel, Columns l
   const std::size_t row_bytes = leaf.width() * sizeof(T);
   const std::size_t room = device.sharedMemPerBlockOptin - sizeof(TallLeafState<T>);
   const int shared_rows = smaller(slab_rows, static_cast<int>(room / row_bytes));
+  const double least_part = panel.a.column_major() ? tuning::tall_leaf_shared_part
+                                                   : tuning::tall_leaf_shared_part_by_rows;
   if (leaf.width() > tall_leaf_width<T> ||
-      (leaf.width() > tuning::tall_leaf_narrowest &&
-       shared_rows < tuning::tall_leaf_shared_part * slab_rows)) {
+      (leaf.width() > tuning::tall_leaf_narrowest && shared_rows < least_part * slab_rows)) {
     return false;
   }
   const Launch how{divide_up(rows, slab_rows), tall_leaf_threads,
