@@ -1,0 +1,253 @@
+// LU inside a kernel: by teams of many shapes, in global and in scratch memory, and by one thread.
+#include <gabbro/team.hpp>
+#include <support/device_data.hpp>
+#include <support/lu_cases.hpp>
+
+namespace gabbro::test {
+
+enum class LuCall { Getrf, Getrs, Gesv };
+
+struct LuCrew {
+  int threads;
+  int lanes;
+  bool in_scratch = false;
+  bool serial = false;
+};
+
+/// Makes one call for each member.
+template <class T>
+struct TeamLuKernel {
+  using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
+  using Scratch = Kokkos::View<T**, typename Exec::scratch_memory_space, Kokkos::MemoryUnmanaged>;
+
+  LuCrew crew;
+  LuCall what;
+  Op op;
+  StridedView<T***> a;
+  StridedView<int***> pivots;
+  StridedView<T***> b;
+  StridedView<int***> info;  // what each lane of each thread was told
+
+  template <class A, class Pivots, class B>
+  KOKKOS_FUNCTION int call(const Member& team, const A& lu, const Pivots& rows,
+                           const B& sides) const {
+    if (what == LuCall::Getrf) return team::getrf(team, lu, rows);
+    if (what == LuCall::Gesv) return team::gesv(team, lu, rows, sides);
+    team::getrs(team, op, typename A::const_type(lu), typename Pivots::const_type(rows), sides);
+    return 0;
+  }
+
+  template <class A, class Pivots, class B>
+  KOKKOS_FUNCTION int call_alone(const A& lu, const Pivots& rows, const B& sides) const {
+    if (what == LuCall::Getrf) return serial::getrf(lu, rows);
+    if (what == LuCall::Gesv) return serial::gesv(lu, rows, sides);
+    serial::getrs(op, lu, rows, sides);
+    return 0;
+  }
+
+  template <class From, class To>
+  KOKKOS_FUNCTION static void copy(const Member& team, const From& from, const To& to) {
+    const int rows = to.extent_int(0);
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, rows * to.extent_int(1)),
+                         [&](int i) { to(i % rows, i / rows) = from(i % rows, i / rows); });
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION int run(const Member& team) const {
+    const auto own_a = Kokkos::subview(a, team.league_rank(), Kokkos::ALL, Kokkos::ALL);
+    const auto own_pivots = Kokkos::subview(pivots, team.league_rank(), Kokkos::ALL, 0);
+    const auto own_b = Kokkos::subview(b, team.league_rank(), Kokkos::ALL, Kokkos::ALL);
+    if (crew.serial) return call_alone(own_a, own_pivots, own_b);
+    if (!crew.in_scratch && b.extent(2) == 1) {
+      return call(team, own_a, own_pivots, Kokkos::subview(own_b, Kokkos::ALL, 0));
+    }
+    if (!crew.in_scratch) return call(team, own_a, own_pivots, own_b);
+    const Scratch near_a(team.team_scratch(0), a.extent(1), a.extent(2));
+    const Scratch near_b(team.team_scratch(0), b.extent(1), b.extent(2));
+    copy(team, own_a, near_a);
+    copy(team, own_b, near_b);
+    team.team_barrier();
+    const int result = call(team, near_a, own_pivots, near_b);
+    copy(team, near_a, own_a);  // after the call's own barrier
+    copy(team, near_b, own_b);
+    return result;
+  }
+
+  KOKKOS_FUNCTION void operator()(const Member& team) const {
+    const int result = run(team);
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, crew.lanes), [&](int lane) {
+      info(team.league_rank(), team.team_rank(), lane) = result;
+    });
+  }
+};
+
+/// Returns each member's info, on which all lanes must agree.
+template <class T>
+std::vector<int> call_lu_in_kernel(LuCrew crew, LuCall what, Op op, const DeviceBatch<T>& a,
+                                   const DeviceBatch<int>& pivots, const DeviceBatch<T>& b) {
+  using Scratch = typename TeamLuKernel<T>::Scratch;
+  const int count = a.view().extent_int(0);
+  const DeviceBatch<int> info(HostBatch<int>::filled(count, crew.threads, crew.lanes, -1));
+  const TeamLuKernel<T> kernel{crew, what, op, a.view(), pivots.view(), b.view(), info.view()};
+  Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<256, 1>> policy(count, crew.threads, crew.lanes);
+  if (crew.in_scratch) {
+    policy.set_scratch_size(
+        0, Kokkos::PerTeam(Scratch::shmem_size(kernel.a.extent(1), kernel.a.extent(2)) +
+                           Scratch::shmem_size(kernel.b.extent(1), kernel.b.extent(2))));
+  }
+  Kokkos::parallel_for("test", policy, kernel);
+
+  const HostBatch<int> told = info.read();
+  std::vector<int> infos(count);
+  for (int member = 0; member < count; ++member) {
+    infos[member] = told(member, 0, 0);
+    EXPECT_EQ(told[member].values, std::vector<int>(told.rows * told.cols, infos[member]));
+  }
+  return infos;
+}
+
+namespace {
+
+void for_each_lu_crew(const std::function<void(LuCrew)>& body) {
+  using Shapes = std::vector<std::pair<int, int>>;
+  const Shapes shapes = on_gpu ? Shapes{{1, 1}, {1, 32}, {3, 4}, {5, 32}, {37, 1}, {32, 8}}
+                               : Shapes{{1, 1}, {1, 8}, {std::min(2, Exec().concurrency()), 4}};
+  for (const auto& [threads, lanes] : shapes) {
+    for (const bool in_scratch : {false, true}) {
+      SCOPED_TRACE(text(threads, " threads of ", lanes, " lanes", in_scratch ? ", scratch" : ""));
+      body({threads, lanes, in_scratch});
+    }
+  }
+  SCOPED_TRACE("serial");
+  body({.threads = 1, .lanes = 1, .serial = true});
+}
+
+/// One member of each kind of hard input, and right-hand sides for them.
+template <class T>
+class TeamLuProblem {
+ public:
+  TeamLuProblem(Index m, Index n, Index sides, Layout layout)
+      : layout_(layout), a_{count, m, n, {}}, b_(HostBatch<T>::random(count, m, sides, 2)) {
+    for (int member = 0; member < count; ++member) {
+      const auto matrix = oracle::lu_input<Host<T>>(input(member), m, n, member + 1);
+      a_.values.insert(a_.values.end(), matrix.values.begin(), matrix.values.end());
+    }
+  }
+
+  /// getrf and, if the members are square, getrs with every op and gesv.
+  void check(LuCrew crew) const {
+    const bool square = a_.rows == a_.cols;
+    const DeviceBatch<T> a(a_, layout_);
+    const DeviceBatch<T> b(b_, layout_);
+    const DeviceBatch<int> pivots(HostBatch<int>::filled(count, std::min(a_.rows, a_.cols), 1, -1),
+                                  layout_);
+    const std::vector<int> info = call_lu_in_kernel(crew, LuCall::Getrf, {}, a, pivots, b);
+    expect_factors(a.read(), pivots.read(), info);
+    if (!square) return;
+
+    for (const Op op : {Op::NoTrans, Op::Trans, Op::ConjTrans}) {
+      call_lu_in_kernel(crew, LuCall::Getrs, op, a, pivots, b);
+      expect_solutions(op, b.read(), info);
+      b.write(b_);
+    }
+    a.write(a_);
+    EXPECT_EQ(call_lu_in_kernel(crew, LuCall::Gesv, {}, a, pivots, b), info);
+    expect_factors(a.read(), pivots.read(), info);
+    const HostBatch<T> x = b.read();
+    expect_solutions(Op::NoTrans, x, info);
+    for (int member = 0; member < count; ++member) {
+      EXPECT_TRUE(info[member] == 0 || x[member].values == b_[member].values) << input(member);
+    }
+  }
+
+ private:
+  static constexpr int count = oracle::lu_input_count;
+  static oracle::LuInput input(int member) { return static_cast<oracle::LuInput>(member); }
+
+  void expect_factors(const HostBatch<T>& lu, const HostBatch<int>& pivots,
+                      const std::vector<int>& info) const {
+    for (int i = 0; i < count; ++i) {
+      EXPECT_EQ(oracle::lu_fault(input(i), a_[i], lu[i], pivots[i].values, info[i]), "")
+          << input(i);
+    }
+  }
+
+  void expect_solutions(Op op, const HostBatch<T>& x, const std::vector<int>& info) const {
+    for (int i = 0; i < count; ++i) {
+      if (info[i] != 0 || !oracle::is_solvable(input(i))) continue;
+      EXPECT_LT(oracle::solve_error(op, a_[i], x[i], b_[i]), oracle::lu_limit<Host<T>>)
+          << input(i) << ", op " << static_cast<int>(op);
+    }
+  }
+
+  Layout layout_;
+  HostBatch<T> a_;
+  HostBatch<T> b_;
+};
+
+template <class T>
+void expect_crews_to_factor_and_solve(Index m, Index n, Index sides, Layout layout) {
+  SCOPED_TRACE(text(m, " x ", n, ", ", sides, " right-hand sides, ", layout));
+  const TeamLuProblem<T> problem(m, n, sides, layout);
+  for_each_lu_crew([&](LuCrew crew) { problem.check(crew); });
+}
+
+GABBRO_SCALAR_SUITE(TeamLu);
+
+TYPED_TEST(Small, TeamLu) {
+  expect_crews_to_factor_and_solve<TypeParam>(10, 10, 2, Layout::Column);
+  expect_crews_to_factor_and_solve<TypeParam>(6, 11, 1, Layout::Row);
+}
+
+TYPED_TEST(TeamLu, BothSidesOfABlock) {
+  constexpr int block = impl::tuning::lu_crew_block;
+  for (const int n : {1, block - 1, block, block + 1, 2 * block}) {
+    expect_crews_to_factor_and_solve<TypeParam>(n, n, 1, Layout::Row);
+  }
+}
+
+TYPED_TEST(TeamLu, AnyShapeAndLayout) {
+  expect_crews_to_factor_and_solve<TypeParam>(35, 35, 1, Layout::Row);
+  expect_crews_to_factor_and_solve<TypeParam>(13, 13, 37, Layout::BatchFastest);
+  expect_crews_to_factor_and_solve<TypeParam>(70, 9, 1, Layout::Padded);
+  expect_crews_to_factor_and_solve<TypeParam>(7, 40, 1, Layout::Strided);
+}
+
+TEST(TeamLuShapes, EmptySizesAreValid) {
+  using T = AnyScalar;
+  const auto info_of = [](LuCrew crew, LuCall what, Index m, Index n, Index sides) {
+    const DeviceBatch<T> a(HostBatch<T>::random(1, m, n, 1));
+    const DeviceBatch<T> b(HostBatch<T>::random(1, m, sides, 2));
+    const DeviceBatch<int> pivots(HostBatch<int>::filled(1, std::min(m, n), 1, -1));
+    return call_lu_in_kernel(crew, what, Op::Trans, a, pivots, b)[0];
+  };
+  for_each_lu_crew([&](LuCrew crew) {
+    EXPECT_EQ(info_of(crew, LuCall::Getrf, 0, 3, 2), 0);
+    EXPECT_EQ(info_of(crew, LuCall::Getrf, 3, 0, 2), 0);
+    EXPECT_EQ(info_of(crew, LuCall::Gesv, 0, 0, 2), 0);
+    EXPECT_EQ(info_of(crew, LuCall::Gesv, 6, 6, 0), 0);
+    EXPECT_EQ(info_of(crew, LuCall::Getrs, 6, 6, 0), 0);
+  });
+}
+
+TEST(TeamLuDeathTest, AWrongShapeAborts) {
+  if (on_gpu) GTEST_SKIP() << "a GPU's abort reaches the host as an error of the whole device";
+  using T = AnyScalar;
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const DeviceBatch<T> square(HostBatch<T>::random(1, 3, 3, 1));
+  const DeviceBatch<T> tall(HostBatch<T>::random(1, 4, 3, 1));
+  const DeviceBatch<int> three(HostBatch<int>::filled(1, 3, 1, 0));
+  const DeviceBatch<int> four(HostBatch<int>::filled(1, 4, 1, 0));
+  const LuCrew one{1, 1};
+  const LuCrew alone{.threads = 1, .lanes = 1, .serial = true};
+  EXPECT_DEATH(call_lu_in_kernel(one, LuCall::Getrf, {}, tall, four, square),
+               "team::getrf: pivots needs");
+  EXPECT_DEATH(call_lu_in_kernel(one, LuCall::Gesv, {}, tall, three, square),
+               "team::gesv: A must be square");
+  EXPECT_DEATH(call_lu_in_kernel(alone, LuCall::Getrs, {}, square, three, tall),
+               "serial::getrs: B needs");
+  EXPECT_DEATH(call_lu_in_kernel(alone, LuCall::Gesv, {}, square, three, square),
+               "serial::gesv: the output B");
+}
+
+}  // namespace
+}  // namespace gabbro::test
