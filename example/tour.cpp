@@ -2,6 +2,7 @@
 #include <gabbro/gabbro.hpp>
 #include <support/blas_call.hpp>
 #include <support/dense_oracle.hpp>
+#include <support/lu_cases.hpp>
 #include <support/qr_oracle.hpp>
 #include <support/sparse_oracle.hpp>
 
@@ -30,6 +31,11 @@ oracle::Matrix<double> for_lapack(const HostView& view) {
     for (int i = 0; i < matrix.rows; ++i) matrix(i, j) = view(i, j);
   }
   return matrix;
+}
+
+template <class HostView>
+oracle::Matrix<double> member_for_lapack(const HostView& batch, int i) {
+  return for_lapack(Kokkos::subview(batch, i, Kokkos::ALL, Kokkos::ALL));
 }
 
 template <class View>
@@ -99,6 +105,46 @@ bool factor_a_panel(const Exec& exec, const Random& random) {
   return report("getf2, 8192 x 128", ms, error, as_lapack && error < oracle::lu_limit<double>);
 }
 
+bool solve_a_dense_system(const Exec& exec, const Random& random) {
+  const Kokkos::View<double**> A("A", 1024, 1024);
+  const Kokkos::View<double**> B("B", 1024, 4);
+  const Kokkos::View<int*> pivots("pivots", 1024);
+  for (const auto& view : {A, B}) Kokkos::fill_random(view, random, -1.0, 1.0);
+  const auto a = for_lapack(host_copy(A));
+  const auto b = for_lapack(host_copy(B));
+
+  int info = 0;
+  const double ms = milliseconds([&] { info = gabbro::gesv(exec, A, pivots, B); });
+
+  const double error = oracle::solve_error(gabbro::Op::NoTrans, a, for_lapack(host_copy(B)), b);
+  return report("gesv, 1024 x 1024", ms, error, info == 0 && error < oracle::lu_limit<double>);
+}
+
+bool factor_a_batch(const Exec& exec, const Random& random) {
+  const Kokkos::View<double***> A("A", 2000, 22, 22);
+  const Kokkos::View<int**, Kokkos::LayoutRight> pivots("pivots", 2000, 22);
+  const Kokkos::View<int*> info("info", 2000);
+  Kokkos::fill_random(A, random, -1.0, 1.0);
+  const auto input = host_copy(A);
+
+  const double ms = milliseconds([&] { gabbro::batched::getrf(exec, A, pivots, info); });
+
+  const auto output = host_copy(A);
+  const auto all_pivots = host_copy(pivots);
+  const auto infos = host_copy(info);
+  double error = 0;
+  bool as_lapack = true;
+  for (int i = 0; i < A.extent_int(0); ++i) {
+    const auto a = member_for_lapack(input, i);
+    const auto lu = member_for_lapack(output, i);
+    const std::vector<int> rows(&all_pivots(i, 0), &all_pivots(i, 0) + pivots.extent(1));
+    error = oracle::worse(error, oracle::lu_error(a, lu, rows));
+    as_lapack =
+        as_lapack && oracle::lu_fault(oracle::LuInput::Random, a, lu, rows, infos(i)).empty();
+  }
+  return report("batched::getrf, 2000 of 22 x 22", ms, error, as_lapack);
+}
+
 bool factor_as_ql(const Exec& exec, const Random& random) {
   const Kokkos::View<double**> A("A", 1024, 256);
   const Kokkos::View<double*> tau("tau", 256);
@@ -130,16 +176,13 @@ bool update_a_batch(const Exec& exec, const Random& random) {
   const auto output = host_copy(C);
   double error = 0;
   for (int i = 0; i < C.extent_int(0); ++i) {
-    const auto member = [i](const auto& batch) {
-      return for_lapack(Kokkos::subview(batch, i, Kokkos::ALL, Kokkos::ALL));
-    };
-    const auto a = member(inputs[0]);
-    const auto b = member(inputs[1]);
-    const auto c = member(inputs[2]);
+    const auto a = member_for_lapack(inputs[0], i);
+    const auto b = member_for_lapack(inputs[1], i);
+    const auto c = member_for_lapack(inputs[2], i);
     auto expected = c;
     oracle::syr2k(Uplo::Lower, Op::NoTrans, alpha, a, b, beta, expected);
-    error =
-        oracle::worse(error, oracle::rank_2k_error(Uplo::Lower, a, b, c, member(output), expected));
+    error = oracle::worse(
+        error, oracle::rank_2k_error(Uplo::Lower, a, b, c, member_for_lapack(output, i), expected));
   }
   return report("batched::syr2k, 2000 of 32 x 16", ms, error,
                 error < oracle::rank_2k_limit<double>);
@@ -184,8 +227,8 @@ int main(int argc, char** argv) {
     std::cout << "Gabbro " << GABBRO_VERSION << " on " << Exec::name()
               << ", in double precision. These are first calls; gabbro-bench times warm ones.\n";
     bool all_ok = true;
-    for (const auto step : {multiply_and_solve, factor_a_panel, factor_as_ql, update_a_batch,
-                            solve_a_sparse_system}) {
+    for (const auto step : {multiply_and_solve, factor_a_panel, solve_a_dense_system,
+                            factor_a_batch, factor_as_ql, update_a_batch, solve_a_sparse_system}) {
       all_ok = step(exec, random) && all_ok;
     }
     return all_ok ? 0 : 1;

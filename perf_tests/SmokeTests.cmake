@@ -55,6 +55,16 @@ bench_test(too_many_reflectors 2 "has 9 reflectors, but a Q of order 8" orgqr 8x
 
 bench_test(getf2 0 "80x8 .* ok\n.*160x150 +1 row +portable .* ok\n"
            getf2 80:160x8,150 --scalar ${one} --layout column,row --path best,portable)
+table_test(lu cusolver getrf:150x90 getrf:90x150 getrs:70 gesv:70x3)
+bench_test(getrs 0 "getrs T .* 40x3 .* ok\n.*getrs C .* 40x3 .* ok\n"
+           getrs 40x3 --scalar ${last} --op trans,conjtrans)
+bench_test(batched_getrf 0 "batched_getrf ties .* 22x22 +200 batch-fastest .* ok\n"
+           batched_getrf 5,22 --batch 200 --scalar ${last} --layout column,batch-fastest
+           --input random,ties --rest 0)
+bench_test(batched_gesv 0 "batched_gesv .* 16 +(256|512|1024) .* ok\n.* 16x3 .* ok\n"
+           batched_gesv 16 16x3 --batch-mib 1 --scalar ${last} --layout row)
+bench_test(team_getrf 0 "team_getrf .* 20x20 +33 row .* ok\n"
+           team_getrf 20 --batch 33 --scalar ${last} --layout row)
 bench_test(syr2k 0 "batched_syr2k .* 41x7 +33 batch-fastest .* ok\n"
            batched_syr2k 5:41:18x7 --batch 33 --scalar ${one} --layout row,batch-fastest)
 bench_test(her2k 0 "batched_her2k U T .* ok\n.*,peer,ms,.*,13x13,5,column,best,upper,trans,"

@@ -61,7 +61,8 @@ double parse_ratio(const std::string& what, std::string_view text) {
 void check_shape(std::string_view shape, const std::string& meaning) {
   const std::vector<std::string> sides = split(shape, 'x');
   if (sides.size() != 1 && sides.size() != split(meaning, 'x').size()) {
-    reject("the shape", shape, meaning == "N" ? meaning : meaning + " or N");
+    reject("the shape", shape,
+           meaning == "N" || meaning.ends_with(']') ? meaning : meaning + " or N");
   }
   for (const std::string& side : sides) parse_integer("a size", side);
 }

@@ -4,6 +4,7 @@
 #include "options.hpp"
 #include "report.hpp"
 #include "routines.hpp"
+#include "timing.hpp"
 
 #include <filesystem>
 #include <iostream>
@@ -100,6 +101,7 @@ Exit run_program(int argc, char** argv) {
     std::cout << usage();
     return AllRight;
   }
+  rest_ms = options.rest_ms.value_or(rest_ms);
   const Kokkos::ScopeGuard kokkos;
   if (!options.targets.empty()) return run_targets(options);
   return options.history ? run_histories(options) : run_cases(options);

@@ -52,6 +52,16 @@ struct PackMember {
   }
 };
 
+/// From 64 to 127 members, evenly spread and with the last among them, or all if there are fewer.
+template <class View>
+View sample_of(const View& batch) {
+  const std::size_t step = std::max<std::size_t>(batch.extent(0) / 64, 1);
+  const std::size_t last = batch.extent(0) - 1;
+  return View(batch.data() + (batch.size() == 0 ? 0 : last % step * batch.stride(0)),
+              Kokkos::LayoutStride(last / step + 1, step * batch.stride(0), batch.extent(1),
+                                   batch.stride(1), batch.extent(2), batch.stride(2)));
+}
+
 /// A batch of matrices without padding.
 template <class T, class Space = Exec>
 class Operand {
@@ -78,6 +88,13 @@ class Operand {
                                                            view_.extent(1), view_.stride(1)));
   }
   [[nodiscard]] Host<T>* data() const { return standard_data(storage_); }
+
+  /// A few of the members, in the same memory.
+  [[nodiscard]] Operand sample() const {
+    Operand few = *this;
+    few.view_ = sample_of(view_);
+    return few;
+  }
 
   /// The same seed gives the same values again. Does not wait.
   void fill(std::uint64_t seed, bool for_solves = false) const {

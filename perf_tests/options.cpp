@@ -4,7 +4,9 @@
 
 #include <getopt.h>
 
+#include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <map>
 
 namespace gabbro::bench {
@@ -16,8 +18,9 @@ using Flags = std::map<std::string, std::string>;
 /// Reads the flags into a map by name, and leaves `optind` at the first other argument.
 Flags read_flags(int argc, char** argv) {
   std::vector<option> known;
-  for (const char* name : {"scalar", "batch", "layout", "path", "uplo", "op", "op-b", "side",
-                           "diag", "peer", "csv", "targets", "set", "sweeps"}) {
+  for (const char* name :
+       {"scalar", "batch", "batch-mib", "input", "rest", "layout", "path", "uplo", "op", "op-b",
+        "side", "diag", "peer", "csv", "targets", "set", "sweeps"}) {
     known.push_back({name, required_argument, nullptr, 0});
   }
   for (const char* name : {"no-lapack", "history", "help"}) {
@@ -74,7 +77,7 @@ Words expand_shapes(const Words& arguments, const std::string& meaning) {
     }
     for (const std::string& shape : partial) {
       check_shape(shape, meaning);
-      const bool single = shape.find('x') == std::string::npos;
+      const bool single = shape.find('x') == std::string::npos && !meaning.ends_with(']');
       shapes.push_back(single ? join(Words(split(meaning, 'x').size(), shape), "x") : shape);
     }
   }
@@ -101,6 +104,15 @@ void vary_choice(std::vector<Case>& cases, Flags& flags, const std::string& flag
   }
 }
 
+/// How many members of the first operand fill so many MiB, and at least one.
+int members_in(int mib, const Case& request, const Routine& routine) {
+  constexpr std::array scalar_bytes{4.0, 8.0, 8.0, 16.0};
+  const double bytes = scalar_bytes.at(static_cast<std::size_t>(request.scalar)) * request.size(0) *
+                       request.size(routine.shape_meaning.ends_with(']') ? 0 : 1);
+  return static_cast<int>(
+      std::clamp<double>(0x1p20 * mib / bytes, 1, std::numeric_limits<int>::max()));
+}
+
 std::vector<Case> make_cases(const std::string& name, Words shapes, Flags& flags) {
   Words names;
   for (const Routine& known : routines()) names.push_back(known.name);
@@ -120,6 +132,9 @@ std::vector<Case> make_cases(const std::string& name, Words shapes, Flags& flags
   if (const auto list = take(flags, "batch")) {
     vary(cases, expand_numbers("--batch", *list),
          [](Case& request, const std::string& count) { request.batch = std::stoi(count); });
+  } else if (const auto mib = routine.default_batch > 1 ? take(flags, "batch-mib") : std::nullopt) {
+    const int size = parse_integer("--batch-mib", *mib);
+    for (Case& request : cases) request.batch = members_in(size, request, routine);
   }
   vary_choice(cases, flags, "layout", &Case::layout, layout_names);
   vary_choice(cases, flags, "path", &Case::path, path_names);
@@ -131,6 +146,7 @@ std::vector<Case> make_cases(const std::string& name, Words shapes, Flags& flags
   vary_if_taken("op", &Case::op, op_names);
   vary_if_taken("op-b", &Case::op_b, op_names);
   vary_if_taken("diag", &Case::diag, diag_names);
+  vary_if_taken("input", &Case::input, input_names);
   vary(cases, split(take(flags, "peer").value_or(default_peer(routine)), ','),
        [](Case& request, const std::string& peer) { request.peer = peer; });
   return cases;
@@ -161,6 +177,7 @@ Options parse_options(int argc, char** argv) {
   } else if (const auto sweeps = take(flags, "sweeps")) {
     options.sweeps = parse_integer("--sweeps", *sweeps, 0);
   }
+  if (const auto rest = take(flags, "rest")) options.rest_ms = parse_integer("--rest", *rest, 0);
   if (!flags.empty()) {
     throw std::invalid_argument("--" + flags.begin()->first + " does not go with these arguments");
   }
@@ -175,8 +192,8 @@ std::string usage() {
   gabbro-bench parilu INPUT --history [--sweeps N]
 
 A size or a batch is a list of numbers and ranges: FIRST:LAST doubles, FIRST:LAST:STEP adds.
-So 1024:4096x32,128 is six shapes, and a single size stands for all. INPUT is a Matrix Market file,
-laplace2d:N, laplace3d:N or laplace3d27:N.
+So 1024:4096x32,128 is six shapes, and a single size stands for all, but [xK] is 1 if left out.
+INPUT is a Matrix Market file, laplace2d:N, laplace3d:N or laplace3d27:N.
 
 These flags take lists too, and every combination is run:
   --scalar s,d,c,z          default: d
@@ -190,7 +207,10 @@ These too, for the routines that list them below:
   --op notrans,trans,conjtrans   where a routine has one transpose only, both names mean that one
   --op-b notrans,trans,conjtrans
   --diag nonunit,unit
+  --input random,ties       ties: small integers, mostly zeros, and some members singular
 Others:
+  --batch-mib N             in place of --batch: as many members as give A that size
+  --rest MS                 how long a GPU idles before each timing (default: 60)
   --no-lapack               do not time LAPACK
   --csv FILE                save the results
   --targets FILE            run the rows of a table of targets, or those of one --set or ROUTINE

@@ -15,6 +15,7 @@ struct Options {
   std::string csv;
   bool history = false;
   int sweeps = 8;
+  std::optional<int> rest_ms;
 };
 
 /// Throws std::invalid_argument on anything that it does not understand.

@@ -26,7 +26,11 @@ using Vectors = Kokkos::View<Compensated**, Kokkos::LayoutRight, Exec>;
 template <class T>
 using Matrices = Kokkos::View<T***, Kokkos::LayoutStride, Exec, Kokkos::MemoryUnmanaged>;
 
-enum class Part { Whole, Adjoint, R, L };
+enum class Part { Whole, Transpose, Adjoint, R, L, UnitLower };
+
+KOKKOS_INLINE_FUNCTION bool is_flipped(Part part) {
+  return part == Part::Transpose || part == Part::Adjoint;
+}
 
 template <class T>
 struct Multiply {
@@ -39,13 +43,16 @@ struct Multiply {
   KOKKOS_FUNCTION void operator()(Index place) const {
     const Index member = place / y.extent_int(1);
     const Index i = place % y.extent_int(1);
-    const Index count = a.extent_int(part == Part::Adjoint ? 1 : 2);
-    const Index end = part == Part::L ? i + 1 + count - a.extent_int(1) : count;
+    const Index count = a.extent_int(is_flipped(part) ? 1 : 2);
+    Index end = part == Part::L ? i + 1 + count - a.extent_int(1) : count;
     Compensated sum;
+    if (part == Part::UnitLower && i < count) {
+      end = i;
+      sum.add(x(member, first + i).value);
+    }
     for (Index j = part == Part::R ? i : 0; j < end; ++j) {
-      const Wide entry =
-          part == Part::Adjoint ? Kokkos::conj(Wide(a(member, j, i))) : Wide(a(member, i, j));
-      sum.add(entry * x(member, first + j).value);
+      const Wide entry(is_flipped(part) ? a(member, j, i) : a(member, i, j));
+      sum.add((part == Part::Adjoint ? Kokkos::conj(entry) : entry) * x(member, first + j).value);
     }
     y(member, i) = sum;
   }
@@ -54,7 +61,7 @@ struct Multiply {
 /// That part of each member, times as many of x's entries as it takes, from `first` on.
 template <class T>
 Vectors times(const Operand<T>& a, Part part, const Vectors& x, Index first = 0) {
-  const Vectors y("y", x.extent(0), a.view().extent(part == Part::Adjoint ? 2 : 1));
+  const Vectors y("y", x.extent(0), a.view().extent(is_flipped(part) ? 2 : 1));
   Kokkos::parallel_for("gabbro-bench::multiply",
                        impl::range_policy(Exec(), static_cast<Index>(y.size())),
                        Multiply<T>{a.view(), part, x, first, y});

@@ -32,7 +32,8 @@ std::vector<Cell> cells(const Case& request, const Result& result, const Target*
   if (request.op != Op::NoTrans) routine += std::string(" ") + letter(request.op);
   if (request.op_b != Op::NoTrans) routine += std::string(" B") + letter(request.op_b);
   if (request.diag == Diag::Unit) routine += " 1";
-  std::vector<Cell> row{{"routine", -15, routine},
+  if (request.input == Input::Ties) routine += " ties";
+  std::vector<Cell> row{{"routine", -18, routine},
                         {"", 1, name_of(request.scalar, scalar_names)},
                         {"shape", 15, request.shape},
                         {"batch", 7, std::to_string(request.batch)},
@@ -85,7 +86,8 @@ std::string describe(const Case& request) {
                std::to_string(request.batch), name_of(request.layout, layout_names),
                name_of(request.path, path_names), name_of(request.uplo, uplo_names),
                name_of(request.op, op_names), name_of(request.op_b, op_names),
-               name_of(request.side, side_names), name_of(request.diag, diag_names), request.peer},
+               name_of(request.side, side_names), name_of(request.diag, diag_names),
+               name_of(request.input, input_names), request.peer},
               ",");
 }
 

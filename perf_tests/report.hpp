@@ -13,7 +13,7 @@ void print_row(const Case& request, const Result& result, const Target* target);
 
 /// The columns that `describe` fills.
 inline constexpr const char* case_columns =
-    "routine,scalar,shape,batch,layout,path,uplo,op,op_b,side,diag,peer";
+    "routine,scalar,shape,batch,layout,path,uplo,op,op_b,side,diag,input,peer";
 std::string describe(const Case& request);
 
 class CsvFile {

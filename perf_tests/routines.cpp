@@ -32,6 +32,14 @@ Routine blas_row(const std::string& name, oracle::Blas routine, const std::strin
   return {name, run, shape, sizes, 1, matrix_layouts, {"cublas"}, flags};
 }
 
+Routine lu_row(const std::string& name, Lu routine, const std::string& shape,
+               const std::string& sizes, const std::vector<std::string>& flags = {}) {
+  const auto run = [=](const Case& request) { return run_lu(request, routine); };
+  if (routine < Lu::BatchedGetrf)
+    return {name, run, shape, sizes, 1, matrix_layouts, {"cusolver"}, flags};
+  return {name, run, shape, sizes, 2000, batch_layouts, {"cublas"}, flags};
+}
+
 Routine orthogonal_row(const std::string& name, Orthogonal routine, const std::string& shape,
                        const std::string& sizes, const std::vector<std::string>& flags = {}) {
   const auto run = [=](const Case& request) { return run_orthogonal(request, routine); };
@@ -72,7 +80,13 @@ const std::vector<Routine>& routines() {
       blas_row("syr2k", Blas::Syr2k, "NxK", update),
       blas_row("trmm", Blas::Trmm, "MxN", {"side", "uplo", "op", "diag"}),
       blas_row("trsm", Blas::Trsm, "MxN", {"side", "uplo", "op", "diag"}),
-      {"getf2", run_getf2, "MxN", "1024:16384x32,128", 1, matrix_layouts, {"cusolver"}, {}},
+      lu_row("getf2", Lu::Getf2, "MxN", "1024:16384x32,128", {"input"}),
+      lu_row("getrf", Lu::Getrf, "MxN", "256:2048", {"input"}),
+      lu_row("getrs", Lu::Getrs, "N[xK]", "2048x1,64", {"op"}),
+      lu_row("gesv", Lu::Gesv, "N[xK]", "256:2048"),
+      lu_row("batched_getrf", Lu::BatchedGetrf, "MxN", "10,22,54", {"input"}),
+      lu_row("batched_gesv", Lu::BatchedGesv, "N[xK]", "10,22,54"),
+      lu_row("team_getrf", Lu::TeamGetrf, "MxN", "10,22,54", {"input"}),
       orthogonal_row("geqlf", Orthogonal::Factor, "MxN", "256:1024"),
       orthogonal_row("geqrf", Orthogonal::Factor, "MxN", "256:1024"),
       orthogonal_row("ormql", Orthogonal::Apply, "MxNxK", "256:1024", {"side", "op"}),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "case.hpp"
+#include "lu_problem.hpp"
 #include "orthogonal_problem.hpp"
 
 #include <support/blas_call.hpp>
@@ -18,7 +19,7 @@ struct Routine {
   int default_batch;                    // 1 for a routine that takes no batch
   std::vector<Layout> layouts;          // the first is the default
   std::vector<std::string> cuda_peers;  // likewise
-  std::vector<std::string> flags;       // those of side, uplo, op, op-b and diag that it takes
+  std::vector<std::string> flags;  // those of side, uplo, op, op-b, diag and input that it takes
 
   [[nodiscard]] bool takes(const std::string& flag) const;
   [[nodiscard]] bool sparse() const { return layouts.front() == Layout::Csr; }
@@ -37,7 +38,7 @@ Result run(const Case& request);
 
 Result run_blas(const Case& request, oracle::Blas routine, bool hermitian);
 Result run_orthogonal(const Case& request, Orthogonal routine);
-Result run_getf2(const Case& request);
+Result run_lu(const Case& request, Lu routine);
 Result run_batched_syr2k(const Case& request);
 Result run_batched_her2k(const Case& request);
 Result run_parilu(const Case& request);

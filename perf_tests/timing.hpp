@@ -11,6 +11,9 @@ namespace gabbro::bench {
 
 using peer::Action;
 
+/// Under sustained load a GPU meets its power limit, and a case would pay for the one before it.
+inline int rest_ms = 60;
+
 inline double once_ms(const Action& call) {
   const Exec exec;
   const std::string label = "gabbro-bench";
@@ -24,9 +27,8 @@ inline double once_ms(const Action& call) {
 
 /// The median time of `call`, after a rest and a warm-up. `prepare` precedes each run, untimed.
 inline double median_ms(const Action& prepare, const Action& call) {
-  // Under sustained load a GPU meets its power limit, and a case would pay for the one before it.
   Kokkos::fence();
-  if (on_gpu) std::this_thread::sleep_for(std::chrono::milliseconds(60));
+  if (on_gpu) std::this_thread::sleep_for(std::chrono::milliseconds(rest_ms));
 
   const auto run = [&] {
     prepare();

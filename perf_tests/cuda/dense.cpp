@@ -1,4 +1,4 @@
-// The dense peers: cuSOLVER's LU, cuBLAS, and the best batched rank-2k update that it allows.
+// The dense peers: cuBLAS, and the best batched rank-2k update that it allows.
 #include "support.hpp"
 
 namespace gabbro::bench::peer {
@@ -127,21 +127,6 @@ Action cublas(Stream stream, const oracle::BlasCall<T>& call, oracle::Reduced* r
 }
 
 template <class T>
-Action cusolver_getrf(Stream stream, int m, int n, T* a, int* pivots, int* info) {
-  const auto handle = make_cusolver(stream);
-  const auto measure = for_scalar<T>(cusolverDnSgetrf_bufferSize, cusolverDnDgetrf_bufferSize,
-                                     cusolverDnCgetrf_bufferSize, cusolverDnZgetrf_bufferSize);
-  int size = 0;
-  check(measure(handle.get(), m, n, as_vendor(a), m, &size), "cuSOLVER's getrf_bufferSize");
-  const auto work = allocate<Vendor<T>>(size + 1);
-  return [=] {
-    const auto getrf =
-        for_scalar<T>(cusolverDnSgetrf, cusolverDnDgetrf, cusolverDnCgetrf, cusolverDnZgetrf);
-    check(getrf(handle.get(), m, n, as_vendor(a), m, work.get(), pivots, info), "cuSOLVER's getrf");
-  };
-}
-
-template <class T>
 Action gemm_and_fold(Stream stream, const Rank2k<T>& update) {
   const auto w = allocate<T>(static_cast<std::size_t>(update.batch) * update.n * update.n);
   const Action product = batched_product(stream, update, w.get());
@@ -157,7 +142,6 @@ Action gemm_and_fold(Stream stream, const Rank2k<T>& update) {
 #define GABBRO_INSTANTIATE(T)                                                   \
   template Action cublas_gemm(Stream, int, const T*, const T*, T*);             \
   template Action cublas(Stream, const oracle::BlasCall<T>&, oracle::Reduced*); \
-  template Action cusolver_getrf(Stream, int, int, T*, int*, int*);             \
   template Action gemm_and_fold(Stream, const Rank2k<T>&);
 GABBRO_FOR_EACH_PEER_SCALAR(GABBRO_INSTANTIATE)
 

@@ -5,6 +5,7 @@
 // launches work on the stream.
 #pragma once
 
+#include "../lu_problem.hpp"
 #include "../orthogonal_problem.hpp"
 
 #include <support/blas_call.hpp>
@@ -33,9 +34,9 @@ Action cublas_gemm(Stream stream, int n, const T* a, const T* b, T* c);
 template <class T>
 Action cublas(Stream stream, const oracle::BlasCall<T>& call, oracle::Reduced* reduced);
 
-/// cuSOLVER's getrf on a column-major m x n matrix. Its pivots count from 1.
+/// cuSOLVER's getrf and getrs, as the call needs them, or on a batch of square members cuBLAS's.
 template <class T>
-Action cusolver_getrf(Stream stream, int m, int n, T* a, int* pivots, int* info);
+Action vendor_lu(Stream stream, const LuCall<T>& call);
 
 /// cuSOLVER's QR routine for the call, or on a batch cuBLAS's. Neither has QL.
 template <class T>

@@ -1,8 +1,6 @@
 // NVIDIA's QR: cuSOLVER's for one matrix, and cuBLAS's for a batch.
 #include "support.hpp"
 
-#include <vector>
-
 namespace gabbro::bench::peer {
 namespace {
 
@@ -69,20 +67,6 @@ Action cusolver_least_squares(Stream stream, const OrthogonalCall<T>& p) {
                p.m),
           "cuBLAS's trsm");
   };
-}
-
-template <class T>
-auto member_pointers(Stream stream, T* first, std::int64_t stride, int batch) {
-  std::vector<Vendor<T>*> pointers(batch);
-  for (int member = 0; member < batch; ++member) {
-    pointers[member] = as_vendor(first + member * stride);
-  }
-  auto copy = allocate<Vendor<T>*>(batch);
-  check(cudaMemcpyAsync(static_cast<void*>(copy.get()), static_cast<void*>(pointers.data()),
-                        sizeof(void*) * batch, cudaMemcpyHostToDevice, stream),
-        "cudaMemcpyAsync");
-  check(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
-  return copy;
 }
 
 template <class T>

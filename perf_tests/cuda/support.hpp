@@ -11,6 +11,7 @@
 
 #include <complex>
 #include <memory>
+#include <vector>
 
 #define GABBRO_FOR_EACH_PEER_SCALAR(X) \
   X(float) X(double) X(std::complex<float>) X(std::complex<double>)
@@ -47,6 +48,21 @@ inline auto make_cusolver(Stream stream) {
   auto handle = make_handle(cusolverDnCreate, cusolverDnDestroy);
   check(cusolverDnSetStream(handle.get(), stream), "cusolverDnSetStream");
   return handle;
+}
+
+/// A batch as cuBLAS takes it.
+template <class T>
+auto member_pointers(Stream stream, T* first, std::int64_t stride, int batch) {
+  std::vector<Vendor<T>*> pointers(batch);
+  for (int member = 0; member < batch; ++member) {
+    pointers[member] = as_vendor(first + member * stride);
+  }
+  auto copy = allocate<Vendor<T>*>(batch);
+  check(cudaMemcpyAsync(static_cast<void*>(copy.get()), static_cast<void*>(pointers.data()),
+                        sizeof(void*) * batch, cudaMemcpyHostToDevice, stream),
+        "cudaMemcpyAsync");
+  check(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
+  return copy;
 }
 
 /// T as kernels can compute with it.

@@ -42,6 +42,7 @@ GABBRO_FORTRAN(trmm)
 GABBRO_FORTRAN(trsm)
 
 GABBRO_FORTRAN(getrf)
+GABBRO_FORTRAN(getrs)
 GABBRO_FORTRAN(geqrf)
 GABBRO_FORTRAN(geqlf)
 GABBRO_FORTRAN_AS(ormqr, sormqr, dormqr, cunmqr, zunmqr)
