@@ -131,6 +131,25 @@ void misuse_orthogonal(const Exec& exec, Side side, Op op) {
   (void)gels(exec, view<T**>(), view<const T*>());
 }
 
+void misuse_batched_lu(const Exec& exec, Op op) {
+  // expect: gabbro::batched::getrf: A must be a non-const rank-3 View
+  batched::getrf(exec, view<T**>(), view<int**>(), view<int*>());
+  // expect on a GPU: gabbro::batched::getrf: info must be
+  batched::getrf(exec, view<T***>(), view<int**>(), view<int*, Kokkos::HostSpace>());
+  // expect: gabbro::batched::getrf: pivots must be
+  batched::getrf(exec, view<T***>(), view<long**>(), view<int*>());
+  // expect: gabbro::batched::getrf: A must be a non-const Ragged
+  batched::getrf(exec, Ragged<const T>(), view<int**>(), view<int*>());
+  // expect: gabbro::batched::getrs: LU must be a rank-3 View
+  batched::getrs(exec, op, view<int***>(), view<int**>(), view<T**>());
+  // expect: gabbro::batched::getrs: B must be a non-const Ragged
+  batched::getrs(exec, op, Ragged<T>(), view<int**>(), view<T**>());
+  // expect: gabbro::batched::gesv: B must be
+  batched::gesv(exec, view<T***>(), view<int**>(), view<const T**>(), view<int*>());
+  // expect: gabbro::batched::gesv: info must be
+  batched::gesv(exec, view<T***>(), view<int**>(), view<T**>(), view<int>());
+}
+
 void misuse_rank_2k(const Exec& exec, Uplo uplo, Op op) {
   // expect: gabbro::batched::syr2k: A must be a rank-3 View
   batched::syr2k(exec, uplo, op, 1, view<T**>(), view<T***>(), 1, view<T***>());

@@ -152,6 +152,10 @@ class DeviceBatch {
   [[nodiscard]] StridedView<T***> view() const {
     return StridedView<T***>(static_cast<T*>(storage_.origin()), storage_.layout(0, 2));
   }
+  /// The first column of each member.
+  [[nodiscard]] StridedView<T**> vectors() const {
+    return StridedView<T**>(static_cast<T*>(storage_.origin()), storage_.layout(0, 1));
+  }
   void write(const HostBatch<T>& a) const { storage_.write(a.values.data()); }
   [[nodiscard]] HostBatch<T> read() const {
     auto a = HostBatch<T>::filled(storage_.extent(0), storage_.extent(1), storage_.extent(2), {});

@@ -4,6 +4,7 @@
 
 #include <gabbro/impl/core/tuning.hpp>
 #include <gabbro/sparse.hpp>
+#include <support/batched_lu_checks.hpp>
 #include <support/batched_qr_checks.hpp>
 #include <support/blas_checks.hpp>
 #include <support/ilu_checks.hpp>
@@ -130,6 +131,24 @@ Call orthogonal_call(Factorization kind, Index m, Index n, Layout layout = Layou
           [=] { return bits_of(a.read().values) + bits_of(c.read().values); }};
 }
 
+/// gesv on a mixed batch, and then getrf and getrs on what it leaves.
+template <class T>
+Call batched_lu_call(LuSizes sizes, Layout layout = Layout::Column) {
+  const auto systems = std::make_shared<const LuSystems<T>>(mixed_systems<T>(sizes));
+  const UniformSystems<T> device(*systems, {layout});
+  return {text("batched LU of ", ScalarName::GetName<T>(0), ", n = ", sizes.n, ", ", layout),
+          [=] { device.reset(*systems); },
+          [=](const Exec& exec) {
+            device.gesv(exec);
+            device.getrf(exec);
+            device.getrs(Op::ConjTrans, exec);
+          },
+          [=] {
+            return bits_of(device.a.read().values) + bits_of(device.pivots.read().values) +
+                   bits_of(device.b.read().values) + bits_of(device.info.read());
+          }};
+}
+
 template <class T>
 Call rank_2k_call(Form form, Sizes sizes, Layout layout = Layout::Column) {
   const auto update = std::make_shared<const Update<T>>(form, sizes);
@@ -196,6 +215,8 @@ std::vector<Call> sample_calls_of(bool large) {
       lu_solves_call<T>(40, Layout::Row),
       orthogonal_call<T>(Factorization::QL, 150, 135),
       orthogonal_call<T>(Factorization::QR, on_gpu ? 8600 : 2100, 19, Layout::Row),
+      batched_lu_call<T>({50, 10}, Layout::BatchFastest),
+      batched_lu_call<T>({13, 54, 54, 9}),
       rank_2k_call<T>({}, {100, 8, 9}),
       rank_2k_call<T>({true, Uplo::Upper, Op::ConjTrans}, {5, 70, 40}, Layout::BatchFastest),
       batched_qr_call<T>(9, 19, 10, Layout::BatchFastest),
