@@ -1,14 +1,10 @@
 // Gabbro's factorizations under LAPACK's names. Each macro defines `symbol` by a call of `routine`.
+#include "lu.hpp"
 #include "shim.hpp"
 
 #include <gabbro/orthogonal.hpp>
 
 namespace gabbro::shim {
-
-template <class T>
-View<T*> contiguous(T* data, int size) {
-  return View<T*>(data, Kokkos::LayoutStride(size, 1));
-}
 
 // Gabbro keeps its own workspace, so one entry is the answer to a query for its size.
 template <class T>
@@ -42,7 +38,29 @@ bool answers_query(T* work, Size lwork, int* info) {
     routine(Exec(), matrix(a, m, n, lda), contiguous(tau, *k));                          \
   }
 
+#define GABBRO_LU(p, T)                                                                       \
+  void p##getrf_(Size m, Size n, T* a, Size lda, int* pivots, int* info) {                    \
+    lapack_getrf(__func__, matrix(a, m, n, lda), contiguous(pivots, std::min(*m, *n)), info); \
+  }                                                                                           \
+  void p##getrs_(Flag op, Size n, Size k, const T* lu, Size lda, const int* pivots, T* b,     \
+                 Size ldb, int* info) {                                                       \
+    *info = 0;                                                                                \
+    lapack_getrs(__func__, as_op(op), matrix(lu, n, n, lda), pivots, matrix(b, n, k, ldb));   \
+  }                                                                                           \
+  void p##gesv_(Size n, Size k, T* a, Size lda, int* pivots, T* b, Size ldb, int* info) {     \
+    lapack_gesv(__func__, matrix(a, n, n, lda), contiguous(pivots, *n), matrix(b, n, k, ldb), \
+                info);                                                                        \
+  }                                                                                           \
+  void p##laswp_(Size n, T* a, Size lda, Size first, Size last, const int* pivots,            \
+                 Size increment) {                                                            \
+    const Entry entry(__func__);                                                              \
+    const std::vector<int> forward = forward_pivots(*first, *last, pivots, *increment);       \
+    const auto m = static_cast<int>(forward.size());                                          \
+    laswp(Exec(), matrix(a, &m, n, lda), contiguous(forward.data(), m));                      \
+  }
+
 #define GABBRO_LAPACK(p, T, orm, org)   \
+  GABBRO_LU(p, T)                       \
   GABBRO_FACTOR(p##geqrf_, T, geqrf)    \
   GABBRO_FACTOR(p##geqlf_, T, geqlf)    \
   GABBRO_APPLY(p##orm##qr_, T, orm##qr) \

@@ -54,6 +54,11 @@ inline Op as_op(Flag flag) {
 template <class DataType>
 using View = Kokkos::View<DataType, Kokkos::LayoutStride, Exec, Kokkos::MemoryUnmanaged>;
 
+template <class T>
+View<T*> contiguous(T* data, int size) {
+  return View<T*>(data, Kokkos::LayoutStride(size, 1));
+}
+
 /// A matrix that is rows x cols once `op` is applied to it.
 template <class T>
 View<T**> matrix(T* data, Size rows, Size cols, Size leading, Flag op = "N") {
