@@ -102,17 +102,16 @@ inline constexpr int gesv_copied_cols = 2048;
 
 /// Up to this size a few lanes take a member, with a kernel for each multiple of four.
 inline constexpr int batched_lu_lanes = 16;
-/// Up to this many rows, or half as many for complex scalars, a block takes a member.
+/// Up to this many rows a member stays in shared memory, where so many right-hand sides are solved
+/// for in the same launch.
+inline constexpr int batched_lu_resident = 64;
+inline constexpr int batched_lu_fused_sides = 4;
+/// Where the batch index is the fastest, a block takes up to this many of those at once.
+inline constexpr int batched_lu_together = 8;
+/// Up to this many rows a block takes a member by panels. Its kernels are for 128, 256 and these.
 inline constexpr int batched_lu_rows = 512;
-/// A member is cut into panels, if a multiprocessor would otherwise hold fewer members than this.
-inline constexpr int batched_lu_least_members = 4;
-inline constexpr int batched_lu_overflow_bytes = 192 << 20;
-/// Where the batch index is the fastest, a block takes up to this many neighbouring members, and a
-/// multiprocessor should hold two such blocks.
-inline constexpr int batched_lu_together = 4;
-/// The rows and right-hand sides up to which such a block solves in the same launch.
-inline constexpr int batched_lu_fused_rows = 96;
-inline constexpr int batched_lu_fused_solves = 4;
+/// Bytes for the multipliers of the members in flight.
+inline constexpr int batched_lu_workspace = 192 << 20;
 
 // ---- Householder ----
 

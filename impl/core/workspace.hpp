@@ -17,7 +17,7 @@ enum class Slot {
   Mailbox,
   Moves,
   Solutions,
-  Overflow,
+  Multipliers,
   Cublas,
   Fold,
   Shares,

@@ -26,6 +26,13 @@ __device__ void copy_async(void* to, const void* from, bool wanted) {
   }
 }
 
+__device__ __forceinline__ void prefetch_to_l2(const void* from, int bytes) {
+#pragma unroll
+  for (int line = 0; line < bytes; line += 128) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(static_cast<const char*>(from) + line));
+  }
+}
+
 __device__ inline void commit_copies() { asm volatile("cp.async.commit_group;"); }
 
 /// Waits until at most Pending of this thread's committed groups are unfinished.

@@ -1,8 +1,9 @@
 #include <gabbro/impl/cuda/batched_lu.hpp>
 
 #include <gabbro/impl/core/workspace.hpp>
-#include <gabbro/impl/cuda/lu/batched_block.cuh>
-#include <gabbro/impl/cuda/lu/batched_lanes.cuh>
+#include <gabbro/impl/cuda/lu/lanes_kernel.cuh>
+#include <gabbro/impl/cuda/lu/panels_kernel.cuh>
+#include <gabbro/impl/cuda/lu/resident_kernel.cuh>
 
 namespace gabbro::impl::cuda {
 namespace {
@@ -27,63 +28,38 @@ void launch_lanes(const Kokkos::Cuda& exec, const LuBatch<T>& batch) {
       batch);
 }
 
-template <class T, int Depth>
-struct BlockPlan {
-  using Shape = MemberShape<T, Depth>;
-  static constexpr int threads = Shape::threads;
+template <int Depth, class T>
+void launch_resident(const Kokkos::Cuda& exec, const LuBatch<T>& batch) {
+  using State = ResidentState<T, Depth>;
+  const Matrix<T>& a = batch.a.first;
+  const int bytes = State::bytes(static_cast<int>(a.cols));
+  const bool batch_fastest =
+      batch.a.count > 1 && batch.a.stride < smaller(a.row_stride, a.col_stride);
+  const auto room = static_cast<int>(exec.cuda_device_prop().sharedMemPerBlockOptin / bytes);
+  const int together = batch_fastest ? smaller(tuning::batched_lu_together, room) : 1;
+  launch<resident_kernel<T, Depth>>(
+      exec,
+      {static_cast<int>(divide_up(batch.a.count, together)), State::rows,
+       static_cast<std::size_t>(together * bytes), Blocks::Independent, together},
+      batch, bytes);
+}
 
-  int together = 1;  // members of a block
-  int resident = 0;  // blocks on a multiprocessor
-  MemberLayout<T, Depth> layout;
-
-  /// Takes the fewest panels that leave a multiprocessor enough members to hide their latencies.
-  BlockPlan(const Kokkos::Cuda& exec, Batch<T> a) : layout(static_cast<int>(a.first.cols), 1) {
-    const auto cols = static_cast<int>(a.first.cols);
-    if (a.count > 1 && a.stride < smaller(a.first.row_stride, a.first.col_stride)) {
-      together = smaller(tuning::batched_lu_together, Shape::most_threads / threads);
-    }
-    const int most = Shape::resident_threads / (threads * together);
-    const auto& device = exec.cuda_device_prop();
-    for (int panels = 1; panels <= divide_up(cols, 8); ++panels) {
-      layout = {cols, panels};
-      const auto bytes = together * layout.bytes + device.reservedSharedMemPerBlock;
-      resident = smaller(static_cast<int>(device.sharedMemPerMultiprocessor / bytes), most);
-      if (resident >= smaller(most, together > 1 ? 2 : tuning::batched_lu_least_members)) break;
-    }
-  }
-
-  void launch_for(const Kokkos::Cuda& exec, const LuBatch<T>& batch) {
-    Index blocks = smaller(divide_up(batch.a.count, together), std::numeric_limits<int>::max());
-    Workspace workspace(exec);
-    if (layout.panels > 1) {
-      const Index per_block = Index{together} * layout.overflow_size();
-      const Index most =
-          smaller(Index{resident} * exec.cuda_device_prop().multiProcessorCount,
-                  tuning::batched_lu_overflow_bytes / (per_block * Index{sizeof(T)}));
-      blocks = smaller(blocks, most);
-      layout.overflow = workspace.get<T>(Slot::Overflow, blocks * per_block);
-    }
-    launch<members_kernel<T, Depth>>(
-        exec,
-        {static_cast<int>(blocks), threads, static_cast<std::size_t>(together * layout.bytes),
-         Blocks::Independent, together},
-        batch, layout);
-  }
-};
-
-template <class T>
-inline constexpr int most_block_rows = tuning::batched_lu_rows / (is_complex<T> ? 2 : 1);
-
-/// use(plan) for the shallowest kernel that takes these members. double has two more to choose
-/// from.
-template <int Depth = 1, class T, class Use>
-auto with_block_plan(const Kokkos::Cuda& exec, Batch<T> a, Use use) {
-  if constexpr (Depth * warp_size < most_block_rows<T>) {
-    constexpr bool finer = std::is_same_v<T, double> && Depth >= 2 && Depth < 8;
-    constexpr int next = finer ? Depth + (Depth < 4 ? 1 : 2) : 2 * Depth;
-    if (a.first.rows > Depth * warp_size) return with_block_plan<next>(exec, a, use);
-  }
-  return use(BlockPlan<T, Depth>(exec, a));
+/// As many blocks as the GPU holds at once, each with its own room for multipliers.
+template <int MostWarps, class T>
+void launch_panels(const Kokkos::Cuda& exec, const LuBatch<T>& batch) {
+  const Matrix<T>& a = batch.a.first;
+  const auto threads = static_cast<int>(divide_up(a.rows, warp_size) * warp_size);
+  const std::size_t bytes = PanelsState<T, MostWarps>::bytes(threads, static_cast<int>(a.cols));
+  const auto& device = exec.cuda_device_prop();
+  const Index resident =
+      smaller<Index>(device.sharedMemPerMultiprocessor / (bytes + device.reservedSharedMemPerBlock),
+                     tuning::batched_lu_rows / threads);
+  const Index per_block = larger(multipliers_per_block<T>(threads, a.cols), 1);
+  const Index blocks = smaller(smaller(batch.a.count, resident * device.multiProcessorCount),
+                               tuning::batched_lu_workspace / (per_block * Index{sizeof(T)}));
+  Workspace workspace(exec);
+  launch<panels_kernel<T, MostWarps>>(exec, {static_cast<int>(blocks), threads, bytes}, batch,
+                                      workspace.get<T>(Slot::Multipliers, blocks * per_block));
 }
 
 }  // namespace
@@ -91,30 +67,28 @@ auto with_block_plan(const Kokkos::Cuda& exec, Batch<T> a, Use use) {
 template <class Exec, class T>
 BatchKernel batch_kernel_for(const Exec& exec, const LuBatch<T>& batch) {
   const Matrix<T>& a = batch.a.first;
-  const Index solves = batch.b.first.cols;
-  if (a.rows > most_block_rows<T>) return BatchKernel::None;
-  const auto fused_if = [](bool fused) {
-    return fused ? BatchKernel::Fused : BatchKernel::FactorsOnly;
+  const auto fused_up_to = [&](int sides) {
+    return batch.b.first.cols <= sides ? BatchKernel::Fused : BatchKernel::FactorsOnly;
   };
-  if (fits_lanes(batch)) return fused_if(solves <= tuning::batched_lu_lanes);
+  if (fits_lanes(batch)) return fused_up_to(tuning::batched_lu_lanes);
   const bool aligned = reinterpret_cast<std::uintptr_t>(a.data) % sizeof(T) == 0;
-  if (a.rows < a.cols || !aligned || !has_fast_fp64(exec)) {
+  if (a.rows < a.cols || a.rows > tuning::batched_lu_rows || !aligned || !has_fast_fp64(exec)) {
     return BatchKernel::None;
   }
-  return with_block_plan(exec, batch.a, [&]<int Depth>(BlockPlan<T, Depth> plan) {
-    if (plan.resident == 0) return BatchKernel::None;
-    return fused_if(solves == 0 ||
-                    (solves <= tuning::batched_lu_fused_solves && plan.layout.panels == 1 &&
-                     Depth * warp_size <= tuning::batched_lu_fused_rows));
-  });
+  return fused_up_to(a.rows <= tuning::batched_lu_resident ? tuning::batched_lu_fused_sides : 0);
 }
 
 template <class Exec, class T>
 void factor_batch(const Exec& exec, const LuBatch<T>& batch) {
   LuBatch<T> taken = batch;
   if (batch_kernel_for(exec, batch) != BatchKernel::Fused) taken.b.first.cols = 0;
+  const Index rows = batch.a.first.rows;
   if (fits_lanes(batch)) return launch_lanes<4>(exec, taken);
-  with_block_plan(exec, batch.a, [&](auto plan) { plan.launch_for(exec, taken); });
+  if (rows <= warp_size) return launch_resident<1>(exec, taken);
+  if (rows <= tuning::batched_lu_resident) return launch_resident<2>(exec, taken);
+  if (rows <= 4 * warp_size) return launch_panels<4>(exec, taken);
+  if (rows <= 8 * warp_size) return launch_panels<8>(exec, taken);
+  launch_panels<16>(exec, taken);
 }
 
 #define GABBRO_INSTANTIATE(T)                                                    \

@@ -7,6 +7,31 @@
 
 namespace gabbro::impl::cuda {
 
+/// The columns that are factored before any others are updated.
+inline constexpr int strip_width = 8;
+
+template <class T>
+struct alignas(16) StripRow {
+  T at[strip_width];
+};
+
+/// Finishes one column of a strip's rows of U, whose entries are entry(0) and so on, given its
+/// pivots' rows. This is true substitution: a product with an inverse would lose accuracy.
+template <class T, class Entry>
+__device__ __forceinline__ void substitute_column(const StripRow<T>* pivot_rows, Entry entry) {
+  T x[strip_width];
+#pragma unroll
+  for (int i = 0; i < strip_width; ++i) x[i] = entry(i);
+#pragma unroll
+  for (int i = 1; i < strip_width; ++i) {
+    const StripRow<T> l = pivot_rows[i];
+#pragma unroll
+    for (int k = 0; k < i; ++k) x[i] = multiply_add(-l.at[k], x[k], x[i]);
+  }
+#pragma unroll
+  for (int i = 1; i < strip_width; ++i) entry(i) = x[i];
+}
+
 /// Out of line, as it is rare and long.
 template <class T>
 __device__ __noinline__ T careful_quotient(T x, T y) {
@@ -50,6 +75,11 @@ __device__ __forceinline__ int leading_bits(T x) {
   }
 }
 
+template <class T>
+__device__ __forceinline__ bool are_finite_bits(int bits) {
+  return bits < leading_bits(Kokkos::Experimental::infinity_v<Real<T>>);
+}
+
 /// Whether such bits are those of a number that `moderate_reciprocal` takes.
 template <class T>
 __device__ __forceinline__ bool are_moderate_bits(int bits) {
@@ -85,6 +115,12 @@ struct ExtremePivot {
 template <class T, int Rows, int Count>
 class RoughElection {
  public:
+  RoughElection() = default;
+  __device__ __forceinline__ explicit RoughElection(Pack<int, Count> keys) {
+#pragma unroll
+    for (int r = 0; r < Count; ++r) keys_[r] = keys.at[r];
+  }
+
   /// `tag` is the row, or -1 if it does not run.
   __device__ __forceinline__ void offer(int r, T entry, int tag) {
     keys_[r] = (leading_bits(entry) & ~row_mask) | tag;

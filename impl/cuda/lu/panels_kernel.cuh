@@ -1,0 +1,168 @@
+// Left-looking LU of members that are too large to stay in shared memory, with a block for each.
+//
+// A panel is loaded with its rows in their current order, so finished rows gather in the first
+// warps, which then rest. Its rows of U go straight to A. Its multipliers wait in global memory, by
+// rows, for later panels to gather, and go to A at the end, when every row's place is known.
+#pragma once
+
+#include <gabbro/impl/core/team.hpp>
+#include <gabbro/impl/cuda/async_copy.cuh>
+#include <gabbro/impl/cuda/launch.cuh>
+#include <gabbro/impl/cuda/lu/panels_strip.cuh>
+#include <gabbro/impl/lu/batch.hpp>
+
+namespace gabbro::impl::cuda {
+
+template <class T, int MostWarps>
+class MemberByPanels {
+ public:
+  using Shape = PanelShape<T>;
+  using State = PanelsState<T, MostWarps>;
+  static constexpr int width = Shape::width;
+
+  __device__ MemberByPanels(const LuBatch<T>& batch, Index member, T* multipliers)
+      : batch_(batch), member_(member), multipliers_(multipliers) {}
+
+  __device__ __forceinline__ void factor() const {
+    const auto thread = static_cast<int>(threadIdx.x);
+    state_.origins[thread] = state_.positions[thread] = static_cast<std::uint16_t>(thread);
+    int info = 0;
+#pragma unroll 1
+    for (int first = 0; first < cols(); first += width) {
+      const int count = smaller(cols() - first, width);
+      __syncthreads();
+      load(first, count);
+      if (first > 0) apply_earlier_panels(state_, multipliers_, first, count);
+      factor_panel(first, count, info);
+      const int finished = first + count < cols() ? first + count : rows();
+      store(first, count, 0, finished,
+            [&](int i) { return state_.panel_row(i < first ? i : state_.holders[i]); });
+    }
+#pragma unroll 1
+    for (int first = 0; first + width < cols(); first += width) {
+      store(first, width, first + width, rows(),
+            [&](int i) { return multipliers_of(first, state_.origins[i]); });
+    }
+    if (thread + 1 == threads()) batch_.info[member_] = info;
+    __syncthreads();
+  }
+
+ private:
+  using Run = typename Shape::Run;
+  static constexpr int runs = width / Shape::run;
+
+  [[nodiscard]] __device__ int rows() const { return static_cast<int>(batch_.a.first.rows); }
+  [[nodiscard]] __device__ int cols() const { return static_cast<int>(batch_.a.first.cols); }
+  [[nodiscard]] __device__ static int threads() { return static_cast<int>(blockDim.x); }
+  [[nodiscard]] __device__ T* multipliers_of(int first, int origin) const {
+    return multipliers_ + (first * threads() + origin * width);
+  }
+
+  __device__ __forceinline__ void load(int first, int count) const {
+    const Matrix<T> a = batch_.a[member_].from(0, first);
+    const auto thread = static_cast<int>(thread_afresh());
+    if (a.column_major()) {
+      const T* entry = &a(thread, 0);
+      T* const row = state_.panel_row(state_.positions[thread]);
+#pragma unroll
+      for (int c = 0; c < width; ++c, entry = keep_address(entry + a.col_stride)) {
+        copy_async<sizeof(T)>(row + c, entry, (c < count) & (thread < rows()));
+      }
+    } else {
+      const int c = thread % width;
+#pragma unroll 4
+      for (int i = thread / width; i < threads(); i += threads() / width) {
+        copy_async<sizeof(T)>(state_.panel_row(state_.positions[i]) + c, &a(i, c),
+                              (c < count) & (i < rows()));
+      }
+    }
+    commit_copies();
+    if (thread < 2 * MostWarps) state_.keys[thread % 2].at[thread / 2] = -1;
+    wait_for_copies<0>();
+    __syncthreads();
+  }
+
+  __device__ __forceinline__ void factor_panel(int first, int count, int& info) const {
+    RowOfPanel<T, MostWarps> row(state_, rows(), first);
+    row.factor(count, info);
+
+    const auto thread = static_cast<int>(thread_afresh());
+    const int position = row.position();
+    const int origin = state_.origins[thread];
+    __syncwarp();
+    if (first + count < cols() && (thread | (warp_size - 1)) >= first)
+      keep_multipliers(first, thread);
+    __syncthreads();
+    if (position >= first) {
+      state_.origins[position] = static_cast<std::uint16_t>(origin);
+      state_.positions[origin] = static_cast<std::uint16_t>(position);
+      state_.holders[position] = static_cast<std::uint16_t>(thread);
+      if (position < first + count) batch_.pivots(member_, position) = row.swapped_from();
+    }
+    __syncthreads();
+  }
+
+  /// Those of this warp's rows.
+  __device__ __forceinline__ void keep_multipliers(int first, int thread) const {
+    const int lane = thread % warp_size;
+#pragma unroll 4
+    for (int i = lane / runs; i < warp_size; i += warp_size / runs) {
+      const int row = thread - lane + i;
+      reinterpret_cast<Run*>(multipliers_of(first, state_.origins[row]))[lane % runs] =
+          reinterpret_cast<const Run*>(state_.panel_row(row))[lane % runs];
+    }
+  }
+
+  /// Writes `count` columns of A from `first` on, in the rows [begin, end), from source(row).
+  template <class Source>
+  __device__ __forceinline__ void store(int first, int count, int begin, int end,
+                                        Source source) const {
+    const Matrix<T> a = batch_.a[member_].from(0, first);
+    const auto thread = static_cast<int>(thread_afresh());
+    if (!a.column_major()) {
+      const int c = thread % width;
+      const int step = threads() / width;
+      const int top = begin + thread / width;
+      if (c >= count) return;
+      return transfer<8>(
+          0, (end - top + step - 1) / step, [&](int e) { return source(top + e * step)[c]; },
+          [&](int e, T entry) { a(top + e * step, c) = entry; });
+    }
+    if (thread < begin || thread >= end) return;
+    const auto* const row = reinterpret_cast<const Run*>(source(thread));
+    T* entry = &a(thread, 0);
+    transfer_group<runs>(
+        0, runs, [&](int r) { return row[r]; },
+        [&](int r, Run run) {
+#pragma unroll
+          for (int e = 0; e < Shape::run; ++e, entry = keep_address(entry + a.col_stride)) {
+            if (r * Shape::run + e < count) *entry = run.at[e];
+          }
+        });
+  }
+
+  const LuBatch<T>& batch_;
+  Index member_;
+  T* multipliers_;
+  State& state_ = dynamic_shared<State>();
+};
+
+/// Entries of `multipliers` for each block: every panel but the last, for as many rows as threads.
+template <class T>
+__host__ __device__ int multipliers_per_block(int threads, Index cols) {
+  return static_cast<int>(cols - 1) / PanelShape<T>::width * PanelShape<T>::width * threads;
+}
+
+template <class T, int MostWarps>
+__global__ void __launch_bounds__(MostWarps* warp_size,
+                                  tuning::batched_lu_rows / warp_size / MostWarps)
+    panels_kernel(const __grid_constant__ LuBatch<T> batch, T* multipliers) {
+  multipliers += Index{blockIdx.x} *
+                 multipliers_per_block<T>(static_cast<int>(blockDim.x), batch.a.first.cols);
+  wait_for_previous_kernel();
+  for (Index member = blockIdx.x; member < batch.a.count; member += gridDim.x) {
+    MemberByPanels<T, MostWarps>(batch, member, multipliers).factor();
+  }
+}
+
+}  // namespace gabbro::impl::cuda

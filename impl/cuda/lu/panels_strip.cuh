@@ -1,0 +1,141 @@
+// Factors a panel a strip at a time, with a row in each thread's registers and a barrier for each
+// column. Warps whose rows are all finished only keep the barriers.
+#pragma once
+
+#include <gabbro/impl/cuda/lu/panels_update.cuh>
+
+namespace gabbro::impl::cuda {
+
+template <class T, int MostWarps>
+class RowOfPanel {
+ public:
+  using State = PanelsState<T, MostWarps>;
+
+  /// The panel starts at the member's column `first`.
+  __device__ __forceinline__ RowOfPanel(State& state, int rows, int first)
+      : state_(state),
+        first_(first),
+        position_(thread_ < rows ? thread_ : -1),
+        takes_part_((warp_ + 1) * warp_size > first),
+        alone_(first + warp_size >= static_cast<int>(blockDim.x)) {}
+
+  /// Sets `info` at the first zero pivot, in the warps that take part.
+  __device__ __forceinline__ void factor(int cols, int& info) {
+    if (!takes_part_ && alone_) return;
+#pragma unroll 1
+    for (int c = 0; c < cols; c += strip_width) {
+      const int j = first_ + c;
+      const int count = smaller(cols - c, strip_width);
+      if (takes_part_) {
+        factor_strip(j, *reinterpret_cast<StripRow<T>*>(state_.panel_row(thread_) + c), count,
+                     info);
+      } else {
+        for (int k = 0; k < count; ++k) meet();
+      }
+      if (c + strip_width >= cols) break;
+      meet();
+      const int column = c + strip_width + thread_ % warp_size;
+      if (warp_ == first_ / warp_size && column < cols) {
+        const auto holders =
+            *reinterpret_cast<const Pack<std::uint16_t, strip_width>*>(&state_.holders[j]);
+        substitute_column(state_.pivot_rows() + j,
+                          [&](int i) -> T& { return state_.panel_row(holders.at[i])[column]; });
+      }
+      meet();
+      if (takes_part_) {
+        apply_own_strip<T>(state_, j, c, cols,
+                           __ballot_sync(all_lanes, position_ >= j + strip_width));
+      }
+    }
+  }
+
+  [[nodiscard]] __device__ int position() const { return position_; }
+  /// Where this row was when it became a pivot.
+  [[nodiscard]] __device__ int swapped_from() const { return swapped_from_; }
+
+ private:
+  __device__ __forceinline__ void meet() const {
+    if (alone_) {
+      __syncwarp();
+    } else {
+      meet_block();
+    }
+  }
+
+  __device__ __forceinline__ void factor_strip(int j, StripRow<T>& stored, int count, int& info) {
+    StripRow<T> a = stored;
+#pragma unroll
+    for (int c = 0; c < strip_width; ++c) {
+      if (c == count) break;
+      eliminate(a, j + c, c, info);
+    }
+    // A row's registers are of no use once it is a pivot, so it takes back the copy that it left.
+    if (position_ >= j && position_ < j + count) a = state_.pivot_rows()[position_];
+    if (position_ >= j) stored = a;
+  }
+
+  __device__ __forceinline__ void post_candidate(const StripRow<T>& a, int j, int c) const {
+    const int lane = thread_ % warp_size;
+    const bool runs = position_ >= j;
+    RoughElection<T, warp_size, 1> rough;
+    rough.offer(0, a.at[c], runs ? lane : -1);
+    const int top = __reduce_max_sync(all_lanes, rough.best());
+    const T reciprocal = moderate_reciprocal(a.at[c]);
+    bool leads = rough.row_of(top) == lane;
+    if (__any_sync(all_lanes, rough.is_close(top) | !are_finite_bits<T>(top))) [[unlikely]] {
+      leads = elect(runs ? pivot_key(a.at[c]) : 0, runs ? position_ : no_row).is_me;
+    }
+    if (!leads) return;
+    PostedCandidate<T>& post = state_.candidates[c % 2][warp_];
+    post.row = a;
+    post.reciprocal = reciprocal;
+    post.position = position_;
+    state_.keys[c % 2].at[warp_] = top < 0 ? -1 : (top & -warp_size) | warp_;
+  }
+
+  __device__ __forceinline__ void eliminate(StripRow<T>& a, int j, int c, int& info) {
+    post_candidate(a, j, c);
+    meet();
+    const RoughElection<T, warp_size, MostWarps> rough(state_.keys[c % 2]);
+    const int top = rough.best();
+    const PostedCandidate<T>* const posts = state_.candidates[c % 2];
+    PostedCandidate<T> pivot = posts[rough.row_of(top)];
+    if (rough.is_close(top) | !are_moderate_bits<T>(top)) [[unlikely]] {
+      const int lane = thread_ % warp_size;
+      const int warp = lane % MostWarps;
+      const bool runs = lane < MostWarps && state_.keys[c % 2].at[warp] >= 0;
+      pivot = posts[elect(runs ? pivot_key(posts[warp].row.at[c]) : 0,
+                          runs ? posts[warp].position : no_row)
+                        .lane];
+      if (!are_moderate_bits<T>(top)) {
+        const ExtremePivot<T> extreme(pivot.row.at[c]);
+        pivot.reciprocal = extreme.reciprocal;
+        if (position_ != pivot.position) a.at[c] *= extreme.scale;
+        if (pivot.row.at[c] == T(0) && info == 0) info = j + 1;
+      }
+    }
+
+    const bool wins = position_ == pivot.position;
+    if (wins) {
+      state_.pivot_rows()[j] = a;
+      state_.holders[j] = static_cast<std::uint16_t>(thread_);
+      swapped_from_ = position_;
+    }
+    position_ = wins ? j : (position_ == j ? pivot.position : position_);
+    a.at[c] *= pivot.reciprocal;
+#pragma unroll
+    for (int k = c + 1; k < strip_width; ++k)
+      a.at[k] = multiply_add(-a.at[c], pivot.row.at[k], a.at[k]);
+  }
+
+  State& state_;
+  int thread_ = static_cast<int>(thread_afresh());
+  int warp_ = warp_index();
+  int first_;
+  int position_;  // -1 past the last row
+  int swapped_from_ = 0;
+  bool takes_part_;
+  bool alone_;  // only the last warp takes part
+};
+
+}  // namespace gabbro::impl::cuda
