@@ -33,15 +33,21 @@ class MemberByPanels {
       __syncthreads();
       load(first, count);
       if (first > 0) apply_earlier_panels(state_, multipliers_, first, count);
+      const bool last = first + count == cols();
+      prefetch(last ? member_ + gridDim.x : member_, last ? 0 : first + count);
+      if (last && warp_ < resting_warps()) {
+        for (int earlier = 0; earlier < first; earlier += width) store_multipliers(warp_, earlier);
+      }
       factor_panel(first, count, info);
-      const int finished = first + count < cols() ? first + count : rows();
-      store(first, count, 0, finished,
+      store(warp_, first, count, 0, last ? rows() : first + count,
             [&](int i) { return state_.panel_row(i < first ? i : state_.holders[i]); });
     }
 #pragma unroll 1
-    for (int first = 0; first + width < cols(); first += width) {
-      store(first, width, first + width, rows(),
-            [&](int i) { return multipliers_of(first, state_.origins[i]); });
+    for (int warp = resting_warps(); warp < warps(); ++warp) {
+#pragma unroll 1
+      for (int first = warp_ * width; first + width < cols(); first += warps() * width) {
+        store_multipliers(warp, first);
+      }
     }
     if (thread + 1 == threads()) batch_.info[member_] = info;
     __syncthreads();
@@ -54,8 +60,24 @@ class MemberByPanels {
   [[nodiscard]] __device__ int rows() const { return static_cast<int>(batch_.a.first.rows); }
   [[nodiscard]] __device__ int cols() const { return static_cast<int>(batch_.a.first.cols); }
   [[nodiscard]] __device__ static int threads() { return static_cast<int>(blockDim.x); }
+  [[nodiscard]] __device__ static int warps() { return threads() / warp_size; }
+  /// Those whose rows are final, and that have no barrier to keep, while the last panel is
+  /// factored.
+  [[nodiscard]] __device__ int resting_warps() const {
+    return (cols() - 1) / width * width + warp_size >= threads() ? warps() - 1 : 0;
+  }
   [[nodiscard]] __device__ T* multipliers_of(int first, int origin) const {
     return multipliers_ + (first * threads() + origin * width);
+  }
+
+  /// The panel that the block will load next.
+  __device__ __forceinline__ void prefetch(Index member, int first) const {
+    if (member >= batch_.a.count) return;
+    const Matrix<T> a = batch_.a[member].from(0, first);
+    const auto thread = static_cast<int>(thread_afresh());
+    const int i = a.column_major() ? thread - thread % width : thread;
+    const int j = a.column_major() ? thread % width : 0;
+    if (i < a.rows && j < a.cols) prefetch_to_l2(&a(i, j), width * sizeof(T));
   }
 
   __device__ __forceinline__ void load(int first, int count) const {
@@ -77,6 +99,7 @@ class MemberByPanels {
       }
     }
     commit_copies();
+    if (first > 0) prefetch_to_l2(multipliers_of(0, state_.origins[thread]), width * sizeof(T));
     if (thread < 2 * MostWarps) state_.keys[thread % 2].at[thread / 2] = -1;
     wait_for_copies<0>();
     __syncthreads();
@@ -113,24 +136,33 @@ class MemberByPanels {
     }
   }
 
-  /// Writes `count` columns of A from `first` on, in the rows [begin, end), from source(row).
+  /// Writes L, for that warp's rows, in the panel from column `first` on.
+  __device__ __forceinline__ void store_multipliers(int warp, int first) const {
+    store(warp, first, width, first + width, rows(),
+          [&](int i) { return multipliers_of(first, state_.origins[i]); });
+  }
+
+  /// Writes `count` columns of A from `first` on, from source(row), for those of that warp's rows
+  /// that are in [begin, end).
   template <class Source>
-  __device__ __forceinline__ void store(int first, int count, int begin, int end,
+  __device__ __forceinline__ void store(int warp, int first, int count, int begin, int end,
                                         Source source) const {
     const Matrix<T> a = batch_.a[member_].from(0, first);
-    const auto thread = static_cast<int>(thread_afresh());
+    const auto lane = static_cast<int>(thread_afresh() % warp_size);
     if (!a.column_major()) {
-      const int c = thread % width;
-      const int step = threads() / width;
-      const int top = begin + thread / width;
+      constexpr int step = warp_size / width;
+      const int c = lane % width;
+      const int top = larger(begin, warp * warp_size) + lane / width;
       if (c >= count) return;
-      return transfer<8>(
-          0, (end - top + step - 1) / step, [&](int e) { return source(top + e * step)[c]; },
+      return transfer<16>(
+          0, (smaller(end, (warp + 1) * warp_size) - top + step - 1) / step,
+          [&](int e) { return source(top + e * step)[c]; },
           [&](int e, T entry) { a(top + e * step, c) = entry; });
     }
-    if (thread < begin || thread >= end) return;
-    const auto* const row = reinterpret_cast<const Run*>(source(thread));
-    T* entry = &a(thread, 0);
+    const int i = warp * warp_size + lane;
+    if (i < begin || i >= end) return;
+    const auto* const row = reinterpret_cast<const Run*>(source(i));
+    T* entry = &a(i, 0);
     transfer_group<runs>(
         0, runs, [&](int r) { return row[r]; },
         [&](int r, Run run) {
@@ -144,6 +176,7 @@ class MemberByPanels {
   const LuBatch<T>& batch_;
   Index member_;
   T* multipliers_;
+  int warp_ = warp_index();
   State& state_ = dynamic_shared<State>();
 };
 

@@ -77,6 +77,7 @@ __device__ __forceinline__ void apply_earlier_panels(State& state, const T* earl
   };
 
   const auto rows = static_cast<int>(blockDim.x);
+  const int origin = state.origins[lane.thread];
 #pragma unroll 1
   for (int k = 0; k < first; k += strip_width) {
     const bool below = top + warp_size > k + strip_width;
@@ -87,9 +88,13 @@ __device__ __forceinline__ void apply_earlier_panels(State& state, const T* earl
       for (int slot = 0; slot < 4; ++slot)
         l[slot] = *reinterpret_cast<const typename Shape::Pair*>(strip + sources[slot]);
       if (k % Shape::width == 0 && k + Shape::width < first && top + warp_size > k + Shape::width) {
-        prefetch_to_l2(strip + (rows + state.origins[lane.thread]) * Shape::width,
-                       Shape::width * sizeof(T));
+        prefetch_to_l2(strip + (rows + origin) * Shape::width, Shape::width * sizeof(T));
       }
+    }
+    if (k + strip_width < first && top + warp_size > k + 2 * strip_width) {
+      const int next = k + strip_width;
+      prefetch_to_l1(earlier + (next / Shape::width * rows + origin) * Shape::width +
+                     next % Shape::width);
     }
     if (k >= top && k < top + warp_size) {
       store_slots([&](int row) { return row == k; });
