@@ -33,10 +33,6 @@ __device__ __forceinline__ void prefetch_to_l2(const void* from, int bytes) {
   }
 }
 
-__device__ inline void prefetch_to_l1(const void* from) {
-  asm volatile("prefetch.global.L1 [%0];" ::"l"(from));
-}
-
 __device__ inline void commit_copies() { asm volatile("cp.async.commit_group;"); }
 
 /// Waits until at most Pending of this thread's committed groups are unfinished.

@@ -41,7 +41,7 @@ void launch_resident(const Kokkos::Cuda& exec, const LuBatch<T>& batch) {
       exec,
       {static_cast<int>(divide_up(batch.a.count, together)), State::rows,
        static_cast<std::size_t>(together * bytes), Blocks::Independent, together},
-      batch, bytes, room / together * together * exec.cuda_device_prop().multiProcessorCount);
+      batch, bytes);
 }
 
 /// As many blocks as the GPU holds at once, each with its own room for multipliers.

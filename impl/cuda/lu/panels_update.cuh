@@ -76,25 +76,35 @@ __device__ __forceinline__ void apply_earlier_panels(State& state, const T* earl
     }
   };
 
-  const auto rows = static_cast<int>(blockDim.x);
-  const int origin = state.origins[lane.thread];
+  // Until a slot's sums return, its place holds the multipliers that it needs next.
+  using Pair = typename Shape::Pair;
+  const auto start_copy = [&](int k) {
+    const T* const strip =
+        earlier + k / Shape::width * (Shape::width * blockDim.x) + k % Shape::width;
+#pragma unroll
+    for (int slot = 0; slot < 4; ++slot) {
+      if (k >= first || top + 8 * slot <= k) continue;
+#pragma unroll
+      for (int e = 0; e < 2; e += Shape::run) {
+        copy_async<smaller(sizeof(Pair), 16)>(own + 8 * slot * Shape::pitch + k % Shape::width + e,
+                                              strip + sources[slot] + e, true);
+      }
+    }
+    commit_copies();
+  };
+#pragma unroll
+  for (int k = 0; k < Shape::width; k += strip_width) start_copy(k);
+
 #pragma unroll 1
   for (int k = 0; k < first; k += strip_width) {
     const bool below = top + warp_size > k + strip_width;
-    const T* const strip = earlier + k / Shape::width * (Shape::width * rows) + k % Shape::width;
-    typename Shape::Pair l[4];
+    Pair l[4];
     if (below) {
+      wait_for_copies<parts - 1>();
 #pragma unroll
-      for (int slot = 0; slot < 4; ++slot)
-        l[slot] = *reinterpret_cast<const typename Shape::Pair*>(strip + sources[slot]);
-      if (k % Shape::width == 0 && k + Shape::width < first && top + warp_size > k + Shape::width) {
-        prefetch_to_l2(strip + (rows + origin) * Shape::width, Shape::width * sizeof(T));
+      for (int slot = 0; slot < 4; ++slot) {
+        l[slot] = *reinterpret_cast<const Pair*>(own + 8 * slot * Shape::pitch + k % Shape::width);
       }
-    }
-    if (k + strip_width < first && top + warp_size > k + 2 * strip_width) {
-      const int next = k + strip_width;
-      prefetch_to_l1(earlier + (next / Shape::width * rows + origin) * Shape::width +
-                     next % Shape::width);
     }
     if (k >= top && k < top + warp_size) {
       store_slots([&](int row) { return row == k; });
@@ -110,6 +120,7 @@ __device__ __forceinline__ void apply_earlier_panels(State& state, const T* earl
     for (int p = 0; p < parts; ++p) {
       if (p < 2 || cols > 16) sums[p].subtract(l, u[8 * p], u[Shape::pitch + 8 * p]);
     }
+    start_copy(k + Shape::width);
   }
   store_slots([&](int row) { return row >= first; });
   __syncwarp();

@@ -20,14 +20,13 @@ class ResidentMembers {
 
   __device__ ResidentMembers(const LuBatch<T>& batch, int bytes) : batch_(batch), bytes_(bytes) {}
 
-  __device__ __forceinline__ void factor(int in_flight) const {
+  __device__ __forceinline__ void factor() const {
     for_each_entry([](State&, int i) { return i; },
                    [](T* kept, T* entry) { copy_async<sizeof(T)>(kept, entry, true); });
     commit_copies();
     reset_tables();
     wait_for_copies<0>();
     __syncthreads();
-    if (blockDim.y > 1) prefetch(first_member() + in_flight);
     factor_strips();
     for_each_entry([](State& state, int i) { return state.origins[i]; },
                    [](T* kept, T* entry) { *entry = *kept; });
@@ -48,15 +47,6 @@ class ResidentMembers {
     const unsigned open = __ballot_sync(all_lanes, i < rows());
     if (i % warp_size == 0) state_.open_rows[0][i / warp_size] = open;
     if (i == 0) state_.info = 0;
-  }
-
-  /// A block of several members may have its multiprocessor to itself, so nothing else hides the
-  /// next one's loads.
-  __device__ __forceinline__ void prefetch(Index member) const {
-    if (member >= batch_.a.count || threadIdx.x >= rows()) return;
-    const Matrix<T> a = batch_.a[member];
-    for (unsigned j = threadIdx.y; j < cols(); j += blockDim.y)
-      prefetch_to_l2(&a(threadIdx.x, j), 1);
   }
 
   /// Two warps take turns: one updates and factors the next strip, while the other updates the
@@ -128,10 +118,10 @@ class ResidentMembers {
 template <class T, int Depth>
 __global__ void __launch_bounds__(tuning::batched_lu_together* Depth* warp_size,
                                   Depth == 2 ? 1 : (is_complex<T> ? 2 : 3))
-    resident_kernel(const __grid_constant__ LuBatch<T> batch, int bytes, int in_flight) {
+    resident_kernel(const __grid_constant__ LuBatch<T> batch, int bytes) {
   const ResidentMembers<T, Depth> members(batch, bytes);
   wait_for_previous_kernel();
-  members.factor(in_flight);
+  members.factor();
 }
 
 }  // namespace gabbro::impl::cuda

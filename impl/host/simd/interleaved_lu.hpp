@@ -121,11 +121,11 @@ class InterleavedLuKernel {
     Integers row = chosen;
     for (int i = j; i < lu.rows; ++i, row += 1) {
       const Pack entry = Pack::load(at(lu, i, j));
-      Integers key = reinterpret_cast<Integers>(entry.real) & magnitude;
+      Integers key = __builtin_bit_cast(Integers, entry.real) & magnitude;
       if constexpr (is_complex) {
-        const Integers other = reinterpret_cast<Integers>(entry.imaginary) & magnitude;
-        key = reinterpret_cast<Integers>(reinterpret_cast<Reals>(key) +
-                                         reinterpret_cast<Reals>(other)) &
+        const Integers other = __builtin_bit_cast(Integers, entry.imaginary) & magnitude;
+        key = __builtin_bit_cast(
+                  Integers, __builtin_bit_cast(Reals, key) + __builtin_bit_cast(Reals, other)) &
               magnitude;
         const Integers unless_zero = (key - 1) & magnitude;
         least = unless_zero < least ? unless_zero : least;
