@@ -43,6 +43,22 @@ TYPED_TEST(OrthogonalValues, AColumnGivesLapacksReflector) {
   }
 }
 
+// Equal terms all round the same way, so a long chain of them drifts.
+TYPED_TEST(OrthogonalValues, ALongConstantColumnKeepsItsNorm) {
+  using T = TypeParam;
+  constexpr int root = 600;
+  const auto entry = static_cast<Real<T>>(0.1);
+  const HostMatrix<T> a(Index{root} * root, 2, Host<T>(entry));
+  for (const Layout layout : {Layout::Column, Layout::Row}) {
+    on_every_path([&] {
+      const auto r = run_factor<T>(Factorization::QR, a, layout).factors;
+      for (const Index j : {0, 1}) {
+        EXPECT_LT(std::abs(r(0, j) / (root * entry) + Real<T>(1)), 60 * eps<T>) << layout;
+      }
+    });
+  }
+}
+
 // Square and wide, of several leaves, and then each height of a panel.
 std::vector<std::pair<Index, Index>> householder_shapes() {
   std::vector<std::pair<Index, Index>> shapes{{70, 70}, {20, 45}};

@@ -122,6 +122,8 @@ inline constexpr int qr_portable_part = 32;
 inline constexpr int qr_slab_gpu = 512;
 inline constexpr int qr_slab_cpu = 1024;
 inline constexpr int qr_slabs_gpu = 512;
+/// A CPU sums at most so many rows in one chain, and adds such sums in pairs.
+inline constexpr int qr_summed_rows = 256;
 /// Reflectors that are applied as one, by three products.
 inline constexpr int qr_block_portable = 128;
 inline constexpr int qr_block_cuda = 256;

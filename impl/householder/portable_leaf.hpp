@@ -75,6 +75,12 @@ struct ReflectLeaf {
   KOKKOS_FUNCTION LeafRow<T> products_with(const Member<Exec>& team, Matrix<T> a, int j) const {
     LeafRow<T> products;
 #if !GABBRO_DEVICE_CODE
+    if (a.rows > tuning::qr_summed_rows) {  // The error of a chain grows with its length.
+      const Index half = divide_up(a.rows, 2 * tuning::qr_summed_rows) * tuning::qr_summed_rows;
+      products = products_with(team, a.row_range(0, half), j);
+      products.join(products_with(team, a.from(half, 0), j));
+      return products;
+    }
     if (simd) {
       simd.products_with(a, j, products.at);
       // Like the loop below, so that a narrow leaf has no zeros that seem to have underflowed.
