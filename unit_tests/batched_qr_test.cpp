@@ -231,6 +231,10 @@ TYPED_TEST(BatchedQrValues, ASingularMemberKeepsItsBAndSpoilsNoOther) {
   }
 }
 
+TYPED_TEST(BatchedQrValues, OrmqlUpdatesTheColumnsBeforeItsReflectors) {
+  on_every_path([] { expect_to_update_unread_columns<TypeParam>(); });
+}
+
 TYPED_TEST(BatchedQrValues, WrongArgumentsThrowAndChangeNothing) {
   using T = TypeParam;
   std::vector<std::pair<DeviceBatch<T>, HostBatch<T>>> all;

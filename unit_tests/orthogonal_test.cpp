@@ -209,6 +209,31 @@ TYPED_TEST(Orthogonal, AppliesToAVectorOnEitherSide) {
   }
 }
 
+// The step of a blocked QL.
+TYPED_TEST(Orthogonal, OrmqlUpdatesTheColumnsBeforeItsReflectors) {
+  using T = TypeParam;
+  const auto start = random_input<T>(9, 5);
+  for (const Layout layout : {Layout::Column, Layout::Row}) {
+    const DeviceMatrix<T> a(start, layout);
+    const auto tau = tau_of_length<T>(2);
+    const auto columns = [&](int begin, int end) {
+      return Kokkos::subview(a.view(), Kokkos::ALL, std::pair(begin, end));
+    };
+    const auto update = [&](int begin, int end) {
+      ormql(Exec(), Side::Left, Op::ConjTrans, a.view(), tau.view(), columns(begin, end));
+    };
+    geqlf(Exec(), columns(3, 5), tau.view());
+    EXPECT_TRUE(throws([&] { update(0, 4); }, {"ormql", "same View"}));
+    EXPECT_TRUE(throws([&] { update(3, 4); }, {"ormql", "same View"}));
+    update(0, 3);
+    const auto q = oracle::factor(Factorization::QL, oracle::block_of(start, 0, 3, 9, 2));
+    const auto c =
+        oracle::apply_q(q, Side::Left, Op::ConjTrans, oracle::block_of(start, 0, 0, 9, 3));
+    EXPECT_LT(oracle::distance(oracle::block_of(a.read(), 0, 0, 9, 3).values, c.values),
+              oracle::apply_limit<T>);
+  }
+}
+
 TYPED_TEST(Orthogonal, TakesKokkosLayoutsConstViewsAndTheUnitaryNames) {
   using T = TypeParam;
   using Left = Kokkos::View<T**, Kokkos::LayoutLeft, Exec>;

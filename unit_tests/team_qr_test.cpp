@@ -126,6 +126,10 @@ TYPED_TEST(TeamOrthogonal, AnyShapeAndLayout) {
   expect_teams_to_factor_and_multiply<TypeParam>(70, 12, Layout::Row);
 }
 
+TYPED_TEST(TeamOrthogonal, OrmqlUpdatesTheColumnsBeforeItsReflectors) {
+  expect_to_update_unread_columns<TypeParam>(TeamQr<TypeParam>{{1, 1, false}});
+}
+
 TYPED_TEST(TeamOrthogonal, BadlyScaledInput) {
   Members<TypeParam> members;
   for (const auto& named : oracle::badly_scaled_matrices<Host<TypeParam>>(40, 9)) {

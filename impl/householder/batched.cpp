@@ -67,7 +67,8 @@ void multiply_batch_by_q(const Exec& exec, Factors factors, Side side, Op op, Ba
                 Named{"A", a},
                 side == Side::Left ? "C needs as many members and rows as A"
                                    : "C needs as many members as A, and a column for each row");
-  require_distinct(routine, Named{"C", c}, Named{"A", a});
+  const Index unread = ql ? a.first.cols - tau.cols : 0;
+  require_distinct(routine, Named{"C", c}, Named{"A", guarded_columns(a.first, unread, c.first)});
   require_distinct(routine, Named{"C", c}, Named{"tau", tau});
   if (tau.empty() || c.first.empty()) return;
   run_batched_qr(

@@ -5,6 +5,7 @@
 #include <gabbro/impl/blas/vector_walk.hpp>
 #include <gabbro/impl/core/error.hpp>
 #include <gabbro/impl/core/region.hpp>
+#include <gabbro/impl/householder/columns.hpp>
 #include <gabbro/impl/householder/qr.hpp>
 
 namespace gabbro::impl {
@@ -78,7 +79,8 @@ void Orthogonal<Exec, T>::apply(const Exec& exec, Factors factors, Side side, Op
   require_shape(routine, (left ? c.rows : c.cols) == a.rows, named_c, named_a,
                 left ? "C needs a row for each row of A, as Q is on the left"
                      : "C needs a column for each row of A, as Q is on the right");
-  require_distinct(routine, named_c, named_a);
+  const Index unread = factors == Factors::QL ? a.cols - tau.size : 0;
+  require_distinct(routine, named_c, Named{"A", guarded_columns(a, unread, c)});
   require_distinct(routine, named_c, named_tau);
 
   const Region region(routine, qr_path(exec));

@@ -14,7 +14,7 @@
   GABBRO_ABORT_UNLESS(routine, tau.extent(0) == impl::smaller(A.extent(0), A.extent(1)), \
                       "tau needs min(m, n) entries")
 
-#define GABBRO_TEAM_MULTIPLY_CHECKS(routine)                                                 \
+#define GABBRO_TEAM_MULTIPLY_CHECKS(routine, unread)                                         \
   using Exec = typename Team::execution_space;                                               \
   using T = impl::ScalarOf<CView>;                                                           \
   GABBRO_REQUIRE_SCALAR(routine);                                                            \
@@ -32,7 +32,9 @@
   GABBRO_ABORT_UNLESS(routine,                                                               \
                       impl::facing(side, impl::describe(C)).rows == impl::describe(A).rows,  \
                       "C needs as many rows as A or, for Side::Right, that many columns");   \
-  GABBRO_ABORT_UNLESS(routine, C.size() == 0 || A.size() == 0 || C.data() != A.data(),       \
+  const auto guarded = impl::guarded_columns(impl::describe_input(A), unread,                \
+                                             impl::facing(side, impl::describe(C)));         \
+  GABBRO_ABORT_UNLESS(routine, C.size() == 0 || guarded.empty() || C.data() != guarded.data, \
                       "the output C is the same View as the input A")
 
 namespace gabbro::team {
@@ -57,7 +59,7 @@ KOKKOS_FUNCTION void geqlf(const Team& member, const AView& A, const TauView& ta
 template <class Team, class AView, class TauView, class CView>
 KOKKOS_FUNCTION void ormqr(const Team& member, Side side, Op op, const AView& A, const TauView& tau,
                            const CView& C) {
-  GABBRO_TEAM_MULTIPLY_CHECKS("team::ormqr");
+  GABBRO_TEAM_MULTIPLY_CHECKS("team::ormqr", 0);
   impl::team_multiply_by_q(member, impl::FormOfQ::of(side, op), impl::describe_input(A),
                            impl::describe_input(tau), impl::facing(side, impl::describe(C)));
 }
@@ -66,7 +68,7 @@ KOKKOS_FUNCTION void ormqr(const Team& member, Side side, Op op, const AView& A,
 template <class Team, class AView, class TauView, class CView>
 KOKKOS_FUNCTION void ormql(const Team& member, Side side, Op op, const AView& A, const TauView& tau,
                            const CView& C) {
-  GABBRO_TEAM_MULTIPLY_CHECKS("team::ormql");
+  GABBRO_TEAM_MULTIPLY_CHECKS("team::ormql", A.extent(1) - tau.extent(0));
   impl::team_multiply_by_q(member, impl::FormOfQ::of(side, op), impl::describe_input(A).reversed(),
                            impl::describe_input(tau).reversed(),
                            impl::facing(side, impl::describe(C)).reversed(true, false));

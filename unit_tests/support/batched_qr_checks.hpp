@@ -127,6 +127,28 @@ void expect_to_multiply_members(Factorization kind, const MultiplySizes& sizes, 
   }
 }
 
+/// The step of a blocked QL: C is the columns of A before the reflectors.
+template <class T, class Routines = BatchedQr<T>>
+void expect_to_update_unread_columns(const Routines& routines = {}) {
+  const auto members = random_members<T>(3, 9, 5);
+  const auto a = device_batch<T>(members, Layout::Column);
+  const DeviceBatch<T> tau(HostBatch<T>::random(3, 2, 1, 1));
+  const auto columns = [&](int begin, int end) {
+    return Kokkos::subview(a.view(), Kokkos::ALL, Kokkos::ALL, std::pair(begin, end));
+  };
+  routines.factor(Factorization::QL, columns(3, 5), tau.view());
+  routines.multiply(Factorization::QL, Side::Left, Op::ConjTrans, a.view(), tau.view(),
+                    columns(0, 3));
+  const auto results = a.read();
+  for (Index i = 0; i < 3; ++i) {
+    const auto q = oracle::factor(Factorization::QL, oracle::block_of(members[i], 0, 3, 9, 2));
+    const auto c =
+        oracle::apply_q(q, Side::Left, Op::ConjTrans, oracle::block_of(members[i], 0, 0, 9, 3));
+    EXPECT_LT(oracle::distance(oracle::block_of(results[i], 0, 0, 9, 3).values, c.values),
+              oracle::apply_limit<T>);
+  }
+}
+
 template <class T>
 struct BatchedSolutions {
   HostBatch<T> x;
