@@ -43,6 +43,21 @@ TYPED_TEST(OrthogonalValues, AColumnGivesLapacksReflector) {
   }
 }
 
+// The sum of squares is large, and then overflows.
+TYPED_TEST(OrthogonalValues, ASmallEntryOfVSurvivesALargeOne) {
+  using T = TypeParam;
+  using R = Real<T>;
+  constexpr bool single = std::is_same_v<R, float>;
+  for (const double large : {single ? 2e15 : 2e140, single ? 3e19 : 3e154}) {
+    const auto v = static_cast<R>(single ? 5e-36 : 5e-305);
+    HostMatrix<T> a(3, 1, Host<T>(1));
+    a(1, 0) = static_cast<R>(large);
+    a(2, 0) = static_cast<R>(large * v);
+    on_every_path(
+        [&] { expect_entry_near(run_factor<T>(Factorization::QR, a).factors(2, 0), Host<T>(v)); });
+  }
+}
+
 // Equal terms all round the same way, so a long chain of them drifts.
 TYPED_TEST(OrthogonalValues, ALongConstantColumnKeepsItsNorm) {
   using T = TypeParam;

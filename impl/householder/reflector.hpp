@@ -35,8 +35,11 @@ struct ScaledSquares {
   static constexpr bool single = std::is_same_v<R, float>;
   /// Sums between this and its reciprocal have lost nothing, and can be added to.
   static constexpr R tiny = static_cast<R>(single ? 0x1p-100 : 0x1p-900);
-  /// Brings any sum from outside those limits to where its size can be read.
-  static constexpr int leap = single ? 90 : 600;
+  static constexpr R least_normal = static_cast<R>(single ? 0x1p-126 : 0x1p-1022);
+  /// Scaled up by this, an x whose sum underflowed has a normal one.
+  static constexpr int leap_up = single ? 90 : 600;
+  /// An x whose sum overflowed has at least this exponent, so it loses nothing that v would keep.
+  static constexpr int leap_down = single ? 64 : 512;
 
   R sum = 0;
   int exponent = 0;
@@ -60,13 +63,13 @@ struct ScaledSquares {
   }
 
   /// 0 if the sums will do. Otherwise x is to be divided by 2 to this power, which is to be added
-  /// to `exponent`, and the sums taken again. That happens twice at most.
+  /// to `exponent`, and the sums taken again. That happens three times at most, and leaves x of
+  /// order one, so that its factor underflows only if v does.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int rescaling(bool keeps_products) const {
-    const bool in_range = sum > tiny && sum < 1 / tiny;
-    if (in_range && keeps_products) return 0;
+    if (exponent == 0 && sum > tiny && sum < 1 / tiny && keeps_products) return 0;
     if (sum != sum || (sum >= R(0.125) && sum <= 2)) return 0;  // NOLINT(misc-redundant-expression)
-    if (!in_range && exponent == 0) return sum > 1 ? leap : -leap;
-    if (sum == 0 || Kokkos::isinf(sum)) return 0;
+    if (Kokkos::isinf(sum)) return exponent < 2 * leap_down ? leap_down : 0;
+    if (sum < least_normal) return exponent == 0 ? -leap_up : 0;
     return (::ilogb(static_cast<double>(sum)) + 2) >> 1;
   }
 };

@@ -59,6 +59,12 @@ std::vector<ColumnCase<H>> column_cases() {
                                  {R(0), -max, -max, R(-1), R(1)},
                                  {R(1), 2 * Limits::min(), R(-1), Limits::min(), R(2)},
                                  {max, least, -max, R(0), R(2)}};
+  // Squares that are small, subnormal and zero, beside a large alpha.
+  const auto large = static_cast<R>(single ? 1e13 : 1e135);
+  for (const double x :
+       {single ? 1e-19 : 1e-145, single ? 1e-21 : 1e-158, single ? 1e-24 : 1e-165}) {
+    all.push_back({large, R(x), -large, R(x) / (2 * large), R(2)});
+  }
   for (const double scale :
        {1.0, single ? 1e30 : 1e200, single ? 0x1p-140 : 0x1p-1060, double{least}, max / 5.5}) {
     const auto s = static_cast<R>(scale);
