@@ -218,6 +218,51 @@ TYPED_TEST(OrthogonalValues, GelsIsIndifferentToScale) {
   }
 }
 
+TYPED_TEST(OrthogonalValues, GelsReachesTheEndsOfTheRange) {
+  using T = TypeParam;
+  using R = Real<T>;
+  const R huge = R(0.6) * std::numeric_limits<R>::max();
+  const R least = 7 * std::numeric_limits<R>::denorm_min();
+  for (const auto& sizes :
+       {std::pair(huge, huge), {R(1), huge}, {huge, huge / 64}, {least, least}}) {
+    SCOPED_TRACE(text("A of ", sizes.first, ", B of ", sizes.second));
+    const HostMatrix<T> b(3, 1, Host<T>(sizes.second));
+    for (const Index n : {1, 3}) {
+      on_every_path([&] {
+        const auto result = run_gels<T>(HostMatrix<T>(3 / n, n, Host<T>(sizes.first)), b);
+        EXPECT_EQ(result.info, 0);
+        expect_entry_near(result.b(n - 1, 0), Host<T>(sizes.second / sizes.first / R(n)));
+      });
+    }
+  }
+}
+
+// Q^H takes (3, 4) to (-5, 0), and (-1, 7) to (-5, 5). A second column of zeros makes A singular.
+TYPED_TEST(OrthogonalValues, GelsUndoesItsScaling) {
+  using T = TypeParam;
+  using R = Real<T>;
+  for (const R s : {std::numeric_limits<R>::max() / 8, std::numeric_limits<R>::denorm_min()}) {
+    for (const Index n : {1, 2}) {
+      HostMatrix<T> a(2, n);
+      HostMatrix<T> b(2, 1);
+      a(0, 0) = 3 * s;
+      a(1, 0) = 4 * s;
+      b.values = {-s, 7 * s};
+      const DeviceMatrix<T> factors(a);
+      const DeviceMatrix<T> x(b);
+      EXPECT_EQ(gels(Exec(), factors.view(), x.view()), n == 1 ? 0 : 2);
+      expect_entry_near(factors.read()(0, 0), Host<T>(-5 * s));
+      expect_entry_near(factors.read()(1, 0), Host<T>(R(0.5)));
+      if (n == 1) {
+        expect_entry_near(x.read()(0, 0), Host<T>(1));
+        expect_entry_near(x.read()(1, 0), Host<T>(5 * s));
+      } else {
+        EXPECT_TRUE(same_bits(x.read().values, b.values));
+      }
+    }
+  }
+}
+
 TYPED_TEST(OrthogonalValues, RefusesBadArgumentsBeforeWriting) {
   using T = TypeParam;
   const DeviceMatrix<T> a(random_input<T>(5, 4));

@@ -7,6 +7,7 @@
 #include <gabbro/impl/core/region.hpp>
 #include <gabbro/impl/householder/columns.hpp>
 #include <gabbro/impl/householder/qr.hpp>
+#include <gabbro/impl/householder/range_scaling.hpp>
 
 namespace gabbro::impl {
 namespace {
@@ -28,6 +29,22 @@ void apply_conjugate_of_q(const Exec& exec, Op op, Matrix<const T> v, Vector<con
   conjugate_entries(exec, Entries<T>{c});
   apply_q(exec, op, v, tau, c);
   conjugate_entries(exec, Entries<T>{c});
+}
+
+/// The rest of gels, given the QR factors of A or, if that is `wide`, of its transpose.
+template <class Exec, class T>
+void solve_by_blocks(const Exec& exec, bool wide, Matrix<const T> qr, Vector<const T> tau,
+                     Matrix<T> b) {
+  const Index k = qr.cols;
+  if (!wide) apply_q(exec, Op::ConjTrans, qr, tau, b);
+  apply_triangle(
+      exec, "trsm",
+      as_triangular(Action::Solve, Side::Left, Uplo::Upper, wide ? Op::Trans : Op::NoTrans,
+                    Diag::NonUnit, T(1), qr.row_range(0, k), b.row_range(0, k)));
+  if (wide) {  // A = R^T Q^T, so the shortest X is conj(Q) (R^-T B, 0)
+    set_to_zero(exec, b.from(k, 0));
+    apply_conjugate_of_q(exec, Op::NoTrans, qr, tau, b);
+  }
 }
 
 /// One more than the index of a diagonal's first zero, or else 0.
@@ -121,23 +138,23 @@ int Orthogonal<Exec, T>::gels(const Exec& exec, Matrix<T> a, Matrix<T> b) {
   const Index k = tall.cols;
   Workspace workspace(exec);
   const Vector<T> tau{workspace.template get<T>(Slot::Tau, k), k, 1};
+  const int a_excess = excess_exponent(exec, a.as_const());
+  shift_exponents(exec, Entries<T>{a}, -a_excess);
   factor_qr(exec, tall, tau);
-  const Matrix<const T> r = tall.row_range(0, k).as_const();
-  const int info =
-      reduce_vector(exec, "gabbro::first_zero", k, FirstZero<T>{r}, static_cast<int*>(nullptr));
-  if (info != 0) return info;
-
-  if (!wide) apply_q(exec, Op::ConjTrans, tall.as_const(), tau.as_const(), b);
-  apply_triangle(
-      exec, "trsm",
-      as_triangular(Action::Solve, Side::Left, Uplo::Upper, wide ? Op::Trans : Op::NoTrans,
-                    Diag::NonUnit, T(1), r, b.row_range(0, k)));
-  if (wide) {  // A = R^T Q^T, so the shortest X is conj(Q) (R^-T B, 0)
-    set_to_zero(exec, b.from(k, 0));
-    apply_conjugate_of_q(exec, Op::NoTrans, tall.as_const(), tau.as_const(), b);
+  const Matrix<T> r = tall.row_range(0, k);
+  const int info = reduce_vector(exec, "gabbro::first_zero", k, FirstZero<T>{r.as_const()},
+                                 static_cast<int*>(nullptr));
+  if (info == 0) {
+    const Matrix<T> sides = b.row_range(0, a.rows);
+    const int b_excess = excess_exponent(exec, sides.as_const());
+    shift_exponents(exec, Entries<T>{sides}, -b_excess);
+    solve_by_blocks(exec, wide, tall.as_const(), tau.as_const(), b);
+    shift_exponents(exec, Entries<T>{b.row_range(0, a.cols)}, b_excess - a_excess);
+    shift_exponents(exec, Entries<T>{b.from(a.cols, 0)}, b_excess);  // the residual
   }
+  shift_exponents(exec, Entries<T>{r, true, Uplo::Upper}, a_excess);
   exec.fence("gabbro::gels: returns info");
-  return 0;
+  return info;
 }
 
 #define GABBRO_INSTANTIATE(Exec, T) template struct Orthogonal<Exec, T>;
