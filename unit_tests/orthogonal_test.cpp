@@ -1,6 +1,7 @@
 // QL, QR and least squares on ordinary values: every shape, layout and method.
 #include <gabbro/impl/core/tuning.hpp>
 #include <gabbro/path.hpp>
+#include <gabbro/workspace.hpp>
 #include <support/far_columns.hpp>
 #include <support/qr_checks.hpp>
 #include <support/recorders.hpp>
@@ -148,6 +149,29 @@ TEST(OrthogonalLarge, CopiedBlocksAndLookAhead) {
     }
     expect_to_form<T>(q);
   }
+}
+
+// Half of the matrix takes the same buffers of fixed size.
+TEST(OrthogonalLarge, ThinMatricesGetNoWorkspaceOfTheirSize) {
+  using T = AnyScalar;
+  if (on_gpu) GTEST_SKIP() << "these buffers are bounded only on a CPU";
+  const auto expect_little_growth = [](const HostMatrix<T>& a, Layout layout) {
+    const DeviceMatrix<T> factors(a, layout);
+    const auto tau = tau_of_length<T>(std::min(a.rows, a.cols));
+    const auto peak_bytes = [&](Index parts) {
+      const bool tall = a.rows > a.cols;
+      const auto part =
+          Kokkos::subview(factors.view(), std::pair(Index{0}, tall ? a.rows / parts : a.rows),
+                          std::pair(Index{0}, tall ? a.cols : a.cols / parts));
+      release_workspace();
+      return allocations_of([&] { geqlf(Exec(), part, tau.view()); }).peak_bytes;
+    };
+    EXPECT_LT(peak_bytes(1) - peak_bytes(2), a.rows * a.cols * Index{sizeof(T)} / 4)
+        << a.rows << " x " << a.cols;
+  };
+  constexpr Index rows = 3 * (tuning::host_copied_leaf_bytes / sizeof(T)) / 8;
+  expect_little_growth(random_input<T>(rows, 8), Layout::Row);
+  expect_little_growth(random_input<T>(32, 16000), Layout::Column);
 }
 
 TYPED_TEST(Orthogonal, WiderThanTall) {

@@ -47,6 +47,10 @@ inline constexpr int host_split_ratio = 8;
 inline constexpr int host_vector_bytes = 16 << 10;
 /// The piece of a column that updates all others in a leaf of LU or QR.
 inline constexpr int host_leaf_bytes = 4 << 10;
+/// A row-major leaf is copied if it has at most so many bytes, or its matrix is so many times
+/// wider.
+inline constexpr int host_copied_leaf_bytes = 4 << 20;
+inline constexpr int host_copied_leaf_share = 4;
 /// From this many right-hand sides on, a triangular leaf is packed.
 inline constexpr int host_packed_sides = 3;
 /// Rows of a leaf that is not packed, and of one that is. Complex doubles take half of the latter.
@@ -131,8 +135,11 @@ inline constexpr int qr_block_cuda = 256;
 inline constexpr int qr_least_block = 32;
 /// With this many blocks or more, a GPU copies each whole, which spares it two small products.
 inline constexpr int qr_copied_blocks = 8;
-/// Columns that those products take at a time.
-inline constexpr int qr_projected_columns = 16384;
+/// Columns that those products take at a time. A GPU takes a multiple of them, up to the second
+/// number, while their projections stay near the given share of the matrix.
+inline constexpr int qr_projected_columns = 2048;
+inline constexpr int qr_projected_columns_gpu = 16384;
+inline constexpr int qr_projected_share = 8;
 /// On CUDA, a matrix within both limits is a single block: its own updates beat calls of cuBLAS.
 inline constexpr int qr_single_block_entries = 1 << 21;
 inline constexpr int qr_single_block_cols = 2048;

@@ -9,11 +9,16 @@ namespace gabbro::impl::host {
 template <class T>
 class LeafLoops {
  public:
-  /// None, unless the calling thread uses SIMD code for Exec.
+  /// None, unless the calling thread uses SIMD code for Exec. None, too, for a leaf that would need
+  /// a copy both large and a large share of its matrix, which has `all_cols`.
   template <class Exec>
-  static LeafLoops of() {
+  static LeafLoops of(Matrix<T> leaf, Index all_cols) {
+    const bool affordable =
+        std::abs(leaf.row_stride) == 1 ||
+        leaf.rows * leaf.cols <= Index{tuning::host_copied_leaf_bytes / sizeof(T)} ||
+        leaf.cols * tuning::host_copied_leaf_share <= all_cols;
     LeafLoops loops;
-    if (uses_simd<Exec>()) loops.kernels_ = &kernels_for<T>();
+    if (affordable && uses_simd<Exec>()) loops.kernels_ = &kernels_for<T>();
     return loops;
   }
 

@@ -130,11 +130,12 @@ class BlockReflector {
   void apply(const Exec& exec, Op op, Matrix<T> c) const {
     const Index k = head_.cols;
     const Orientation like_c = orientation_.by_columns(c.col_stride < 0);
-    const Index size = Orientation::size(k, smaller(c.cols, tuning::qr_projected_columns));
+    const Index step = columns_at_a_time(c);
+    const Index size = Orientation::size(k, smaller(c.cols, step));
     Workspace workspace(exec);
     T* const memory = workspace.template get<T>(Slot::Projections, 2 * size);
-    for (Index first = 0; first < c.cols; first += tuning::qr_projected_columns) {
-      const Index cols = smaller(c.cols - first, tuning::qr_projected_columns);
+    for (Index first = 0; first < c.cols; first += step) {
+      const Index cols = smaller(c.cols - first, step);
       const Matrix<T> part = c.block(0, first, c.rows, cols);
       const Matrix<T> projections = like_c.place(memory, k, cols);
       const Matrix<T> weights = like_c.place(memory + size, k, cols);
@@ -164,6 +165,13 @@ class BlockReflector {
 
  private:
   [[nodiscard]] Matrix<const T> m() const { return system_.from(0, head_.cols).as_const(); }
+
+  [[nodiscard]] Index columns_at_a_time(Matrix<T> c) const {
+    constexpr Index least = tuning::qr_projected_columns;
+    constexpr Index most = is_gpu<Exec> ? tuning::qr_projected_columns_gpu : least;
+    const Index affordable = c.rows * c.cols / (head_.cols * tuning::qr_projected_share);
+    return smaller(larger(divide_up(affordable, least), 1) * least, most);
+  }
 
   void project(const Exec& exec, Matrix<const T> top, Matrix<const T> rest, Matrix<T> w) const {
     gemm(exec, Op::ConjTrans, Op::NoTrans, T(1), head_, top, T(0), w);

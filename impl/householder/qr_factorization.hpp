@@ -126,7 +126,7 @@ class QrFactorization {
     return false;
   }
 
-  static void factor_portably(const Exec& exec, const Reflectors<T>& leaf) {
+  void factor_portably(const Exec& exec, const Reflectors<T>& leaf) const {
     using Kernel = ReflectLeaf<Exec, T>;
     constexpr Index least_rows = is_gpu<Exec> ? tuning::qr_slab_gpu : tuning::qr_slab_cpu;
     const int most_slabs =
@@ -139,7 +139,7 @@ class QrFactorization {
 
     const auto width = static_cast<int>(leaf.v.cols);
     const int steps_per_launch = slabs == 1 ? width + 1 : 1;
-    const auto simd = host::LeafLoops<T>::template of<Exec>();
+    const auto simd = host::LeafLoops<T>::template of<Exec>(leaf.v, a_.cols);
     simd.on_adjacent_rows(exec, leaf.v, [&](Matrix<T> v) {
       for (int step = 0; step <= width; step += steps_per_launch) {
         Kokkos::parallel_for("gabbro::reflect_leaf", team_policy(exec, slabs, Kernel::shape),

@@ -117,15 +117,15 @@ class LuFactorization {
 
     const auto policy = team_policy(exec, slabs, shape);
     const int steps_per_launch = slabs == 1 ? leaf.width() + 1 : 1;
-    const auto simd = host::LeafLoops<T>::template of<Exec>();
-    simd.on_adjacent_rows(
-        exec, panel_.a.block(leaf.begin, leaf.begin, rows, leaf.width()), [&](Matrix<T> a) {
-          for (int step = 0; step <= leaf.width(); step += steps_per_launch) {
-            Kokkos::parallel_for("gabbro::eliminate_leaf", policy,
-                                 Kernel{panel_, leaf, a, simd, slab_rows, slabs, board, step,
-                                        step + steps_per_launch - 1});
-          }
-        });
+    const Matrix<T> columns = panel_.a.block(leaf.begin, leaf.begin, rows, leaf.width());
+    const auto simd = host::LeafLoops<T>::template of<Exec>(columns, panel_.a.cols);
+    simd.on_adjacent_rows(exec, columns, [&](Matrix<T> a) {
+      for (int step = 0; step <= leaf.width(); step += steps_per_launch) {
+        Kokkos::parallel_for("gabbro::eliminate_leaf", policy,
+                             Kernel{panel_, leaf, a, simd, slab_rows, slabs, board, step,
+                                    step + steps_per_launch - 1});
+      }
+    });
   }
 
   void update(const Exec& exec, Surroundings around) const {
