@@ -68,11 +68,12 @@ cublasDiagType_t native(Diag diag) {
 
 template <class T>
 cublasStatus_t run(cublasHandle_t handle, const BlasCall<T>& call, Index member) {
-  alignas(Native<T>) const T coefficients[] = {call.alpha, call.beta};
+  // A beta with a part of -0 is not zero to some of cuBLAS's kernels, and they would read C.
+  alignas(Native<T>) const T coefficients[] = {call.alpha, call.beta == T(0) ? T(0) : call.beta};
   const auto* const alpha = native(&coefficients[0]);
   const auto* const beta = native(&coefficients[1]);
   const Real<T> real_alpha = real_part(call.alpha);
-  const Real<T> real_beta = real_part(call.beta);
+  const Real<T> real_beta = real_part(coefficients[1]);
   const auto* const a = native(call.a.data + member * call.a.stride);
   const auto* const b = native(call.b.data + member * call.b.stride);
   auto* const c = reinterpret_cast<Native<T>*>(call.c.data + member * call.c.stride);

@@ -5,11 +5,15 @@
 
 namespace gabbro::impl::cuda {
 
-/// cuBLAS 13.0's matrix-vector kernels overflow 32-bit offsets, also when called as `_64`.
+/// cuBLAS 13.0 overflows 32-bit offsets, also when called as `_64`: across a whole operand in its
+/// matrix-vector kernels, and across a few columns in others.
 template <class T>
 bool cublas_can_address(const BlasCall<T>& call) {
-  return smaller(call.m, call.n) > 1 ||
-         larger(larger(call.a.span, call.b.span), call.c.span) <= std::numeric_limits<int>::max();
+  const auto reaches = [&](const auto& operand) {
+    return operand.span <= std::numeric_limits<int>::max() ||
+           (smaller(call.m, call.n) > 1 && operand.ld <= Index{1} << 22);
+  };
+  return reaches(call.a) && reaches(call.b) && reaches(call.c);
 }
 
 /// Makes the call on the instance's stream, for each member. It leaves `conjugates_c` to the

@@ -17,7 +17,7 @@ template <int Size, class T>
 void launch_lanes(const Kokkos::Cuda& exec, const LuBatch<T>& batch) {
   if constexpr (Size < tuning::batched_lu_lanes) {
     if (larger(batch.a.first.rows, batch.a.first.cols) > Size) {
-      return launch_lanes<Size + 4>(exec, batch);
+      return launch_lanes < Size<4 ? 2 * Size : Size + 4>(exec, batch);
     }
   }
   using Member = MemberInLanes<T, Size>;
@@ -83,7 +83,7 @@ void factor_batch(const Exec& exec, const LuBatch<T>& batch) {
   LuBatch<T> taken = batch;
   if (batch_kernel_for(exec, batch) != BatchKernel::Fused) taken.b.first.cols = 0;
   const Index rows = batch.a.first.rows;
-  if (fits_lanes(batch)) return launch_lanes<4>(exec, taken);
+  if (fits_lanes(batch)) return launch_lanes<1>(exec, taken);
   if (rows <= warp_size) return launch_resident<1>(exec, taken);
   if (rows <= tuning::batched_lu_resident) return launch_resident<2>(exec, taken);
   if (rows <= 4 * warp_size) return launch_panels<4>(exec, taken);

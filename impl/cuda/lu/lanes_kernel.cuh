@@ -12,14 +12,15 @@ namespace gabbro::impl::cuda {
 template <class T, int Size>
 class MemberInLanes {
  public:
-  static constexpr int lanes =
-      Size * Size * sizeof(T) <= 1152 ? 4 : (Size * Size * sizeof(T) <= 2048 ? 8 : 16);
+  static constexpr auto bytes = Size * Size * sizeof(T);
+  static constexpr int lanes = Size <= 2 ? 1 : (bytes <= 1152 ? 4 : (bytes <= 2048 ? 8 : 16));
   static constexpr int own_rows = divide_up(Size, lanes);
   static constexpr int threads = 128;
   static constexpr int members = threads / lanes;
   /// Shared memory for the factors in their final order. Neighbouring members use different banks.
   static constexpr int pitch = Size + 1;
-  static constexpr int staged_size = divide_up(Size * pitch - lanes, 16) * 16 + lanes;
+  static constexpr int staged_size =
+      lanes == 1 ? Size * pitch + 1 : divide_up(Size * pitch - lanes, 16) * 16 + lanes;
 
   __device__ MemberInLanes(Matrix<T> a, T* staged)
       : staged_(staged), m_(static_cast<int>(a.rows)), n_(static_cast<int>(a.cols)) {
@@ -110,7 +111,7 @@ class MemberInLanes {
 
   template <class Value>
   __device__ static Value from_group(Value value, int lane) {
-    return from_lane(value, lane, lanes);
+    return lanes == 1 ? value : from_lane(value, lane, lanes);
   }
 
   /// By the whole of each key, and then by position. Returns the row.
