@@ -188,12 +188,13 @@ TEST(Workspace, IsReleasedOnRequest) {
   EXPECT_EQ(use_and([] { release_workspace(); }), 0);
 }
 
-// What has a workspace of its own is an instance on a GPU, and a calling thread on a CPU. Threads
-// are joined last, so that no two have the same id.
+// What has a workspace of its own is an instance on a GPU, and a calling thread on a CPU. All of
+// them end last, so that no two have the same id.
 void use_workspaces_in_turn(int count) {
+  const std::vector<Exec> instances = on_gpu ? new_instances(count) : std::vector<Exec>(count);
   std::vector<std::jthread> threads;
-  for (int i = 0; i < count; ++i) {
-    std::packaged_task<void()> task([] { use_workspace(on_gpu ? new_instances(1)[0] : Exec()); });
+  for (const Exec& exec : instances) {
+    std::packaged_task<void()> task([&exec] { use_workspace(exec); });
     auto done = task.get_future();
     threads.emplace_back(std::move(task));
     done.get();
@@ -201,11 +202,24 @@ void use_workspaces_in_turn(int count) {
 }
 
 TEST(Workspace, IsBoundedAsInstancesComeAndGo) {
-  constexpr int kept = impl::tuning::idle_workspaces;
+  const int kept = impl::idle_workspace_limit(!on_gpu);
+  EXPECT_GE(kept, on_gpu ? 1 : 2 * static_cast<int>(std::thread::hardware_concurrency()));
   const std::int64_t one = workspace_held_after([] { use_workspaces_in_turn(1); });
-  EXPECT_EQ(workspace_held_after([] { use_workspaces_in_turn(kept + 10); }), kept * one);
+  EXPECT_EQ(workspace_held_after([&] { use_workspaces_in_turn(kept + 10); }), kept * one);
   release_workspace();
 }
+
+#ifdef KOKKOS_ENABLE_CUDA
+// From Kokkos 5.1 on, the last copy of an instance waits for its stream as it ends.
+TEST(Workspace, OutlivesTheStreamOfItsInstance) {
+  cudaStream_t stream = nullptr;
+  ASSERT_EQ(cudaStreamCreate(&stream), cudaSuccess);
+  use_workspace(Exec(stream));
+  ASSERT_EQ(cudaStreamDestroy(stream), cudaSuccess);
+  release_workspace();
+  EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+}
+#endif
 
 // cuBLAS's workspace has a fixed size, so only growth counts. A CPU's buffers for packing grow with
 // a product up to a limit, and get that much beforehand.

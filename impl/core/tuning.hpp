@@ -3,8 +3,10 @@
 
 namespace gabbro::impl::tuning {
 
-/// Instances whose workspace is kept between calls.
+/// Instances whose workspace is kept between calls. A CPU keeps that of as many calling threads, or
+/// of so many for each thread of its hardware, if that is more.
 inline constexpr int idle_workspaces = 64;
+inline constexpr int idle_workspaces_per_thread = 2;
 
 // ---- BLAS ----
 
@@ -12,6 +14,8 @@ inline constexpr int idle_workspaces = 64;
 inline constexpr int vector_chunk_gpu = 2048;
 inline constexpr int vector_chunk_cpu = 16384;
 inline constexpr int reduction_teams = 4096;
+/// Terms that a CPU's lane adds up before it starts afresh. Errors of one sign grow with this.
+inline constexpr int chain_terms = 64;
 /// Tiles of a product are 64 wide, not 32, if both sides and the entries of C are at least these.
 inline constexpr int wide_tile_side = 128;
 inline constexpr int wide_tile_entries = 1 << 19;
@@ -43,6 +47,10 @@ inline constexpr int host_compact_bytes = 48 << 10;
 /// Threads share the depth if C has at most this side, and the depth is so many times as long.
 inline constexpr int host_split_side = 256;
 inline constexpr int host_split_ratio = 8;
+/// The most depth whose packed blocks are added up in one chain.
+inline constexpr int host_long_depth = 1 << 20;
+/// Columns that a matrix-vector product adds up apart from the others, four or more at a time.
+inline constexpr int host_summed_columns = 4 * chain_terms;
 /// The pieces of the vectors of a matrix-vector product.
 inline constexpr int host_vector_bytes = 16 << 10;
 /// The piece of a column that updates all others in a leaf of LU or QR.

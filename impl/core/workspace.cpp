@@ -31,18 +31,24 @@ Registry& registry() {
 }
 
 // Kokkos does not say when an instance ends, so the one unused for longest makes way.
-WorkspaceList evict_if_full(WorkspaceList& entries) {
-  const auto evictable = [](const Entry& entry) {
-    return entry.state.use_count() == 1 && !entry.state->in_graph;
+WorkspaceList evict_if_full(WorkspaceList& entries, bool on_host) {
+  const auto evictable = [on_host](const Entry& entry) {
+    return entry.key.on_host() == on_host && entry.state.use_count() == 1 && !entry.state->in_graph;
   };
   WorkspaceList evicted;
-  if (std::count_if(entries.begin(), entries.end(), evictable) >= tuning::idle_workspaces) {
+  if (std::count_if(entries.begin(), entries.end(), evictable) >= idle_workspace_limit(on_host)) {
     evicted.splice(evicted.end(), entries, std::find_if(entries.begin(), entries.end(), evictable));
   }
   return evicted;
 }
 
 }  // namespace
+
+int idle_workspace_limit(bool on_host) {
+  static const auto hardware_threads = static_cast<int>(std::thread::hardware_concurrency());
+  return std::max(tuning::idle_workspaces,
+                  on_host ? tuning::idle_workspaces_per_thread * hardware_threads : 0);
+}
 
 std::shared_ptr<InstanceState> find_or_add_instance(InstanceKey key) {
   auto& [mutex, entries] = registry();
@@ -53,7 +59,7 @@ std::shared_ptr<InstanceState> find_or_add_instance(InstanceKey key) {
     entries.splice(entries.end(), entries, std::prev(found.base()));
     return entries.back().state;
   }
-  const WorkspaceList evicted = evict_if_full(entries);
+  const WorkspaceList evicted = evict_if_full(entries, key.on_host());
   auto state = std::make_shared<InstanceState>();
   entries.push_back({key, state});
   lock.unlock();

@@ -50,17 +50,23 @@ struct InstanceState {
 struct InstanceKey {
   std::uint32_t instance;
   std::thread::id thread;
+
+  [[nodiscard]] bool on_host() const { return thread != std::thread::id(); }
   bool operator==(const InstanceKey&) const = default;
 };
 
 /// Kokkos gives all instances of a host space one id. Their calls end before they return, so the
-/// calling thread tells them apart.
+/// calling thread tells them apart. A GPU instance may get the id, and so the workspace, of one
+/// that has ended.
 template <class Exec>
 InstanceKey instance_key(const Exec& exec) {
   constexpr bool on_host = Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
   return {Kokkos::Tools::Experimental::device_id(exec),
           on_host ? std::this_thread::get_id() : std::thread::id()};
 }
+
+/// How many idle workspaces are kept: of a CPU's calling threads, or else of a GPU's instances.
+int idle_workspace_limit(bool on_host);
 
 std::shared_ptr<InstanceState> find_or_add_instance(InstanceKey key);
 void forget_instance(InstanceKey key);
@@ -114,8 +120,11 @@ class Workspace {
     if (bytes > buffer.bytes) {
       if (buffer.owner) exec_.fence("gabbro::workspace: earlier calls end before it grows");
       buffer = {};
+      // A View that initializes itself keeps the instance, whose stream the user may destroy.
       const auto view = std::make_shared<Kokkos::View<char*, Kokkos::Device<Exec, Space>>>(
-          Kokkos::view_alloc(exec_, std::string("gabbro::workspace")), bytes);
+          Kokkos::view_alloc(exec_, Kokkos::WithoutInitializing, std::string("gabbro::workspace")),
+          bytes);
+      Kokkos::deep_copy(exec_, *view, char{0});
       buffer = {view, view->data(), bytes};
     }
     return buffer.data;
