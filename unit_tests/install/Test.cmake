@@ -17,6 +17,13 @@ add_test(NAME install.find_package COMMAND ${CMAKE_CTEST_COMMAND}
          --build-generator ${CMAKE_GENERATOR} --build-config $<CONFIG>
          --build-options ${settings} --test-command user)
 
+if(GABBRO_HAS_HOST_BLAS)
+  add_test(NAME install.refuses_64_bit_blas COMMAND ${CMAKE_COMMAND} -G ${CMAKE_GENERATOR}
+           -S ${CMAKE_CURRENT_LIST_DIR} -B ${scratch}/ilp64 ${settings} -DBLA_SIZEOF_INTEGER=8)
+  set_tests_properties(install.refuses_64_bit_blas PROPERTIES
+    FIXTURES_REQUIRED install.move PASS_REGULAR_EXPRESSION "Gabbro_ENABLE_HOST_BLAS=OFF")
+endif()
+
 set(previous clean)
 foreach(step copy move find_package)
   set_tests_properties(install.${previous} PROPERTIES FIXTURES_SETUP install.${previous})
