@@ -4,14 +4,23 @@
 #include <gabbro/impl/blas/vendor.hpp>
 #include <gabbro/impl/core/tuning.hpp>
 
-#include <vector>
+#include <array>
 
 namespace gabbro::impl {
 namespace {
 
+template <class T>
+struct SubProducts {
+  std::array<Product<T>, 4> products{};
+  int count = 0;
+
+  [[nodiscard]] auto begin() const { return products.begin(); }
+  [[nodiscard]] auto end() const { return products.begin() + count; }
+};
+
 /// A product on a triangle as two of half its size, and gemms for the block between them.
 template <class T>
-std::vector<Product<T>> halve_triangle(const Product<T>& product) {
+SubProducts<T> halve_triangle(const Product<T>& product) {
   const Index n = product.c.first.rows;
   const Index half = n / 2;
   const auto block = [&](const Term<T>& term, Index i, Index j, T beta) {
@@ -23,16 +32,14 @@ std::vector<Product<T>> halve_triangle(const Product<T>& product) {
     return i == j ? product.with(part, beta, c) : Product<T>{part, beta, c};
   };
   const Index i = product.uplo == Uplo::Lower ? half : 0;
-  std::vector<Product<T>> parts{block(product.w, 0, 0, product.beta),
-                                block(product.w, half, half, product.beta),
-                                block(product.w, i, half - i, product.beta)};
-  if (product.adds_mirror) parts.push_back(block(product.mirror(), i, half - i, T(1)));
-  return parts;
+  return {{block(product.w, 0, 0, product.beta), block(product.w, half, half, product.beta),
+           block(product.w, i, half - i, product.beta), block(product.mirror(), i, half - i, T(1))},
+          product.adds_mirror ? 4 : 3};
 }
 
 /// A product with a symmetric X as two of half its size, and two gemms.
 template <class T>
-std::vector<Product<T>> halve_operand(const Product<T>& product) {
+SubProducts<T> halve_operand(const Product<T>& product) {
   const Index n = product.depth();
   const Index half = n / 2;
   const Index cols = product.c.first.cols;
@@ -44,13 +51,13 @@ std::vector<Product<T>> halve_operand(const Product<T>& product) {
                       i == k ? product.beta : T(1),
                       product.c.block(i, 0, rows, cols)};
   };
-  return {block(0, 0), block(half, half), block(half, 0), block(0, half)};
+  return {{block(0, 0), block(half, half), block(half, 0), block(0, half)}, 4};
 }
 
 /// BLAS's symmetric routines want their other operands in one layout, but its gemm does not.
 /// Returns nothing unless the vendor takes one of the parts.
 template <class Exec, class T>
-std::vector<Product<T>> halve_for_vendor(const Product<T>& product) {
+SubProducts<T> halve_for_vendor(const Product<T>& product) {
   const Product<T> upright = product.w.y.symmetric() ? product.transposed() : product;
   if (!upright.triangular() && !upright.has_symmetric_operand()) return {};
   if (upright.c.first.rows <= tuning::halved_product || upright.c.first.cols == 1) return {};
@@ -69,7 +76,7 @@ void multiply(const Exec& exec, const char* routine, const Product<T>& product) 
   // Up to rank one, the time is that of reading C, and a vendor has nothing to add.
   if (product.w.alpha != T(0) && product.depth() > 1) {
     if (const auto call = vendor_call<Exec>(product)) return call_vendor(exec, routine, *call);
-    if (const auto parts = halve_for_vendor<Exec>(product); !parts.empty()) {
+    if (const auto parts = halve_for_vendor<Exec>(product); parts.count > 0) {
       const Region region(routine, vendor_label<Exec>);
       for (const Product<T>& part : parts) multiply(exec, "gemm", part);
       return;

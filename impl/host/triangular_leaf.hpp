@@ -47,18 +47,23 @@ bool has_moderate_diagonal(const Matrix<const T>& l) {
   return true;
 }
 
-/// Each panel ends with its square on the diagonal, of which only the triangle is used.
+/// Each panel ends with its square on the diagonal, of which only the triangle is set.
 template <class T>
 Panels<EntryOf<T>> pack_triangle(const Kernels<EntryOf<T>>& kernels, const Triangular<T>& problem,
                                  T* room) {
   const Index n = problem.l.rows;
   const Index width = kernels.tile_cols;
+  const auto l = [&](Index i, Index k) {
+    return conjugate_if(problem.conjugated, problem.l(i, k));
+  };
   for_each_piece({0, n}, width, [&](Range rows) {
     const Matrix<T> panel{room + rows.begin * n, width, rows.end, 1, width};
-    copy(kernels, problem.l.block(rows.begin, 0, rows.size(), rows.end), panel, problem.conjugated);
-    if (!needs_reciprocals(problem)) return;
-    for (Index i = 0; i < rows.size(); ++i) {
-      panel(i, rows.begin + i) = divide(T(1), panel(i, rows.begin + i));
+    copy(kernels, problem.l.block(rows.begin, 0, rows.size(), rows.begin), panel,
+         problem.conjugated);
+    for (Index i = rows.begin; i < rows.end; ++i) {
+      for (Index k = rows.begin; k < i; ++k) panel(i - rows.begin, k) = l(i, k);
+      const T diagonal = problem.diag == Diag::Unit ? T(1) : l(i, i);
+      panel(i - rows.begin, i) = needs_reciprocals(problem) ? divide(T(1), diagonal) : diagonal;
     }
   });
   return {{as_entries(room), 1, width}, width * n};
