@@ -1,4 +1,5 @@
 // BLAS on values whose answers are known: ties, NaN and the ends of the range. And on users' Views.
+#include <gabbro/path.hpp>
 #include <support/blas_checks.hpp>
 
 #include <set>
@@ -133,6 +134,29 @@ TYPED_TEST(BlasValues, AnEmptyInnerDimensionStillScales) {
     p.c(0, 0) = 5;
     on_every_path([&] { EXPECT_EQ(DeviceCase<T>(p).result()(0, 0), Host<T>(10)) << variant; });
   }
+}
+
+// The rounding errors of equal terms do not cancel, so one running sum would be far over the limit.
+TYPED_TEST(BlasValues, LongSumsOfOneSignStayAccurate) {
+  using T = TypeParam;
+  const auto expect_accurate = [](const Routines& list, Dimensions dimensions) {
+    for (const BlasProblem& variant : variants_of<T>(list)) {
+      BlasCase<T> p(variant, dimensions, 1, 0);
+      std::ranges::fill(p.a.values, scalar<Host<T>>(0.1, 0.1));
+      std::ranges::fill(p.b.values, Host<T>(1));
+      const DeviceCase<T> device(p);
+      on_every_path([&] {
+        if (has_cublas && current_path() == Path::Best) return;  // which sums in its own way
+        EXPECT_EQ(oracle::fault_of(p, device.result()), "") << device.name();
+      });
+    }
+  };
+  constexpr int piece = impl::tuning::host_summed_columns;
+  for (const int k : {piece, piece + 1, 1000, 20'000}) {
+    expect_accurate({Blas::Dot, Blas::Nrm2}, {k});
+    expect_accurate({Blas::Gemv}, {k <= 1000 ? 41 : 3, 1, k});
+  }
+  expect_accurate({Blas::Symv}, {2 * piece + 1});
 }
 
 TYPED_TEST(BlasValues, DotConjugatesItsFirstArgument) {

@@ -79,6 +79,19 @@ TYPED_TEST(Simd, SharesALongDepth) {
   expect_correct_in_turn<TypeParam>(Gemv, {{20, 9001, 9001}, {9001, 20, 20}});
 }
 
+// Strides of zero give these depths no memory. Sums of ones show a term that is lost or repeated.
+TYPED_TEST(Simd, SplitsAVeryLongDepth) {
+  using T = TypeParam;
+  const DeviceMatrix<T> one(HostMatrix<T>(1, 1, 1));
+  const DeviceMatrix<T> c(HostMatrix<T>(2, 2));
+  const int longest = impl::tuning::host_long_depth * std::min(Exec().concurrency(), 2);
+  for (const int depth : {longest, longest + 1}) {
+    const StridedView<T**> a(one.view().data(), Kokkos::LayoutStride(2, 0, depth, 0));
+    gemm(Exec(), Op::NoTrans, Op::Trans, 1, a, a, 0, c.view());
+    EXPECT_EQ(c.read().values, Values<T>(4, static_cast<Real<T>>(depth)));
+  }
+}
+
 TYPED_TEST(Simd, CrossesTheTriangularLeaves) {
   constexpr int sides = impl::tuning::host_packed_sides;
   constexpr int small = impl::tuning::host_scalar_leaf;
@@ -99,24 +112,83 @@ TYPED_TEST(Simd, SolvesWithASubnormalDiagonal) {
   EXPECT_EQ(b.read().values, std::vector<Host<T>>(impl::tuning::host_packed_sides, 1));
 }
 
-TYPED_TEST(Simd, LeavesLargeCallsToTheHostBlas) {
-  if (GABBRO_HAS_HOST_BLAS == 0) GTEST_SKIP() << "this build has no host BLAS";
-  const ScopedPath best(Path::Best);
-  const auto takes_blas = [](const DeviceCase<TypeParam>& device) {
-    return regions_of([&] { device.call(); }).at(0).ends_with("[blas]");
-  };
-  constexpr int side = impl::tuning::host_blas_side;
-  int turn = 0;
-  for (const BlasProblem& variant : variants_of<TypeParam>(routines(Gemm))) {
-    // Of the 48 triangular variants, every fifth.
-    if (variant.is(Trmm, Trsm) && ++turn % 5 != 0) continue;
-    const DeviceCase<TypeParam> device(
-        BlasCase<TypeParam>(variant, {side, side + 1, side + 2}).poisoned(), all_padded);
-    EXPECT_TRUE(takes_blas(device)) << variant;
-    EXPECT_EQ(oracle::fault_of(device.host, device.result()), "") << device.name();
+template <class T>
+class HostBlas : public testing::Test {
+  void SetUp() override {
+    if (on_gpu) GTEST_SKIP() << "the default execution space is a GPU";
+    if (GABBRO_HAS_HOST_BLAS == 0) GTEST_SKIP() << "this build has no host BLAS";
   }
-  const BlasProblem gemm = variants_of<TypeParam>({Gemm}).front();
-  EXPECT_FALSE(takes_blas(DeviceCase<TypeParam>({gemm, {side, side, side - 1}})));
+
+  ScopedPath best_{Path::Best};
+};
+TYPED_TEST_SUITE(HostBlas, Scalars, ScalarName);
+
+constexpr int blas_side = impl::tuning::host_blas_side;
+constexpr Dimensions blas_sizes{blas_side, blas_side + 1, blas_side + 2};
+
+/// Runs the case once, holds it to the oracle, and returns the regions that it opened.
+template <class T>
+std::vector<std::string> checked_regions(const BlasCase<T>& p, Layouts layouts) {
+  const DeviceCase<T> device(p.poisoned(), layouts);
+  auto regions = regions_of([&] { device.call(); });
+  EXPECT_EQ(oracle::fault_of(device.host, device.c.read()), "") << device.name();
+  return regions;
+}
+
+template <class T>
+bool takes_blas(const BlasCase<T>& p, Layouts layouts) {
+  return checked_regions<T>(p, layouts).at(0).ends_with("[blas]");
+}
+
+// With beta = 0, the output starts as NaN.
+TYPED_TEST(HostBlas, TakesLargeCallsInEitherOrder) {
+  using T = TypeParam;
+  int triangular = 0;
+  int turn = 0;
+  for (const BlasProblem& variant : variants_of<T>(routines(Gemm))) {
+    // Of the 48 triangular variants, every fifth.
+    if (variant.is(Trmm, Trsm) && ++triangular % 5 != 0) continue;
+    BlasCase<T> p(variant, blas_sizes);
+    EXPECT_TRUE(takes_blas<T>(p, all_padded)) << variant;
+    if (++turn % 2 == 0) p.beta = 0;
+    EXPECT_TRUE(takes_blas<T>(p, all_by_rows)) << variant;
+  }
+  const BlasProblem gemm = variants_of<T>({Gemm}).front();
+  EXPECT_FALSE(takes_blas<T>({gemm, {blas_side, blas_side, blas_side - 1}}, {}));
+}
+
+TYPED_TEST(HostBlas, TakesMixedOrders) {
+  using T = TypeParam;
+  const BlasProblem gemm = variants_of<T>({Gemm}).front();
+  for (const Layouts layouts : mixed_orders(gemm)) {
+    EXPECT_TRUE(takes_blas<T>({gemm, blas_sizes, 2, 0}, layouts));
+  }
+  for (const Blas routine : {Syrk, Trsm}) {
+    const BlasProblem variant = variants_of<T>({routine}).front();
+    EXPECT_TRUE(takes_blas<T>({variant, blas_sizes}, {Layout::Row, Layout::Row, Layout::Padded}));
+  }
+}
+
+// To BLAS, these row-major A would have to be conjugated and not transposed.
+TYPED_TEST(HostBlas, TakesTheConjugateOfAProblem) {
+  using T = TypeParam;
+  if (!is_complex<T>) GTEST_SKIP() << "real problems are their own conjugates";
+  for (const Blas routine : {Gemm, Trsm}) {
+    BlasProblem variant = variants_of<T>({routine}).front();
+    variant.op = Op::ConjTrans;
+    if (routine == Gemm) variant.op_b = Op::Trans;
+    BlasCase<T> p(variant, blas_sizes);
+    EXPECT_TRUE(takes_blas<T>(p, {Layout::Row, Layout::Padded})) << variant;
+    p.beta = 0;
+    EXPECT_TRUE(takes_blas<T>(p, {Layout::Row, Layout::Padded})) << variant;
+  }
+}
+
+TYPED_TEST(HostBlas, HalvesASymmetricProductInMixedOrders) {
+  using T = TypeParam;
+  const BlasCase<T> p(variants_of<T>({Symm}).front(), {2 * blas_side + 3, blas_side}, 2, 0);
+  const auto regions = checked_regions<T>(p, {Layout::Column, Layout::Row, Layout::Column});
+  EXPECT_EQ(std::ranges::count(regions, "gabbro::symm[blas]/gabbro::gemm[blas]"), 2);
 }
 
 }  // namespace

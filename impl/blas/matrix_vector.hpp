@@ -38,7 +38,12 @@ struct MatrixVector {
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count), [&](int row) {
       const Index i = first + row;
       T sum = T(0);
-      for (int slice = 0; slice < slices; ++slice) sum += sums[slice * rows + row];
+      for (int lead = 0; lead < slices; lead += group) {
+        const int end = smaller(lead + group, slices);
+        T piece = T(0);
+        for (int slice = lead; slice < end; ++slice) piece += sums[slice * rows + row];
+        sum += piece;
+      }
       if (x.symmetric()) {
         const T stored = conjugate_if(x.conjugated, x.batch[member](i, i));
         sum += times(x.hermitian() ? T(real_part(stored)) : stored, vector_entry(member, i));
@@ -87,13 +92,18 @@ struct MatrixVector {
         return Factors{conjugate_if(conjugated, x(i, k + g * slices)),
                        vector_entry(member, k + g * slices)};
       };
-      const auto add = [&](int /*g*/, Factors factors) {
-        sum = multiply_add(factors.x, factors.y, sum);
-      };
+      // Each group is added up first, so that the long sum is rounded once for all of it.
       for (; k + (group - 1) * slices < end; k += group * slices) {
-        transfer_group<group>(0, group, load, add);
+        T piece = T(0);
+        transfer_group<group>(0, group, load, [&](int /*g*/, Factors factors) {
+          piece = multiply_add(factors.x, factors.y, piece);
+        });
+        sum += piece;
       }
-      for (; k < end; k += slices) add(0, load(0));
+      for (; k < end; k += slices) {
+        const Factors factors = load(0);
+        sum = multiply_add(factors.x, factors.y, sum);
+      }
       sums[slice * rows + row] = sum;
     });
     team.team_barrier();

@@ -22,14 +22,23 @@ struct Chunks {
 
   [[nodiscard]] Index count() const { return larger(divide_up(size, length), 1); }
 
+  struct Span {
+    Index begin;
+    Index end;
+  };
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Span of(const Member<Exec>& team) const {
+    const Index begin = team.league_rank() * length;
+    return {begin, smaller(begin + length, size)};
+  }
+
   /// use(g, i, step.load(i)) for one thread's entries, where g is the place in its group.
   template <class Step, class Use>
-  KOKKOS_FORCEINLINE_FUNCTION void walk(const Member<Exec>& team, int thread, const Step& step,
-                                        Use use) const {
+  KOKKOS_FORCEINLINE_FUNCTION static void walk(const Member<Exec>& team, int thread, Span span,
+                                               const Step& step, Use use) {
     constexpr int spacing = is_gpu<Exec> ? shape.threads : 1;
-    const Index begin = team.league_rank() * length;
-    const Index end = smaller(begin + length, size);
-    for (Index i = begin + thread * (is_gpu<Exec> ? 1 : group); i < end;
+    const Index end = span.end;
+    for (Index i = span.begin + thread * (is_gpu<Exec> ? 1 : group); i < end;
          i += team.team_size() * group) {
       const auto load = [&](int g) { return step.load(i + g * spacing); };
       const auto store = [&](int g, auto loaded) { use(g, i + g * spacing, loaded); };
@@ -48,8 +57,8 @@ struct UpdateChunk {
   Step step;
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
-    chunks.walk(team, team.team_rank(), step,
-                [&](int /*g*/, Index i, auto loaded) { step.use(i, loaded); });
+    Chunks<Exec>::walk(team, team.team_rank(), chunks.of(team), step,
+                       [&](int /*g*/, Index i, auto loaded) { step.use(i, loaded); });
   }
 };
 
@@ -76,21 +85,41 @@ struct ReduceChunk {
     Value total;
     Kokkos::parallel_reduce(
         Kokkos::TeamThreadRange(team, team.team_size()),
-        [&](int thread, Value& value) {
-          // A CPU overlaps its additions only if they go to different places.
-          constexpr int places = is_gpu<Exec> ? 1 : Chunks<Exec>::group;
-          Value parts[places];
-          chunks.walk(team, thread, step,
-                      [&](int g, Index i, auto loaded) { step.use(i, loaded, parts[g % places]); });
-          for (const Value& part : parts) value.join(part);
-        },
-        Join(total));
+        [&](int thread, Value& value) { add_chunk(team, thread, value); }, Join(total));
     if (team.team_rank() != 0) return;
     if (team.league_size() == 1) {
       *result = Step::finish(total);
     } else {
       shares[team.league_rank()] = total;
     }
+  }
+
+ private:
+  using Span = typename Chunks<Exec>::Span;
+
+  /// A GPU's many threads have short sums as it is. A CPU's start afresh for each piece.
+  KOKKOS_FORCEINLINE_FUNCTION void add_chunk(const Member<Exec>& team, int thread,
+                                             Value& value) const {
+    const Span chunk = chunks.of(team);
+    if constexpr (is_gpu<Exec>) {
+      add_span(team, thread, chunk, value);
+    } else {
+      const Index piece = Index{tuning::chain_terms} * Chunks<Exec>::group * team.team_size();
+      for (Index i = chunk.begin; i < chunk.end; i += piece) {
+        add_span(team, thread, {i, smaller(i + piece, chunk.end)}, value);
+      }
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add_span(const Member<Exec>& team, int thread, Span span,
+                                            Value& value) const {
+    // A CPU overlaps its additions only if they go to different places.
+    constexpr int places = is_gpu<Exec> ? 1 : Chunks<Exec>::group;
+    Value parts[places];
+    Chunks<Exec>::walk(team, thread, span, step, [&](int g, Index i, auto loaded) {
+      step.use(i, loaded, parts[g % places]);
+    });
+    for (const Value& part : parts) value.join(part);
   }
 };
 

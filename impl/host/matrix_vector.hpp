@@ -14,6 +14,19 @@ bool can_sweep(const Product<T>& product) {
          (x.col_stride == 1 || (product.w.x.symmetric() ? x.row_stride == 1 : down));
 }
 
+/// Sets `count` sums, to which add(piece, to) adds some of the terms. Each piece starts from zero,
+/// as the errors of one running sum would grow with its length on data of one sign.
+template <class T, class Add>
+void sum_in_pieces(Range terms, Index size, Index count, T* sums, T* spare, const Add& add) {
+  std::fill_n(sums, count, T(0));
+  for_each_piece(terms, size, [&](Range piece) {
+    if (piece.begin == terms.begin) return add(piece, sums);
+    std::fill_n(spare, count, T(0));
+    add(piece, spare);
+    for (Index i = 0; i < count; ++i) sums[i] += spare[i];
+  });
+}
+
 /// The kernels do not conjugate X, but conj(X) y = conj(X conj(y)).
 template <class T>
 struct VectorSides {
@@ -48,7 +61,7 @@ class MatrixVector {
         block_(whole_lines<T>(smaller(larger(product.c.first.rows, product.depth()),
                                       tuning::host_vector_bytes / sizeof(T)))) {}
 
-  [[nodiscard]] Index room() const { return 2 * block_; }
+  [[nodiscard]] Index room() const { return 3 * block_; }
 
   void operator()(Index member, int share, T* room) const {
     const bool backwards = product_.w.x.batch.first.row_stride < 0;
@@ -57,18 +70,19 @@ class MatrixVector {
     const bool down = x.row_stride == 1 && (x.col_stride != 1 || x.rows > x.cols);
     const VectorSides<T> sides{product_, member, product_.w.x.conjugated};
     T* const sums = room;
-    T* const y = room + block_;
+    T* const spare = room + block_;
+    T* const y = room + 2 * block_;
+    const Index piece = down ? smaller(block_, tuning::host_summed_columns) : block_;
     for_each_piece(share_of(x.rows, kernels_.lanes, share, shares_), block_, [&](Range rows) {
-      std::fill_n(sums, rows.size(), T(0));
-      for_each_piece({0, x.cols}, block_, [&](Range depth) {
+      sum_in_pieces({0, x.cols}, piece, rows.size(), sums, spare, [&](Range depth, T* to) {
         sides.gather(depth, y);
         const auto* const block = as_entries(&x(rows.begin, depth.begin));
         if (down) {
           kernels_.sweep({rows.size(), depth.size(), block, x.col_stride, as_entries(y),
-                          as_entries(sums), nullptr, nullptr});
+                          as_entries(to), nullptr, nullptr});
         } else {
           kernels_.sweep({depth.size(), rows.size(), block, x.row_stride, nullptr, nullptr,
-                          as_entries(y), as_entries(sums)});
+                          as_entries(y), as_entries(to)});
         }
       });
       sides.scatter(sums, c.row_range(rows.begin, rows.size()));
@@ -99,16 +113,18 @@ class SymmetricMatrixVector {
     const Index n = a_.rows;
     const Index pitch = whole_lines<T>(n);
     Workspace workspace(exec);
-    T* const y = workspace.template get<T>(Slot::Packing, (threads + 1) * pitch);
+    T* const y = workspace.template get<T>(Slot::Packing, (2 * threads + 1) * pitch);
     T* const sums = y + pitch;
     sides_.gather({0, n}, y);
     on_threads(exec, "gabbro::symmetric_matrix_vector", threads, [&](int thread) {
       T* const own = sums + thread * pitch;
-      std::fill_n(own, n, T(0));
+      T* const spare = own + threads * pitch;
       const Range cols = share_of(n, strip, thread, threads, [&](Index j) {
         return triangle_entries(lower_ ? Uplo::Lower : Uplo::Upper, n, j);
       });
-      for_each_piece(cols, strip, [&](Range part) { add_strip(part, y, own); });
+      sum_in_pieces(cols, tuning::host_summed_columns, n, own, spare, [&](Range piece, T* to) {
+        for_each_piece(piece, strip, [&](Range part) { add_strip(part, y, to); });
+      });
     });
     for (int thread = 1; thread < threads; ++thread) {
       for (Index i = 0; i < n; ++i) sums[i] += sums[thread * pitch + i];

@@ -18,13 +18,16 @@ int threads_for(const Exec& exec, const Product<T>& product, Index members) {
 }
 
 /// Into how many parts to cut the depth, where threads that shared a small C would all read the
-/// same long operands.
+/// same long operands, or where one sum over its blocks would lose accuracy.
 template <class Exec, class T>
 Index count_parts(const Exec& exec, const Product<T>& product) {
   if (product.c.count > 1 || product.has_symmetric_operand()) return 1;
   const Index side = larger(product.c.first.rows, product.c.first.cols);
-  if (side > tuning::host_split_side || product.depth() < tuning::host_split_ratio * side) return 1;
-  return smaller(product.depth() / side, threads_for(exec, product, 1));
+  const bool shared =
+      side <= tuning::host_split_side && product.depth() >= tuning::host_split_ratio * side;
+  const Index parts = shared ? smaller(product.depth() / side, threads_for(exec, product, 1)) : 1;
+  const Index longest = parts * tuning::host_long_depth;
+  return product.depth() <= longest ? parts : parts * divide_up(product.depth(), longest);
 }
 
 /// Threads take whole members if there are enough, and otherwise shares of each.

@@ -1,7 +1,10 @@
 // Products of a matrix and a vector, a few columns at a time.
 #pragma once
 
+#include <gabbro/impl/core/tuning.hpp>
 #include <gabbro/impl/host/simd/vector.hpp>
+
+#include <algorithm>
 
 namespace gabbro::impl::host {
 
@@ -22,7 +25,10 @@ class SweepKernel {
   template <int Cols>
   GABBRO_INLINE static void columns(const Sweep<E>& sweep, Index j) {
     const Index whole = sweep.rows / lanes * lanes;
-    if (whole > 0) rows<Cols, lanes>(sweep, j, 0, whole);
+    const Index piece = Across ? Index{tuning::chain_terms} * lanes : whole;
+    for (Index i = 0; i < whole; i += piece) {
+      rows<Cols, lanes>(sweep, j, i, std::min(i + piece, whole));
+    }
     Index done = whole;
     if constexpr (lanes > 4 && Cols > 1) {
       done = sweep.rows / 4 * 4;
@@ -49,9 +55,11 @@ class SweepKernel {
         unroll<Cols>([&](int c) GABBRO_INLINE { dots[c].add_product(entries[c], factors); });
       }
       if constexpr (Down) {
-        Sum<V, E::parts> sum{{V::load(sweep.down + i)}};
+        // Several columns are added up first, so that the long sum is rounded once for them all.
+        const V old = V::load(sweep.down + i);
+        Sum<V, E::parts> sum{{Cols == 1 ? old : V{}}};
         unroll<Cols>([&](int c) GABBRO_INLINE { sum.add_product(entries[c], weights + c); });
-        sum.value().store(sweep.down + i);
+        (Cols == 1 ? sum.value() : old + sum.value()).store(sweep.down + i);
       }
     }
     if constexpr (Across) {
