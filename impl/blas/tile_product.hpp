@@ -13,12 +13,13 @@ namespace gabbro::impl {
 /// once.
 template <class Exec, class T, int Tile, bool TakesSymmetric>
 struct TileProduct {
-  static constexpr int own_rows = 4;
+  static constexpr int own_rows = Tile > 32 && !is_complex<T> ? 8 : 4;
   static constexpr int own_cols = Tile > 32 && sizeof(T) <= 8 ? 8 : 4;
   static constexpr int workers_down = Tile / own_rows;
   static constexpr int workers_across = Tile / own_cols;
   static constexpr int workers = workers_down * workers_across;
-  static constexpr int resident_threads = sizeof(T) == 4 || workers == 256 ? 512 : 384;
+  static constexpr int resident_threads =
+      workers == 256 ? 512 : (own_rows == 8 && sizeof(T) == 8 ? 256 : 384);
   // The panels fit the 32 KB of scratch that all backends grant.
   static constexpr int depth = (sizeof(T) > 8 ? 512 : 1024) / Tile;
   static constexpr int pitch = Tile + 1;  // odd, to spread rows over the banks

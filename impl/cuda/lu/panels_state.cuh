@@ -27,9 +27,8 @@ template <class T, int MostWarps>
 struct alignas(16) PanelsState {
   static constexpr int most_rows = MostWarps * warp_size;
 
-  // A warp can be one column ahead of another, so even and odd columns have their own.
-  Pack<int, MostWarps> keys[2];
-  PostedCandidate<T> candidates[2][MostWarps];
+  Pack<int, MostWarps> keys[2];  // for even and odd columns, as a warp can be one ahead of another
+  PostedCandidate<T> candidates[strip_width][MostWarps];
   alignas(16) std::uint16_t origins[most_rows];  // the row of A that belongs at each position
   std::uint16_t positions[most_rows];            // the reverse
   std::uint16_t holders[most_rows];              // the row of the panel that does

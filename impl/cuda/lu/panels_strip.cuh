@@ -69,8 +69,12 @@ class RowOfPanel {
       if (c == count) break;
       eliminate(a, j + c, c, info);
     }
-    // A row's registers are of no use once it is a pivot, so it takes back the copy that it left.
-    if (position_ >= j && position_ < j + count) a = state_.pivot_rows()[position_];
+    // A row's registers are of no use once it is a pivot, so it takes back the copy that it posted.
+    if (position_ >= j && position_ < j + count) {
+      a = state_.candidates[position_ - j][warp_].row;
+      state_.pivot_rows()[position_] = a;
+      state_.holders[position_] = static_cast<std::uint16_t>(thread_);
+    }
     if (position_ >= j) stored = a;
   }
 
@@ -86,7 +90,7 @@ class RowOfPanel {
       leads = elect(runs ? pivot_key(a.at[c]) : 0, runs ? position_ : no_row).is_me;
     }
     if (!leads) return;
-    PostedCandidate<T>& post = state_.candidates[c % 2][warp_];
+    PostedCandidate<T>& post = state_.candidates[c][warp_];
     post.row = a;
     post.reciprocal = reciprocal;
     post.position = position_;
@@ -98,7 +102,7 @@ class RowOfPanel {
     meet();
     const RoughElection<T, warp_size, MostWarps> rough(state_.keys[c % 2]);
     const int top = rough.best();
-    const PostedCandidate<T>* const posts = state_.candidates[c % 2];
+    const PostedCandidate<T>* const posts = state_.candidates[c];
     PostedCandidate<T> pivot = posts[rough.row_of(top)];
     if (rough.is_close(top) | !are_moderate_bits<T>(top)) [[unlikely]] {
       const int lane = thread_ % warp_size;
@@ -110,17 +114,13 @@ class RowOfPanel {
       if (!are_moderate_bits<T>(top)) {
         const ExtremePivot<T> extreme(pivot.row.at[c]);
         pivot.reciprocal = extreme.reciprocal;
-        if (position_ != pivot.position) a.at[c] *= extreme.scale;
+        a.at[c] *= extreme.scale;
         if (pivot.row.at[c] == T(0) && info == 0) info = j + 1;
       }
     }
 
     const bool wins = position_ == pivot.position;
-    if (wins) {
-      state_.pivot_rows()[j] = a;
-      state_.holders[j] = static_cast<std::uint16_t>(thread_);
-      swapped_from_ = position_;
-    }
+    swapped_from_ = wins ? position_ : swapped_from_;
     position_ = wins ? j : (position_ == j ? pivot.position : position_);
     a.at[c] *= pivot.reciprocal;
 #pragma unroll
