@@ -112,7 +112,7 @@ inline constexpr int gesv_copied_cols = 2048;
 
 // ---- Batched LU on CUDA ----
 
-/// Up to this size a few lanes take a member, with a kernel for 1, 2 and each multiple of four.
+/// Up to this size a few lanes take a member, with a kernel for 2 and each multiple of four.
 inline constexpr int batched_lu_lanes = 16;
 /// Up to this many rows a member stays in shared memory, where so many right-hand sides are solved
 /// for in the same launch.

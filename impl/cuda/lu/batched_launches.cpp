@@ -2,6 +2,7 @@
 
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/cuda/lu/lanes_kernel.cuh>
+#include <gabbro/impl/cuda/lu/packed_kernel.cuh>
 #include <gabbro/impl/cuda/lu/panels_kernel.cuh>
 #include <gabbro/impl/cuda/lu/resident_kernel.cuh>
 
@@ -11,6 +12,22 @@ namespace {
 template <class T>
 bool fits_lanes(const LuBatch<T>& batch) {
   return larger(batch.a.first.rows, batch.a.first.cols) <= tuning::batched_lu_lanes;
+}
+
+template <int Size, class T>
+bool is_packed(const LuBatch<T>& batch) {
+  const Matrix<T>& a = batch.a.first;
+  const bool dense = Size == 1 || (smaller(a.row_stride, a.col_stride) == 1 &&
+                                   a.row_stride * a.col_stride == Size);
+  return a.rows == Size && a.cols == Size && dense && batch.a.stride == Size * Size &&
+         batch.b.first.cols == 0 &&
+         reinterpret_cast<std::uintptr_t>(a.data) % alignof(Pack<T, Size * Size>) == 0;
+}
+
+template <int Size, class T>
+void launch_packed(const Kokkos::Cuda& exec, const LuBatch<T>& batch) {
+  const Index blocks = divide_up(batch.a.count * Size, PackedShape::threads * PackedShape::turns);
+  launch<packed_kernel<T, Size>>(exec, {static_cast<int>(blocks), PackedShape::threads}, batch);
 }
 
 template <int Size, class T>
@@ -36,7 +53,8 @@ void launch_resident(const Kokkos::Cuda& exec, const LuBatch<T>& batch) {
   const bool batch_fastest =
       batch.a.count > 1 && batch.a.stride < smaller(a.row_stride, a.col_stride);
   const auto room = static_cast<int>(exec.cuda_device_prop().sharedMemPerBlockOptin / bytes);
-  const int together = batch_fastest ? smaller(tuning::batched_lu_together, room) : 1;
+  // An even number of them straddles fewer sectors.
+  const int together = batch_fastest ? smaller(tuning::batched_lu_together, room / 2 * 2) : 1;
   launch<resident_kernel<T, Depth>>(
       exec,
       {static_cast<int>(divide_up(batch.a.count, together)), State::rows,
@@ -83,7 +101,9 @@ void factor_batch(const Exec& exec, const LuBatch<T>& batch) {
   LuBatch<T> taken = batch;
   if (batch_kernel_for(exec, batch) != BatchKernel::Fused) taken.b.first.cols = 0;
   const Index rows = batch.a.first.rows;
-  if (fits_lanes(batch)) return launch_lanes<1>(exec, taken);
+  if (is_packed<1>(taken)) return launch_packed<1>(exec, taken);
+  if (is_packed<2>(taken)) return launch_packed<2>(exec, taken);
+  if (fits_lanes(batch)) return launch_lanes<2>(exec, taken);
   if (rows <= warp_size) return launch_resident<1>(exec, taken);
   if (rows <= tuning::batched_lu_resident) return launch_resident<2>(exec, taken);
   if (rows <= 4 * warp_size) return launch_panels<4>(exec, taken);
