@@ -86,7 +86,7 @@ TYPED_TEST(BatchedLu, TallAndWide) {
 }
 
 TYPED_TEST(BatchedLu, EveryLayoutWithEveryOp) {
-  for (const Index n : {5, 18, 37}) {
+  for (const Index n : {2, 5, 18, 37, 67}) {
     const auto systems = mixed_systems<TypeParam>({5, n, n, n == 18 ? 3 : 1});
     on_every_path([&] {
       for (std::size_t i = 0; i < batch_layouts.size(); ++i) {
@@ -97,6 +97,11 @@ TYPED_TEST(BatchedLu, EveryLayoutWithEveryOp) {
       }
     });
   }
+}
+
+TYPED_TEST(BatchedLu, MoreMembersThanBlocks) {
+  if (!has_cuda_kernels) GTEST_SKIP() << "only the CUDA kernel for panels gives a block several";
+  expect_right_lu(mixed_systems<TypeParam>({1000, 65, 34, 0}), {Layout::Column}, {});
 }
 
 TYPED_TEST(BatchedLu, ManyRightHandSides) {
@@ -288,8 +293,7 @@ TEST(BatchedLuLimits, RegionsNameThePath) {
 // A size in each bucket, with a random member first and a singular one last.
 TYPED_TEST(Small, BatchedLu) {
   using T = TypeParam;
-  for (const Index n :
-       {3, 7, 10, 15, 19, 22, 27, 31, 40, 54, 70, 89, 100, 125, 150, 190, 220, 250}) {
+  for (const Index n : {1, 2, 3, 7, 10, 15, 22, 40, 70, 150}) {
     LuSystems<T> systems = mixed_systems<T>({n <= 32 ? 4 : n <= 128 ? 2 : 1, n});
     systems.emplace_back(LuInput::TiedSingular, n, n, 1, 0);
     on_every_path([&] {
@@ -303,6 +307,7 @@ TYPED_TEST(Small, BatchedLu) {
     expect_right_lu(mixed_systems<T>({4, 9, 40, 0}), {Layout::Row});
     expect_right_lu(mixed_systems<T>({4, 9, 9, 5}), {Layout::Row});
   });
+  expect_right_lu(mixed_systems<T>({2, 260, 40, 0}), {Layout::Row});
 }
 
 }  // namespace

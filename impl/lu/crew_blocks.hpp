@@ -73,6 +73,7 @@ KOKKOS_FORCEINLINE_FUNCTION void subtract_in_tiles(const OneThread& /*thread*/,
                                                    const Matrix<const T>& l,
                                                    const Matrix<const T>& u, const Matrix<T>& c,
                                                    bool /*down_columns*/) {
+  if (c.empty()) return;  // a wide matrix's last U may have fewer than Depth rows
   for (Index j = 0; j < c.cols; ++j) {
     T negated[Depth];
     GABBRO_UNROLL

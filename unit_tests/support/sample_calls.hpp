@@ -217,6 +217,7 @@ std::vector<Call> sample_calls_of(bool large) {
       orthogonal_call<T>(Factorization::QR, on_gpu ? 8600 : 2100, 19, Layout::Row),
       batched_lu_call<T>({50, 10}, Layout::BatchFastest),
       batched_lu_call<T>({13, 54, 54, 9}),
+      batched_lu_call<T>({5, 89}),
       rank_2k_call<T>({}, {100, 8, 9}),
       rank_2k_call<T>({true, Uplo::Upper, Op::ConjTrans}, {5, 70, 40}, Layout::BatchFastest),
       batched_qr_call<T>(9, 19, 10, Layout::BatchFastest),
