@@ -85,6 +85,8 @@ struct Dot {
     KOKKOS_FUNCTION void join(const Value& other) { sum += other.sum; }
   };
   using Result = T;
+  // A norm need not, as its root halves the error.
+  using InPieces = void;
 
   Vector<const T> x;
   Vector<const T> y;

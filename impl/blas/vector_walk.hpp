@@ -71,6 +71,10 @@ void update_vector(const Exec& exec, const char* label, Index size, const Step& 
       UpdateChunk<Exec, Step>{chunks, step});
 }
 
+/// A Step asks for this if a CPU's running sums over a whole chunk would be too far off.
+template <class Step>
+concept SumsInPieces = requires { typename Step::InPieces; };
+
 /// A single team writes the result, and several write their shares of it.
 template <class Exec, class Step>
 struct ReduceChunk {
@@ -97,11 +101,11 @@ struct ReduceChunk {
  private:
   using Span = typename Chunks<Exec>::Span;
 
-  /// A GPU's many threads have short sums as it is. A CPU's start afresh for each piece.
+  /// A GPU's many threads have short sums as it is.
   KOKKOS_FORCEINLINE_FUNCTION void add_chunk(const Member<Exec>& team, int thread,
                                              Value& value) const {
     const Span chunk = chunks.of(team);
-    if constexpr (is_gpu<Exec>) {
+    if constexpr (is_gpu<Exec> || !SumsInPieces<Step>) {
       add_span(team, thread, chunk, value);
     } else {
       const Index piece = Index{tuning::chain_terms} * Chunks<Exec>::group * team.team_size();
