@@ -129,6 +129,20 @@ TEST_F(BlasMapping, OneRowOrColumnOfCIsAGemv) {
   }
 }
 
+TEST_F(BlasMapping, GerConjugatesOnlyItsSecondVector) {
+  const Operand<Z> x{column_major(0, 4, 1).as_const()};
+  const Operand<Z> y{row_major(1, 3, 1).as_const()};
+  const auto gerc =
+      as_ger_call(Product<Z>{{2, x, y.conjugated_if(true)}, 1, column_major(2, 4, 3)}).value();
+  EXPECT_EQ(std::tuple(gerc.m, gerc.n, gerc.a.ld, gerc.b.ld, gerc.hermitian),
+            std::tuple(4, 3, 1, ld, true));
+
+  const auto geru = as_ger_call(Product<Z>{{2, x, y}, 1, row_major(2, 4, 3)}).value();
+  EXPECT_EQ(std::tuple(geru.m, geru.n, geru.a.ld, geru.b.ld, geru.hermitian),
+            std::tuple(3, 4, ld, 1, false));
+  EXPECT_FALSE(as_ger_call(Product<Z>{{2, x, y.conjugated_if(true)}, 1, row_major(2, 4, 3)}));
+}
+
 TEST_F(BlasMapping, RowMajorHemmSwapsSideAndTriangle) {
   const Operand<Z> a{row_major(0, 4, 4).as_const(), false, Symmetry::Hermitian};
   const Operand<Z> b = operand(Op::Trans, row_major(1, 4, 3).as_const());

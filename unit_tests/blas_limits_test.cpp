@@ -210,7 +210,7 @@ TYPED_TEST(BlasLimits, NameTheirPath) {
   const Blanks<TypeParam> blanks(100);
   for (const BlasProblem& variant : variants_of<TypeParam>(routines())) {
     const ScopedPath best(Path::Best);
-    if (!has_cublas || variant.routine <= Dot || variant.is(Ger)) {
+    if (!has_cublas || variant.routine <= Dot) {
       blanks.expect_path(variant, {8}, {}, "portable");
     }
     const ScopedPath portable(Path::Portable);
@@ -222,6 +222,7 @@ TYPED_TEST(BlasLimits, NameTheirPath) {
 bool may_need_plain_conjugate(const BlasProblem& p, Layouts layouts) {
   const bool conjugates = p.hermitian || p.op == Op::ConjTrans || p.op_b == Op::ConjTrans;
   const bool mixed = layouts.a != layouts.c || layouts.b != layouts.c;
+  if (p.is(Ger)) return conjugates && layouts.c == Layout::Row;
   return conjugates && p.is(Gemv, Symv, Gemm, Symm, Syr2k) && mixed;
 }
 
@@ -232,7 +233,6 @@ TYPED_TEST(BlasLimits, ReachCublasInAnyOrder) {
   const Blanks<T> blanks(Index{order} * (order + 3));
   const ScopedPath best(Path::Best);
   for (const BlasProblem& variant : variants_of<T>(routines(Gemv))) {
-    if (variant.is(Ger)) continue;
     blanks.expect_path(variant, {order}, {Layout::Padded}, "cublas");
     for (const Layouts layouts : mixed_orders(variant)) {
       if (is_complex<T> && may_need_plain_conjugate(variant, layouts)) continue;

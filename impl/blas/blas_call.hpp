@@ -18,7 +18,7 @@ struct BlasMatrix {
   Index span = 0;    // of one member
 };
 
-enum class BlasRoutine { Gemv, Symv, Trsv, Gemm, Symm, Syrk, Syr2k, Trmm, Trsm };
+enum class BlasRoutine { Gemv, Symv, Trsv, Ger, Gemm, Symm, Syrk, Syr2k, Trmm, Trsm };
 
 /// `c` is the output, m x n, whatever the routine calls it. gemv's A is m x k after its op.
 template <class T>
@@ -35,7 +35,7 @@ struct BlasCall {
   Uplo uplo = Uplo::Lower;
   Side side = Side::Left;
   Diag diag = Diag::NonUnit;
-  bool hermitian = false;  // hemv for symv, and so on; never set for real scalars
+  bool hermitian = false;  // hemv for symv, gerc for geru, and so on; never set for real scalars
   Index count = 1;
   bool conjugates_c = false;  // the call is right if C is conjugated before and after it
 };
@@ -189,6 +189,21 @@ MaybeBlasCall<T> as_blas_call_in_place(const Triangular<T>& problem) {
   return left ? left
               : call(routine, Side::Right,
                      as_blas_matrix(batch_of_one(b.transposed()), Op::NoTrans));
+}
+
+/// ger, geru or gerc, for a general product of depth one with a beta of one.
+template <class T>
+MaybeBlasCall<T> as_ger_call(const Product<T>& product) {
+  for (const Product<T>& form : {product, product.transposed()}) {
+    if (is_complex<T> && form.w.x.conjugated) continue;
+    auto call =
+        product_call(BlasRoutine::Ger, form, as_blas_vector(form.w.x.batch.first),
+                     as_blas_vector(form.w.y.batch.first), as_blas_matrix(form.c, Op::NoTrans));
+    if (!call) continue;
+    call->hermitian = is_complex<T> && form.w.y.conjugated;
+    return call;
+  }
+  return std::nullopt;
 }
 
 /// The BLAS call for a Product or a Triangular, if there is one. Where an operand would need a

@@ -88,7 +88,7 @@ void MatrixRoutines<Exec, T>::ger(const Exec& exec, const char* routine, Op op, 
   require_distinct(routine, named_a, named_y);
   const Term<T> w{alpha, operand(Op::NoTrans, as_column(x)),
                   operand(op, as_column(y)).transposed()};
-  multiply(exec, routine, Product<T>{w, T(1), batch_of_one(a)});
+  add_outer_product(exec, routine, Product<T>{w, T(1), batch_of_one(a)});
 }
 
 template <class Exec, class T>

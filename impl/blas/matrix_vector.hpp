@@ -14,6 +14,8 @@ template <class Exec, class T>
 struct MatrixVector {
   static constexpr int workers = 256;
   static constexpr int group = 8;
+  // Without a bound, nvcc saves registers by using each entry before it loads the next.
+  static constexpr int resident_threads = sizeof(T) > 8 ? 512 : 1024;
 
   Product<T> product;
   int slices;
@@ -88,9 +90,15 @@ struct MatrixVector {
         T x;
         T y;
       };
-      const auto load = [&](int g) {
-        return Factors{conjugate_if(conjugated, x(i, k + g * slices)),
-                       vector_entry(member, k + g * slices)};
+      const Matrix<const T> y = product.w.y.batch[member];
+      const T* next_x = &x(i, k);
+      const T* next_y = &y(0, k);
+      const auto load = [&](int /*g*/) {
+        const Factors factors{conjugate_if(conjugated, *next_x),
+                              conjugate_if(product.w.y.conjugated, *next_y)};
+        next_x += slices * x.col_stride;
+        next_y += slices * y.col_stride;
+        return factors;
       };
       // Each group is added up first, so that the long sum is rounded once for all of it.
       for (; k + (group - 1) * slices < end; k += group * slices) {

@@ -73,7 +73,7 @@ SubProducts<T> halve_for_vendor(const Product<T>& product) {
 template <class Exec, class T>
 void multiply(const Exec& exec, const char* routine, const Product<T>& product) {
   if (product.changes_nothing()) return;
-  // Up to rank one, the time is that of reading C, and a vendor has nothing to add.
+  // Up to rank one, the time is that of reading C, which a vendor's gemm is not made for.
   if (product.w.alpha != T(0) && product.depth() > 1) {
     if (const auto call = vendor_call<Exec>(product)) return call_vendor(exec, routine, *call);
     if (const auto parts = halve_for_vendor<Exec>(product); parts.count > 0) {
@@ -86,8 +86,20 @@ void multiply(const Exec& exec, const char* routine, const Product<T>& product) 
   multiply_portably(exec, product.without_zero_term());
 }
 
-#define GABBRO_INSTANTIATE(Exec, T) \
-  template void multiply(const Exec&, const char*, const Product<T>&);
+template <class Exec, class T>
+void add_outer_product(const Exec& exec, const char* routine, const Product<T>& product) {
+  if constexpr (cuda::has_cublas<Exec>) {
+    if (current_path() == Path::Best && !product.changes_nothing()) {
+      const auto call = as_ger_call(product);
+      if (call && cuda::cublas_can_address(*call)) return call_vendor(exec, routine, *call);
+    }
+  }
+  multiply(exec, routine, product);
+}
+
+#define GABBRO_INSTANTIATE(Exec, T)                                    \
+  template void multiply(const Exec&, const char*, const Product<T>&); \
+  template void add_outer_product(const Exec&, const char*, const Product<T>&);
 GABBRO_FOR_EACH_SPACE_AND_SCALAR(GABBRO_INSTANTIATE)
 
 }  // namespace gabbro::impl

@@ -8,6 +8,10 @@ namespace gabbro::impl {
 template <class Exec, class T>
 void multiply(const Exec& exec, const char* routine, const Product<T>& product);
 
+/// The same for ger's product, which a vendor has a routine of its own for.
+template <class Exec, class T>
+void add_outer_product(const Exec& exec, const char* routine, const Product<T>& product);
+
 /// Computes a product, whose C has entries, on the portable path.
 template <class Exec, class T>
 void multiply_portably(const Exec& exec, const Product<T>& product);

@@ -72,8 +72,9 @@ void launch_teams(const Exec& exec, const Product<T>& product) {
     const Kernel whole(product);
     for_each_launch(product, whole.teams_per_member, [&](const Product<T>& part) {
       Kokkos::parallel_for("gabbro::matrix_vector",
-                           team_policy(exec, part.c.count * whole.teams_per_member,
-                                       {Kernel::workers}, scratch_bytes<T>(Kernel::workers)),
+                           team_policy<RegistersFor<Kernel::resident_threads>>(
+                               exec, part.c.count * whole.teams_per_member, {Kernel::workers},
+                               scratch_bytes<T>(Kernel::workers)),
                            Kernel(part));
     });
   } else if (smaller(c.rows, c.cols) >= tuning::wide_tile_side &&

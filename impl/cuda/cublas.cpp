@@ -91,6 +91,9 @@ cublasStatus_t run(cublasHandle_t handle, const BlasCall<T>& call, Index member)
           handle, uplo, m, alpha, a, lda, b, ldb, beta, c, ldc);
     case BlasRoutine::Trsv:
       return GABBRO_CUBLAS(trsv)(handle, uplo, op, diag, m, a, lda, c, ldc);
+    case BlasRoutine::Ger:
+      return (call.hermitian ? GABBRO_CUBLAS_AS(ger, gerc) : GABBRO_CUBLAS_AS(ger, geru))(
+          handle, m, n, alpha, a, lda, b, ldb, c, ldc);
     case BlasRoutine::Gemm:
       if (call.count == 1) {
         return GABBRO_CUBLAS(gemm)(handle, op, native(call.b.op), m, n, k, alpha, a, lda, b, ldb,

@@ -11,7 +11,8 @@ template <class T>
 bool cublas_can_address(const BlasCall<T>& call) {
   const auto reaches = [&](const auto& operand) {
     return operand.span <= std::numeric_limits<int>::max() ||
-           (smaller(call.m, call.n) > 1 && operand.ld <= Index{1} << 22);
+           (call.routine != BlasRoutine::Ger && smaller(call.m, call.n) > 1 &&
+            operand.ld <= Index{1} << 22);
   };
   return reaches(call.a) && reaches(call.b) && reaches(call.c);
 }
