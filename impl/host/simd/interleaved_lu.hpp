@@ -181,11 +181,12 @@ class InterleavedLuKernel {
       Pack column[block] = {};
       unroll<block>([&](int r) GABBRO_INLINE {
         if (first + r >= end) return;
-        column[r] = Pack::load(at(lu, first + r, k));
+        Pack entry = Pack::load(at(lu, first + r, k));
         unroll<block>([&](int p) GABBRO_INLINE {
-          if (p < r) column[r].subtract(Pack::load(at(lu, first + r, first + p)), column[p]);
+          if (p < r) entry.subtract(Pack::load(at(lu, first + r, first + p)), column[p]);
         });
-        column[r].store(at(lu, first + r, k));
+        entry.store(at(lu, first + r, k));
+        column[r] = entry;
       });
     }
   }
