@@ -30,7 +30,8 @@ else()
 endif()
 
 # A Kokkos that was unpacked with a C runtime of its own needs that one in the testers too.
-if(CMAKE_EXE_LINKER_FLAGS MATCHES "--dynamic-linker=([^ ,]+)")
+separate_arguments(linker_flags UNIX_COMMAND "${CMAKE_EXE_LINKER_FLAGS}")
+if(linker_flags MATCHES "--dynamic-linker=([^;,]+)")
   set(loader ${CMAKE_MATCH_1})
 endif()
 
