@@ -26,17 +26,17 @@ double entries_moved(const LuProblem& p) {
 }
 
 template <class T>
-void host_lapack(const LuCall<T>& p) {
+void host_lapack(const LuCall<T>& call) {
   namespace fortran = oracle::fortran;
-  for_each_on_host(p.batch, [&p](oracle::Index member) {
-    T* const a = p.a + member * p.m * p.n;
-    int* const pivots = p.pivots + member * p.steps();
-    if (p.factors())
-      fortran::call(fortran::getrf_for<T>, p.m, p.n, a, p.m, pivots, p.info + member);
-    if (p.k == 0) return;
+  for_each_on_host(call.batch, [&call](oracle::Index member) {
+    T* const a = call.a + member * call.m * call.n;
+    int* const pivots = call.pivots + member * call.steps();
+    if (call.factors())
+      fortran::call(fortran::getrf_for<T>, call.m, call.n, a, call.m, pivots, call.info + member);
+    if (call.k == 0) return;
     int ignored = 0;
-    fortran::call(fortran::getrs_for<T>, fortran::letter<T>(p.op), p.n, p.k, a, p.n, pivots,
-                  p.b + member * p.n * p.k, p.n, &ignored);
+    fortran::call(fortran::getrs_for<T>, fortran::letter<T>(call.op), call.n, call.k, a, call.n,
+                  pivots, call.b + member * call.n * call.k, call.n, &ignored);
   });
 }
 

@@ -19,8 +19,8 @@ void expect_right_ragged_lu(const std::vector<std::array<Index, 3>>& shapes) {
 }
 
 TYPED_TEST(RaggedLu, SquareMembersOfManySizes) {
-  std::vector<std::array<Index, 3>> shapes;
-  for (Index i = 0; i < 41; ++i) shapes.push_back({17 * i % 41, 17 * i % 41, (i + 1) % 4});
+  std::vector<std::array<Index, 3>> shapes(41);
+  for (Index i = 0; i < 41; ++i) shapes[i] = {17 * i % 41, 17 * i % 41, (i + 1) % 4};
   shapes.insert(shapes.end(), {{0, 0, 2}, {89, 89, 1}, {1, 1, 40}, {130, 130, 2}, {0, 0, 0}});
   expect_right_ragged_lu<TypeParam>(shapes);
 }

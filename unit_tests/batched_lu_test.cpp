@@ -39,7 +39,6 @@ TYPED_TEST(BatchedLu, EverySizeTo70) {
 /// Few members, but where it can be had enough that they are not taken one by one. On a GPU, the
 /// two sizes from one multiple of 16 to the next have all the inputs between them.
 Index few_lu_members(Index n) {
-  namespace tuning = impl::tuning;
   const Index together = n * n / tuning::lu_large_entries_cpu + 1;
   return on_gpu ? every_lu_input / 2 : together <= tuning::lu_large_members_cpu ? together : 2;
 }

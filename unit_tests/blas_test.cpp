@@ -11,7 +11,6 @@
 namespace gabbro::test {
 namespace {
 
-namespace tuning = impl::tuning;
 using enum Blas;
 
 constexpr int triangle_leaf = tuning::triangular_leaf;

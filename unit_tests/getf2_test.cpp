@@ -9,8 +9,6 @@
 namespace gabbro::test {
 namespace {
 
-namespace tuning = impl::tuning;
-
 GABBRO_SCALAR_SUITE(Getf2);
 
 TYPED_TEST(Getf2, TinyShapes) {

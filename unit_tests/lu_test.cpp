@@ -9,7 +9,6 @@
 namespace gabbro::test {
 namespace {
 
-namespace tuning = impl::tuning;
 using oracle::LuInput;
 
 GABBRO_SCALAR_SUITE(OneLu);

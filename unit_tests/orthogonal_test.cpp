@@ -9,8 +9,6 @@
 namespace gabbro::test {
 namespace {
 
-namespace tuning = impl::tuning;
-
 GABBRO_SCALAR_SUITE(Orthogonal);
 
 TYPED_TEST(Orthogonal, TinyAndEmptyShapes) {

@@ -6,8 +6,6 @@
 namespace gabbro::test {
 namespace {
 
-namespace tuning = impl::tuning;
-
 GABBRO_SCALAR_SUITE(ParIluFactors);
 
 TYPED_TEST(ParIluFactors, RowCountsAroundASlice) {

@@ -9,8 +9,6 @@
 namespace gabbro::test {
 namespace {
 
-namespace tuning = impl::tuning;
-
 template <class T>
 KOKKOS_FUNCTION T whole(Index re, [[maybe_unused]] Index im) {
   if constexpr (is_complex<T>) {

@@ -5,8 +5,6 @@
 namespace gabbro::test {
 namespace {
 
-namespace tuning = impl::tuning;
-
 GABBRO_SCALAR_SUITE(Rank2k);
 
 // One n from each size class, and more than one tile of the widest.

@@ -107,6 +107,7 @@ void require_one_length(const char* routine, Vector<X> x, Vector<Y> y) {
 }  // namespace
 
 template <class Exec, class T>
+// NOLINTNEXTLINE(bugprone-exception-escape): this is BLAS's swap, not an object's
 void Level1<Exec, T>::swap(const Exec& exec, Vector<T> x, Vector<T> y) {
   require_one_length("swap", x, y);
   const Region region("swap", "portable");

@@ -101,7 +101,8 @@ struct MatrixVector {
         return factors;
       };
       // Each group is added up first, so that the long sum is rounded once for all of it.
-      for (; k + (group - 1) * slices < end; k += group * slices) {
+      const int stretch = group * slices;
+      for (; k + stretch - slices < end; k += stretch) {
         T piece = T(0);
         transfer_group<group>(0, group, load, [&](int /*g*/, Factors factors) {
           piece = multiply_add(factors.x, factors.y, piece);

@@ -129,23 +129,23 @@ void multiply_in_parts(const Exec& exec, const Product<T>& product, Index parts,
 }  // namespace
 
 template <class Exec, class T>
-void multiply_portably(const Exec& exec, const Product<T>& any_layout) {
-  const Matrix<T>& c = any_layout.c.first;
+void multiply_portably(const Exec& exec, const Product<T>& product) {
+  const Matrix<T>& c = product.c.first;
   const bool down_columns = c.cols == 1 || (c.rows > 1 && c.column_major());
-  const Product<T> product = (down_columns ? any_layout : any_layout.transposed()).forward();
+  const Product<T> upright = (down_columns ? product : product.transposed()).forward();
   if constexpr (!is_gpu<Exec>) {
     if (uses_simd<Exec>()) {
-      return multiply_in_parts(exec, product, host::count_parts(exec, product),
+      return multiply_in_parts(exec, upright, host::count_parts(exec, upright),
                                host::multiply<Exec, T>);
     }
   }
   const bool outer =
-      product.depth() == 1 && !product.adds_mirror && !product.has_symmetric_operand();
-  if (product.c.count == 1 && (outer || product.depth() == 0)) {
-    return update_entries(exec, "gabbro::outer_product", entries_of(product, product.beta != T(0)),
-                          AddOuterProduct<T>{product});
+      upright.depth() == 1 && !upright.adds_mirror && !upright.has_symmetric_operand();
+  if (upright.c.count == 1 && (outer || upright.depth() == 0)) {
+    return update_entries(exec, "gabbro::outer_product", entries_of(upright, upright.beta != T(0)),
+                          AddOuterProduct<T>{upright});
   }
-  multiply_in_parts(exec, product, count_parts<Exec>(product), launch_teams<Exec, T>);
+  multiply_in_parts(exec, upright, count_parts<Exec>(upright), launch_teams<Exec, T>);
 }
 
 #define GABBRO_INSTANTIATE(Exec, T) template void multiply_portably(const Exec&, const Product<T>&);

@@ -49,6 +49,8 @@ struct TileProduct {
       const bool mirror = t == 1;  // in which the operands trade places
       const bool conjugated = mirror && product.hermitian();
       const T alpha = conjugate_if(conjugated, product.w.alpha);
+      const Index x_row = mirror ? j : i;
+      const Index y_row = mirror ? i : j;
       const auto steps_from = [&](Index k) {
         return static_cast<int>(smaller(product.depth() - k, depth));
       };
@@ -64,8 +66,8 @@ struct TileProduct {
         }
         all.each([&](int worker, Registers& own) {
           if (const Index next = k + depth; next < product.depth()) {
-            own.x = load(worker, product.w.x, member, mirror ? j : i, next, steps_from(next));
-            own.y = load(worker, product.w.y, member, mirror ? i : j, next, steps_from(next));
+            own.x = load(worker, product.w.x, member, x_row, next, steps_from(next));
+            own.y = load(worker, product.w.y, member, y_row, next, steps_from(next));
           }
           if (k >= 0 && row_of(worker) < rows && col_of(worker) < cols) {
             accumulate(packed_x + row_of(worker), packed_y + col_of(worker), steps_from(k),
@@ -159,8 +161,10 @@ struct TileProduct {
       GABBRO_UNROLL
       for (int e = 0; e < Share::size; ++e) {
         if (!exists(e)) continue;
+        // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result): within a panel
         share.entries[e] = symmetric_entry(x, operand.hermitian(), first_row + i + e * i_step,
                                            first_step + k + e * k_step);
+        // NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
       }
       return share;
     }

@@ -36,7 +36,7 @@ struct Chunks {
   template <class Step, class Use>
   KOKKOS_FORCEINLINE_FUNCTION static void walk(const Member<Exec>& team, int thread, Span span,
                                                const Step& step, Use use) {
-    constexpr int spacing = is_gpu<Exec> ? shape.threads : 1;
+    constexpr Index spacing = is_gpu<Exec> ? shape.threads : 1;
     const Index end = span.end;
     for (Index i = span.begin + thread * (is_gpu<Exec> ? 1 : group); i < end;
          i += team.team_size() * group) {

@@ -117,7 +117,7 @@ class QrFactorization {
   }
 
   /// Returns false if no kernel takes a leaf of this width and height.
-  bool factor_leaf(const Exec& exec, const Reflectors<T>& leaf, int width) const {
+  [[nodiscard]] bool factor_leaf(const Exec& exec, const Reflectors<T>& leaf, int width) const {
     if (width == tuning::qr_portable_leaf) {
       factor_portably(exec, leaf);
       return true;

@@ -71,6 +71,7 @@ std::vector<Reflectors<T>> factor_members(Factorization kind, const Members<T>& 
   const auto factors = a.read();
   const auto taus = tau.read();
   std::vector<Reflectors<T>> results;
+  results.reserve(count);
   for (Index i = 0; i < count; ++i) results.push_back({kind, factors[i], taus[i].values});
   return results;
 }

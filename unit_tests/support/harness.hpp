@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/config.hpp>
+#include <gabbro/impl/core/tuning.hpp>
 #include <support/host_matrix.hpp>
 #include <support/reporting.hpp>
 
@@ -17,6 +18,8 @@
 #include <tuple>
 
 namespace gabbro::test {
+
+namespace tuning = impl::tuning;  // NOLINT(misc-unused-alias-decls): not by every file
 
 using Exec = Kokkos::DefaultExecutionSpace;
 inline constexpr bool on_gpu = !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;

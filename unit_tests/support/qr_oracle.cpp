@@ -38,7 +38,7 @@ Index first_reflector(const Householder<T>& q) {
 }
 
 template <class T>
-bool in_triangle(const Householder<T>& q, Index i, Index j) {
+bool in_factor_triangle(const Householder<T>& q, Index i, Index j) {
   return q.kind == Factorization::QR ? i <= j : q.factors.rows - i <= q.factors.cols - j;
 }
 
@@ -151,7 +151,7 @@ FactorErrors factor_errors(const Matrix<T>& a, const Householder<T>& result) {
     Norm difference;
     Norm size;
     for (Index i = 0; i < a.rows; ++i) {
-      const T kept = in_triangle(result, i, j)
+      const T kept = in_factor_triangle(result, i, j)
                          ? times_power_of_two(result.factors(i, j), -exponents[j])
                          : T(0);
       difference.add(reduced(i, j) - kept);

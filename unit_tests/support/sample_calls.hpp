@@ -56,7 +56,6 @@ Call iamax_call(Index size) {
 /// Each routine once, and the products that split their sums or go to a vendor in pieces.
 template <class T>
 std::vector<Call> blas_calls() {
-  namespace tuning = impl::tuning;
   constexpr int length = 2 * tuning::vector_chunk_cpu + 1;
   constexpr int depth = 5 * tuning::split_depth + 1;
   std::vector<Call> calls{iamax_call<T>(length),

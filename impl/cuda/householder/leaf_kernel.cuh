@@ -46,6 +46,7 @@ class RowsInRegisters {
     });
   }
 
+  // NOLINTNEXTLINE(readability-non-const-parameter): it is written at a dependent index
   __device__ __forceinline__ void post_products(int j, double* products) {
     W sums[groups] = {};
 #pragma unroll
@@ -249,7 +250,7 @@ template <class T, class Sums>
 __global__ void __launch_bounds__((1 + most_row_warps) * warp_size, 1)
     reflector_kernel(const __grid_constant__ Reflectors<T> leaf, Sums sums) {
   using State = ReflectorState<Wide<T>, Sums>;
-  State& state = dynamic_shared<State>();
+  auto& state = dynamic_shared<State>();
   const int warp = warp_index();
   Sums::prepare(state.sums);
   wait_for_previous_kernel();

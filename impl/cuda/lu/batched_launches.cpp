@@ -69,7 +69,7 @@ void launch_panels(const Kokkos::Cuda& exec, const LuBatch<T>& batch) {
   const auto threads = static_cast<int>(divide_up(a.rows, warp_size) * warp_size);
   const std::size_t bytes = PanelsState<T, MostWarps>::bytes(threads, static_cast<int>(a.cols));
   const auto& device = exec.cuda_device_prop();
-  const Index resident =
+  const auto resident =
       smaller<Index>(device.sharedMemPerMultiprocessor / (bytes + device.reservedSharedMemPerBlock),
                      tuning::batched_lu_rows / threads);
   const Index per_block = larger(multipliers_per_block<T>(threads, a.cols), 1);

@@ -140,7 +140,7 @@ template <class T, class Exchange, int MostRows>
 __global__ void __launch_bounds__(MostRows + warp_size, 1)
     leaf_kernel(Panel<T> panel, Columns leaf, Exchange exchange) {
   using State = typename Exchange::State;
-  State& state = dynamic_shared<State>();
+  auto& state = dynamic_shared<State>();
   const auto thread = static_cast<int>(threadIdx.x);
   const int rows = static_cast<int>(blockDim.x) - warp_size;
   const int warp = warp_index();

@@ -18,6 +18,15 @@ struct TileLane {
   [[nodiscard]] __device__ int row(int slot) const { return first_row + 8 * slot; }
 };
 
+/// A lane's pair of entries in each slot, given those in the first.
+template <class T>
+__device__ __forceinline__ void load_pairs(const T* first, Pack<T, 2> (&pairs)[4]) {
+#pragma unroll
+  for (int slot = 0; slot < 4; ++slot) {
+    pairs[slot] = *reinterpret_cast<const Pack<T, 2>*>(first + 8 * slot * PanelShape<T>::pitch);
+  }
+}
+
 /// Eight columns of a warp's rows, as the tensor cores' sums.
 template <class T>
 struct TileColumns {
@@ -101,17 +110,15 @@ __device__ __forceinline__ void apply_earlier_panels(State& state, const T* earl
     Pair l[4];
     if (below) {
       wait_for_copies<parts - 1>();
-#pragma unroll
-      for (int slot = 0; slot < 4; ++slot) {
-        l[slot] = *reinterpret_cast<const Pair*>(own + 8 * slot * Shape::pitch + k % Shape::width);
-      }
+      load_pairs(own + k % Shape::width, l);
     }
     if (k >= top && k < top + warp_size) {
       store_slots([&](int row) { return row == k; });
       __syncwarp();
-      if (lane.lane < cols)
+      if (lane.lane < cols) {
         substitute_column(state.pivot_rows() + k,
                           [&](int i) -> T& { return state.panel_row(k + i)[lane.lane]; });
+      }
     }
     __syncthreads();
     if (!below) continue;
@@ -138,10 +145,7 @@ __device__ __forceinline__ void apply_own_strip(State& state, int j, int c, int 
   const T* const u1 = state.panel_row(state.holders[j + lane.col + 1]) + lane.group;
   open >>= lane.row(0) % warp_size;
   typename Shape::Pair l[4];
-#pragma unroll
-  for (int slot = 0; slot < 4; ++slot) {
-    l[slot] = *reinterpret_cast<const typename Shape::Pair*>(own + 8 * slot * Shape::pitch + c);
-  }
+  load_pairs(own + c, l);
 #pragma unroll 1
   for (int next = c + strip_width; next < cols; next += 8) {
     TileColumns<T> sums;
