@@ -124,7 +124,7 @@ TEST_F(ParIluErrors, OptionsOutOfRange) {
   EXPECT_TRUE(refuses({.fill = -1}, "fill"));
   EXPECT_TRUE(refuses({.fill = 1}, "fill"));
   EXPECT_TRUE(refuses({.hermitian = true}, "hermitian"));
-  EXPECT_TRUE(refuses({.apply_sweeps = 0}, "apply_sweeps"));
+  EXPECT_TRUE(refuses({.apply_sweeps = -1}, "apply_sweeps"));
 
   const auto factor_refuses = [&](FactorOptions options, const char* field) {
     return throws([&] { (void)ilu.factor(Exec(), matrix, options); }, {"ParIlu::factor", field});

@@ -24,13 +24,17 @@ void check(const IluOptions& options) {
     reject("ParIlu", "fill is " + std::to_string(options.fill) + ", but only 0 is available");
   }
   if (options.hermitian) reject("ParIlu", "the hermitian option is not available");
-  if (options.apply_sweeps < 1) reject("ParIlu", "apply_sweeps must be at least 1");
+  if (options.apply_sweeps < 0) reject("ParIlu", "apply_sweeps must not be negative");
+  if (options.exact_apply) reject("ParIlu", "the exact_apply option is not available");
 }
 
 void check(const FactorOptions& options) {
   if (options.max_sweeps < 0) reject("ParIlu::factor", "max_sweeps must not be negative");
   if (!(options.tolerance >= 0)) reject("ParIlu::factor", "tolerance must be 0 or more");
   if (options.exact) reject("ParIlu::factor", "the exact option is not available");
+  if (options.shift != 0 || options.damping != 0) {
+    reject("ParIlu::factor", "shift and damping are not available");
+  }
 }
 
 double relative_residual(const ilu::Verdict& verdict) {
@@ -113,6 +117,7 @@ template <class Exec, class T>
 Ilu<Exec, T>::Ilu(const IluOptions& options) : state_(std::make_unique<State>()) {
   check(options);
   state_->options = options;
+  if (options.apply_sweeps == 0) state_->options.apply_sweeps = 5;
 }
 
 template <class Exec, class T>
@@ -184,6 +189,7 @@ IluReport Ilu<Exec, T>::factor(const Exec& exec, const Csr<T>& a, const FactorOp
 
   s.bring_factors_home(exec);
 
+  report.apply_sweeps = s.options.apply_sweeps;
   report.residual = relative_residual(verdict);
   if (has_fault(verdict)) {
     const bool zero = verdict.first_fault % 2 == ilu::Verdict::ZeroPivot;

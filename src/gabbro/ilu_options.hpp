@@ -10,8 +10,11 @@ struct IluOptions {
   int fill = 0;
   /// Reserved for a Hermitian factorization: true throws.
   bool hermitian = false;
-  /// Jacobi sweeps on each triangle in `apply`; at least 1.
-  int apply_sweeps = 5;
+  /// Jacobi sweeps on each triangle in `apply`. With 0, each `factor` chooses between some number
+  /// of them and exact solves.
+  int apply_sweeps = 0;
+  /// `apply` solves with the triangles exactly, whatever the factors. `apply_sweeps` must be 0.
+  bool exact_apply = false;
 };
 
 struct FactorOptions {
@@ -24,6 +27,11 @@ struct FactorOptions {
   bool warm_start = false;
   /// Reserved for an exact factorization: true throws.
   bool exact = false;
+  /// Factor A with its diagonal multiplied by 1 + shift, and with shift where that diagonal is
+  /// zero. The report's residual is then for this matrix.
+  double shift = 0;
+  /// The share of the previous factors that a sweep keeps: 0 or more, and under 1.
+  double damping = 0;
 };
 
 enum class IluStatus {
@@ -41,6 +49,12 @@ struct [[nodiscard]] IluReport {
   /// The first row with a zero pivot or a non-finite entry, or the furthest from A after
   /// divergence, counted from 0. It is -1 on success.
   int row = -1;
+  /// Whether the factorization was the exact one, which takes no sweeps.
+  bool exact = false;
+  /// The Jacobi sweeps that `apply` takes on each triangle, or 0 if it solves exactly.
+  int apply_sweeps = 0;
+  /// Whether a Hermitian factorization has a negative pivot, which makes it unfit for `cg`.
+  bool indefinite = false;
 };
 
 /// Prints one sentence. After a failure it gives the cause, the row and what to try.
