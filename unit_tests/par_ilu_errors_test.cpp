@@ -122,7 +122,6 @@ TEST_F(ParIluErrors, OptionsOutOfRange) {
                   {"ParIlu", field});
   };
   EXPECT_TRUE(refuses({.fill = -1}, "fill"));
-  EXPECT_TRUE(refuses({.fill = 1}, "fill"));
   EXPECT_TRUE(refuses({.hermitian = true}, "hermitian"));
   EXPECT_TRUE(refuses({.apply_sweeps = -1}, "apply_sweeps"));
 

@@ -20,9 +20,7 @@ namespace {
 }
 
 void check(const IluOptions& options) {
-  if (options.fill != 0) {
-    reject("ParIlu", "fill is " + std::to_string(options.fill) + ", but only 0 is available");
-  }
+  if (options.fill < 0) reject("ParIlu", "fill must not be negative");
   if (options.hermitian) reject("ParIlu", "the hermitian option is not available");
   if (options.apply_sweeps < 0) reject("ParIlu", "apply_sweeps must not be negative");
   if (options.exact_apply) reject("ParIlu", "the exact_apply option is not available");
@@ -62,9 +60,9 @@ struct Ilu<Exec, T>::State {
   [[nodiscard]] const ilu::Layout& layout() const { return structure.layout(); }
 
   void load(const Exec& exec, const Csr<T>& matrix) const {
-    if (structure.irregular()) {
-      Kokkos::parallel_for("gabbro::ilu::place_irregular_rows", range_policy(exec, matrix.rows),
-                           ilu::PlaceIrregularRows<T>{layout(), matrix, structure.order(), a});
+    if (structure.differs_from_a()) {
+      Kokkos::parallel_for("gabbro::ilu::place_by_column", range_policy(exec, matrix.rows),
+                           ilu::PlaceByColumn<T>{layout(), matrix, structure.order(), a});
     } else {
       ilu::place_slices(exec, layout(), matrix.row_map, matrix.values, a, T(0));
     }
@@ -139,7 +137,7 @@ void Ilu<Exec, T>::analyse(const Exec& exec, const Pattern& a) {
   State& s = state("ParIlu::analyse");
   const auto before = std::exchange(s.stage, State::Stage::Unanalysed);
   try {
-    s.structure.analyse(exec, a, sizeof(T));
+    s.structure.analyse(exec, a, s.options, sizeof(T));
   } catch (const std::invalid_argument&) {
     s.stage = before;
     throw;

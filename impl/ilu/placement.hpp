@@ -68,25 +68,25 @@ void place_slices(const Exec& exec, const Layout& layout, RowMap row_map, const 
                        PlaceSlices<Exec, V>{layout, row_map, from, to, padding});
 }
 
-/// Sums the values of an irregular row into its slots, by walking both in the order of columns.
+/// Sums the values of a row into its slots, by walking both in the order of columns. Slots that A
+/// has no entry for get a zero.
 template <class T>
-struct PlaceIrregularRows {
+struct PlaceByColumn {
   Layout layout;
   Csr<T> a;
-  const int* order;
+  const int* order;  // none if A's rows are sorted
   T* to;
 
   KOKKOS_FUNCTION void operator()(Index i) const {
     const Row row = layout.row(static_cast<int>(i));
     const Index begin = a.row_map[i];
     const Index end = a.row_map[i + 1];
+    const auto sorted = [&](Index e) { return order == nullptr ? e : begin + order[e]; };
     Index e = begin;
     for (int entry = -row.lower; entry <= row.upper; ++entry) {
       const int column = layout.columns[row.slot(entry)];
       T sum = 0;
-      for (; e < end && a.columns[begin + order[e]] == column; ++e) {
-        sum += a.values[begin + order[e]];
-      }
+      for (; e < end && a.columns[sorted(e)] == column; ++e) sum += a.values[sorted(e)];
       to[row.slot(entry)] = sum;
     }
   }

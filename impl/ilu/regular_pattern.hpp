@@ -59,12 +59,13 @@ struct ListDistinctColumns {
   }
 };
 
-/// Owns the regular form of a valid pattern, and fills `order`, which has a place for each entry.
+/// Owns the regular form of a valid pattern, and the order that sorts its rows.
 template <class Exec>
 class RegularPattern {
  public:
-  // NOLINTNEXTLINE(readability-non-const-parameter): SortRows writes to order
-  RegularPattern(const Exec& exec, const Pattern& a, int* order) : exec_(exec) {
+  RegularPattern(const Exec& exec, const Pattern& a)
+      : exec_(exec), order_(allocate<int>(a.nonzeros)) {
+    int* const order = order_.data();
     {
       const auto keys = allocate<std::uint64_t>(a.nonzeros);
       Kokkos::parallel_for("gabbro::ilu::sort_rows", team_policy(exec, a.rows, {64}),
@@ -84,6 +85,9 @@ class RegularPattern {
   RegularPattern& operator=(const RegularPattern&) = delete;
 
   [[nodiscard]] const Pattern& pattern() const { return pattern_; }
+  void copy_order(int* to) const {
+    Kokkos::deep_copy(exec_, Array<int>(to, order_.size()), order_);
+  }
 
  private:
   template <class V>
@@ -97,6 +101,7 @@ class RegularPattern {
   }
 
   const Exec& exec_;
+  Array<int> order_;
   Array<Index> row_map_;
   Array<int> columns_;
   Pattern pattern_{};

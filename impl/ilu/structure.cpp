@@ -1,6 +1,7 @@
 #include <gabbro/impl/ilu/structure.hpp>
 
 #include <gabbro/impl/core/workspace.hpp>
+#include <gabbro/impl/ilu/fill.hpp>
 #include <gabbro/impl/ilu/placement.hpp>
 #include <gabbro/impl/ilu/regular_pattern.hpp>
 #include <gabbro/impl/ilu/survey.hpp>
@@ -118,6 +119,10 @@ std::size_t update_bytes(const Plan& plan) {
   return plan.widest_span <= tuning::ilu_narrow_span ? sizeof(NarrowUpdates) : sizeof(Updates);
 }
 
+std::size_t slot_bytes(std::size_t scalar_bytes, std::size_t bytes_of_updates) {
+  return sizeof(int) + values_per_slot * scalar_bytes + bytes_of_updates;
+}
+
 /// Surveys and plans a pattern in workspace, so that a bad one costs nothing that is held.
 template <class Exec>
 class Planner {
@@ -172,7 +177,7 @@ void require_sound(const Pattern& a, const Survey& survey) {
 bool fits_memory_limit(const Pattern& a, const Plan& plan, bool irregular,
                        std::size_t scalar_bytes) {
   const std::size_t csr = a.nonzeros * (sizeof(int) + scalar_bytes) + a.rows * sizeof(int);
-  const std::size_t per_slot = sizeof(int) + values_per_slot * scalar_bytes + update_bytes(plan);
+  const std::size_t per_slot = slot_bytes(scalar_bytes, update_bytes(plan));
   const std::size_t held = plan.slots * per_slot + plan.packed_rows * sizeof(PackedRow) +
                            divide_up(a.rows, slice_rows) * sizeof(Slice) + a.rows +
                            (irregular ? a.nonzeros * sizeof(int) : 0);
@@ -182,20 +187,24 @@ bool fits_memory_limit(const Pattern& a, const Plan& plan, bool irregular,
 }  // namespace
 
 template <class Exec>
-void Structure<Exec>::analyse(const Exec& exec, const Pattern& a, std::size_t scalar_bytes) {
+void Structure<Exec>::analyse(const Exec& exec, const Pattern& a, const IluOptions& options,
+                              std::size_t scalar_bytes) {
   if (a.rows != a.cols) reject("ParIlu", "A is " + shape(a) + ", but it must be square");
   const Planner planner(exec, a.rows);
   Plan plan = planner.survey(a);
   require_sound(a, plan.survey);
 
-  fingerprint_ = plan.survey.fingerprint;
-  irregular_ = plan.survey.flaw == Flaw::Irregular;
   std::optional<RegularPattern<Exec>> sorted;
-  if (irregular_) {
-    sorted.emplace(exec, a, order_.reserve(exec, a.nonzeros));
-    plan = planner.survey(sorted->pattern());
-  }
-  const Pattern& regular = sorted ? sorted->pattern() : a;
+  if (plan.survey.flaw == Flaw::Irregular) sorted.emplace(exec, a);
+  const Pattern& unfilled = sorted ? sorted->pattern() : a;
+  const FillBudget budget{slot_bytes(scalar_bytes, sizeof(Updates)), options.max_bytes};
+  const Pattern regular = fill_pattern(exec, unfilled, options.fill, budget);
+
+  fingerprint_ = plan.survey.fingerprint;
+  irregular_ = sorted.has_value();
+  filled_ = regular.nonzeros > unfilled.nonzeros;
+  if (sorted) sorted->copy_order(order_.reserve(exec, a.nonzeros));
+  if (differs_from_a()) plan = planner.survey(regular);
   for (const double padding : tuning::ilu_tight_paddings) {
     if (!fits_memory_limit(regular, plan, irregular_, scalar_bytes))
       plan = planner.plan(regular, padding);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gabbro/ilu_options.hpp>
 #include <gabbro/impl/ilu/layout.hpp>
 #include <gabbro/impl/sparse/csr.hpp>
 
@@ -37,17 +38,19 @@ struct Plan;
 template <class Exec>
 class Structure {
  public:
-  /// Throws std::invalid_argument on a bad pattern, before it changes anything.
-  void analyse(const Exec& exec, const Pattern& a, std::size_t scalar_bytes);
+  /// Throws std::invalid_argument on a bad pattern or too much fill, before it changes anything.
+  void analyse(const Exec& exec, const Pattern& a, const IluOptions& options,
+               std::size_t scalar_bytes);
 
   /// Waits, and says whether `a` is the pattern that was analysed. Sweeps must follow this.
   [[nodiscard]] bool confirm(const Exec& exec, const Pattern& a);
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] Index slots() const { return slots_; }
-  [[nodiscard]] bool irregular() const { return irregular_; }
+  /// Whether the slots' pattern is another than A's: sorted, given its diagonal, or filled.
+  [[nodiscard]] bool differs_from_a() const { return irregular_ || filled_; }
   /// For each place in a sorted row of an irregular pattern, the place in the row as given.
-  [[nodiscard]] const int* order() const { return order_.data(); }
+  [[nodiscard]] const int* order() const { return irregular_ ? order_.data() : nullptr; }
   /// Teams whose lanes suit the mean length of the packed rows.
   [[nodiscard]] TeamShape packed_team() const { return packed_team_; }
   [[nodiscard]] std::size_t bytes() const;
@@ -56,6 +59,7 @@ class Structure {
   void reserve(const Exec& exec, int rows, const Plan& plan);
 
   bool irregular_ = false;
+  bool filled_ = false;
   std::uint64_t fingerprint_ = 0;
   Index slots_ = 0;
   TeamShape packed_team_{1};

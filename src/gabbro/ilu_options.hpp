@@ -1,12 +1,14 @@
 // What ParIlu is told, and what it reports.
 #pragma once
 
+#include <cstddef>
 #include <iosfwd>
 
 namespace gabbro {
 
 struct IluOptions {
-  /// Level of fill. Only 0 is available: any other value throws.
+  /// Level of fill, 0 or more. A's entries have level 0, and eliminating by row h gives (i, j) the
+  /// level(i, h) + level(h, j) + 1. The factors keep the entries up to this level.
   int fill = 0;
   /// Reserved for a Hermitian factorization: true throws.
   bool hermitian = false;
@@ -15,6 +17,8 @@ struct IluOptions {
   int apply_sweeps = 0;
   /// `apply` solves with the triangles exactly, whatever the factors. `apply_sweeps` must be 0.
   bool exact_apply = false;
+  /// Fill that needs more memory than this is refused. 0 stands for 75% of the device's.
+  std::size_t max_bytes = 0;
 };
 
 struct FactorOptions {

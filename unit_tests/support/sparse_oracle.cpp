@@ -1,5 +1,6 @@
 #include <support/sparse_oracle.hpp>
 
+#include <map>
 #include <utility>
 
 namespace gabbro::oracle {
@@ -79,6 +80,31 @@ Csr<T> canonical(const Csr<T>& a) {
 }
 
 template <class T>
+Csr<T> with_fill(const Csr<T>& a, int fill) {
+  Csr<T> result;
+  std::vector<int> levels;  // of the result's entries
+  std::vector<int> diagonal;
+  for (int i = 0; i < a.rows(); ++i) {
+    std::map<int, std::pair<int, T>> row{{i, {}}};  // from the column to the level and the value
+    for (int p = a.row_map[i]; p < a.row_map[i + 1]; ++p) row[a.entries[p]].second += a.values[p];
+    for (const auto& [k, entry] : row) {  // which meets the fill that it adds
+      if (k == i) diagonal.push_back(static_cast<int>(levels.size()));
+      result.add(k, entry.second);
+      levels.push_back(entry.first);
+      if (k >= i) continue;
+      for (int q = diagonal[k] + 1; q < result.row_map[k + 1]; ++q) {
+        const int level = entry.first + levels[q] + 1;
+        if (level > fill) continue;
+        int& least = row.try_emplace(result.entries[q], level, T(0)).first->second.first;
+        least = std::min(least, level);
+      }
+    }
+    result.end_row();
+  }
+  return result;
+}
+
+template <class T>
 Factors<T> ilu0(const Csr<T>& a) {
   Csr<T> lu = canonical(a);
   auto& [row_map, entries, values] = lu;
@@ -149,6 +175,7 @@ std::vector<T> solve(const Factors<T>& factors, std::vector<T> b) {
 
 #define GABBRO_INSTANTIATE(T)                                     \
   template Csr<T> canonical(const Csr<T>&);                       \
+  template Csr<T> with_fill(const Csr<T>&, int);                  \
   template Factors<T> ilu0(const Csr<T>&);                        \
   template Residuals residuals(const Csr<T>&, const Factors<T>&); \
   template double distance(const Factors<T>&, const Factors<T>&); \

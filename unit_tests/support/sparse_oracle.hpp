@@ -1,4 +1,4 @@
-// A plain serial ILU(0), and the measures of incomplete factors. T is float, double or a
+// A plain serial ILU(k), and the measures of incomplete factors. T is float, double or a
 // std::complex of either.
 #pragma once
 
@@ -33,9 +33,18 @@ struct Factors {
 template <class T>
 Csr<T> canonical(const Csr<T>& a);
 
+/// The same, with a zero for each entry of fill whose level is at most `fill`.
+template <class T>
+Csr<T> with_fill(const Csr<T>& a, int fill);
+
 /// The exact factors on the pattern of A and its diagonal, by Gaussian elimination row after row.
 template <class T>
 Factors<T> ilu0(const Csr<T>& a);
+
+template <class T>
+Factors<T> ilu(const Csr<T>& a, int fill) {
+  return ilu0(with_fill(a, fill));
+}
 
 template <class T>
 inline constexpr double ilu_limit = 100 * eps<T>;

@@ -1,0 +1,208 @@
+// ParIlu with fill: its pattern, its factors, and what it costs.
+#include <gabbro/workspace.hpp>
+#include <support/ilu_checks.hpp>
+#include <support/recorders.hpp>
+
+#include <climits>
+
+namespace gabbro::test {
+namespace {
+
+GABBRO_SCALAR_SUITE(ParIluFill);
+
+using AnyHost = Host<AnyScalar>;
+
+template <class T, class Offset = int>
+Factored<T> run_filled(const HostCsr<T>& a, const IluOptions& analysis,
+                       const FactorOptions& options) {
+  const auto A = upload<T, Offset>(a);
+  ParIlu<T> ilu(Exec(), A, analysis);
+  const IluReport report = ilu.factor(Exec(), A, options);
+  return {report, factors_of(ilu)};
+}
+
+template <class T, class Offset = int>
+void expect_filled_factors(const HostCsr<T>& a, const IluOptions& analysis,
+                           const FactorOptions& options = until_converged) {
+  SCOPED_TRACE(text("fill ", analysis.fill));
+  const HostFactors<T> reference = oracle::ilu(a, analysis.fill);
+  on_every_path([&] {
+    const auto [report, factors] = run_filled<T, Offset>(a, analysis, options);
+    EXPECT_EQ(report.status, IluStatus::Ok) << report;
+    EXPECT_LT(oracle::distance(factors, reference), oracle::ilu_limit<T>);
+  });
+}
+
+void expect_classical_pattern(const Pattern& pattern, std::initializer_list<int> fills) {
+  const auto a = dominant<AnyHost>(pattern);
+  for (const int fill : fills) {
+    SCOPED_TRACE(text(pattern.name, ", fill ", fill));
+    const auto expected = oracle::ilu(a, fill);
+    on_every_path([&] {
+      const auto [lower, upper] = run_filled<AnyScalar>(a, {fill}, {.max_sweeps = 0}).factors;
+      EXPECT_TRUE(lower.row_map == expected.lower.row_map);
+      EXPECT_TRUE(lower.entries == expected.lower.entries);
+      EXPECT_TRUE(upper.row_map == expected.upper.row_map);
+      EXPECT_TRUE(upper.entries == expected.upper.entries);
+    });
+  }
+}
+
+/// A diagonal matrix, and edges in both directions between the neighbours on a path.
+Pattern path_through(int n, const std::vector<int>& path) {
+  Pattern pattern{text("path through ", path.size(), " rows"), band(n, 0, 0).rows};
+  for (std::size_t step = 1; step < path.size(); ++step) {
+    pattern.rows[path[step - 1]].insert(path[step]);
+    pattern.rows[path[step]].insert(path[step - 1]);
+  }
+  return pattern;
+}
+
+TEST(ParIluFillPattern, OfASmallGridIsKnown) {
+  // On a 3 x 3 grid, level 1 joins each point to the one below and to the left of it.
+  const auto upper = oracle::ilu(dominant<AnyHost>(stencil(3, 3, 1)), 1).upper;
+  EXPECT_EQ(upper.entries, (std::vector{0, 1, 3, 1, 2, 3, 4, 2, 4, 5, 3, 4, 6,
+                                        4, 5, 6, 7, 5, 7, 8, 6, 7, 7, 8, 8}));
+  expect_classical_pattern(stencil(3, 3, 1), {1});
+}
+
+TEST(ParIluFillPattern, IsTheClassicalOneAtEveryLevel) {
+  for (const Pattern& pattern : patterns_of_every_kind()) {
+    expect_classical_pattern(pattern, {1, 2, 3, 6, INT_MAX});
+  }
+  expect_classical_pattern(band(1, 0, 0), {1, INT_MAX});
+}
+
+TEST(ParIluFillPattern, GoesOnPastAnEmptyLevel) {
+  const Pattern pattern = path_through(9, {7, 0, 4, 1, 6, 2, 5, 3, 8});
+  const auto entries = [&](int fill) {
+    return oracle::with_fill(dominant<AnyHost>(pattern), fill).entries.size();
+  };
+  ASSERT_EQ(entries(6), entries(3));
+  ASSERT_GT(entries(7), entries(6));
+  expect_classical_pattern(pattern, {2, 3, 6, 7, INT_MAX});
+}
+
+TEST(ParIluFillPattern, AroundTheLimitsOfALightRow) {
+  for (const int beyond : {-1, 0, 1}) {
+    const int sources = tuning::fill_light_sources + beyond;
+    expect_classical_pattern(odd_band(200, 2 * (sources - 1), 9), {1, 2});
+
+    // Row 1 has two entries of its own, and all of row 0 but the diagonal.
+    Pattern pattern = path_through(3 * tuning::fill_light_work, {1, 0});
+    for (int j = 1; j < tuning::fill_light_work - 2 + beyond; ++j) pattern.rows[0].insert(2 * j);
+    expect_classical_pattern(pattern, {1, 2});
+  }
+}
+
+// A heavy row's set has a summary for each 4,096 columns, and a GPU's team scans 64 at a time.
+TEST(ParIluFillPattern, HeavyRowsThatSpanManySummaries) {
+  const int n = on_gpu ? 300000 : 20000;
+  const auto count = [](int i) { return i % 500 == 7 ? 150 : i % 2; };
+  expect_classical_pattern(scattered("far columns", n, n, count), {1, 3});
+}
+
+TYPED_TEST(ParIluFill, SweepsReachTheSerialFactors) {
+  for (const Pattern& pattern : {stencil(5, 4, 6), short_rows(75), mixed_rows(150), arrow(70, 9)}) {
+    SCOPED_TRACE(pattern.name);
+    for (const int fill : {1, 2}) {
+      expect_filled_factors<TypeParam>(dominant<Host<TypeParam>>(pattern), {fill});
+    }
+  }
+}
+
+TYPED_TEST(ParIluFill, UnsortedRowsDuplicatesAndWideOffsets) {
+  const auto a = dominant<Host<TypeParam>>(lone_rows(100));
+  expect_filled_factors<TypeParam, std::int64_t>(a, {2});
+  expect_filled_factors<TypeParam>(disordered(a, Disorder::Reversed), {1});
+  expect_filled_factors<TypeParam, std::size_t>(disordered(a, Disorder::DuplicatedAndShuffled),
+                                                {2});
+}
+
+TYPED_TEST(ParIluFill, MissingDiagonalsJoinAtLevelZero) {
+  using H = Host<TypeParam>;
+  const auto a = nonzeros_of<H>({{1, 1, 2}, {1, 0, 0}, {1, 0, 0.5}});
+  const auto [report, factors] = run_filled<TypeParam>(a, {1}, until_converged);
+  EXPECT_EQ(report.status, IluStatus::Ok) << report;
+  EXPECT_EQ(factors.lower.values, (std::vector<H>{1, 1, 1, 1, 1, 1}));
+  EXPECT_EQ(factors.upper.values, (std::vector<H>{1, 1, 2, -1, -2, 0.5}));
+}
+
+TYPED_TEST(Small, ParIluFill) {
+  for (const Pattern& pattern : {stencil(4, 3, 3), arrow(45, 44)}) {
+    expect_filled_factors<TypeParam>(dominant<Host<TypeParam>>(pattern), {2}, {.max_sweeps = 16});
+  }
+}
+
+TEST(ParIluFillCost, NewValuesAndANewAnalysisAllocateNothing) {
+  const Pattern pattern = mixed_rows(150);
+  const auto a = dominant<AnyHost>(pattern, 2);
+  const auto A = upload<AnyScalar>(a);
+  ParIlu<AnyScalar> ilu(Exec(), A, {.fill = 2});
+  const auto factor = [&](const auto& matrix) {
+    EXPECT_EQ(ilu.factor(Exec(), matrix, until_converged).status, IluStatus::Ok);
+  };
+  factor(upload<AnyScalar>(dominant<AnyHost>(pattern, 1)));
+  EXPECT_EQ(allocations_of([&] { ilu.analyse(Exec(), A); }).labels, std::vector<std::string>());
+  EXPECT_EQ(allocations_of([&] { factor(A); }).labels, std::vector<std::string>());
+  release_workspace(Exec());
+  factor(A);
+  EXPECT_LT(oracle::distance(factors_of(ilu), oracle::ilu(a, 2)), oracle::ilu_limit<AnyScalar>);
+}
+
+std::int64_t peak_of_analysis(const std::function<void()>& analyse) {
+  release_workspace(Exec());
+  return allocations_of(analyse, "gabbro").peak_bytes;
+}
+
+TEST(ParIluFillCost, MemoryGrowsWithTheUnknowns) {
+  const auto peak = [](const Pattern& pattern) {
+    const auto A = upload<AnyScalar>(dominant<AnyHost>(pattern));
+    return peak_of_analysis([&] { const ParIlu<AnyScalar> ilu(Exec(), A, {.fill = 2}); });
+  };
+  EXPECT_LE(peak(stencil(10, 10, 200)), 12 * peak(stencil(10, 10, 20)));
+  EXPECT_LE(peak(arrow(50000, 49999)), 12 * peak(arrow(5000, 4999)));
+}
+
+TEST(ParIluFillCost, ADenseFirstRowAndColumnAreRefusedWithTheirSize) {
+  constexpr int n = 200000;
+  const auto A = upload<AnyScalar>(dominant<AnyHost>(arrow(n, 0)));
+  for (const int fill : {1, 3}) {
+    const auto analyse = [&] { const ParIlu<AnyScalar> ilu(Exec(), A, {fill}); };
+    const std::int64_t peak = peak_of_analysis(
+        [&] { EXPECT_TRUE(throws(analyse, {text("fill ", fill), "40000000000 entries", " GB"})); });
+    EXPECT_LT(peak, 100 * n);
+  }
+}
+
+TEST(ParIluFillCost, FillThatShowsOnlyAtALaterLevelIsRefusedEarly) {
+  // Row 1 becomes dense through row 0, and then makes all others so.
+  constexpr int n = 100000;
+  Pattern pattern = path_through(n, {0, 1});
+  for (int i = 2; i < n; ++i) {
+    pattern.rows[0].insert(i);
+    pattern.rows[i].insert(1);
+  }
+  const auto A = upload<AnyScalar>(dominant<AnyHost>(pattern));
+  IluOptions options{.fill = 1, .max_bytes = 100'000'000};
+  EXPECT_LT(ParIlu<AnyScalar>(Exec(), A, options).bytes(), options.max_bytes);
+  options.fill = 2;
+  EXPECT_TRUE(throws([&] { ParIlu<AnyScalar>(Exec(), A, options); }, {"limit is 0.1 GB"}));
+}
+
+TEST(ParIluFillCost, ARefusalKeepsTheOldFactors) {
+  const auto unsorted = [](const Pattern& pattern) {
+    return upload<AnyScalar>(disordered(dominant<AnyHost>(pattern), Disorder::Shuffled));
+  };
+  const auto A = unsorted(stencil(9, 9, 9));
+  ParIlu<AnyScalar> ilu(Exec(), A, {.fill = 1, .max_bytes = 1'000'000});
+  EXPECT_EQ(ilu.factor(Exec(), A).status, IluStatus::Ok);
+  const auto before = factors_of(ilu);
+  EXPECT_TRUE(throws([&] { ilu.analyse(Exec(), unsorted(arrow(300, 0))); }, {"90000 entries"}));
+  EXPECT_TRUE(same_factors(factors_of(ilu), before));
+  EXPECT_EQ(ilu.factor(Exec(), A).status, IluStatus::Ok);
+  EXPECT_TRUE(same_factors(factors_of(ilu), before));
+}
+
+}  // namespace
+}  // namespace gabbro::test
