@@ -33,6 +33,7 @@ add_library(gabbro ${sources})
 add_library(Gabbro::gabbro ALIAS gabbro)
 include(cmake/Cuda.cmake)
 include(cmake/HostBlas.cmake)
+include(cmake/KokkosKernels.cmake)
 
 set(generated ${PROJECT_BINARY_DIR}/include)
 configure_file(cmake/config.hpp.in ${generated}/gabbro/config.hpp)

@@ -1,4 +1,7 @@
 #include <gabbro/gabbro.hpp>
+#ifdef WITH_KOKKOS_KERNELS
+#include <gabbro/kokkos_kernels.hpp>
+#endif
 
 #include <exception>
 #include <iostream>
