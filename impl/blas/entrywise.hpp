@@ -96,6 +96,19 @@ void set_to_zero(const Exec& exec, Matrix<T> a) {
   set_to_identity(exec, a, a.rows);
 }
 
+/// Adds the parts of a product in their order, so that the result repeats bit for bit.
+template <class T>
+struct AddParts {
+  Batch<const T> parts;
+
+  KOKKOS_FUNCTION T operator()(Index i, Index j, T sum) const {
+    transfer<8>(
+        0, static_cast<int>(parts.count), [&](int part) { return parts[part](i, j); },
+        [&](int /*part*/, T term) { sum += term; });
+    return sum;
+  }
+};
+
 /// The entry of another matrix, unless there is an info and it reports a zero.
 template <class T>
 struct CopyUnlessSingular {

@@ -28,19 +28,6 @@ struct AddOuterProduct {
   }
 };
 
-/// Adds the parts of a product in their order, so that the result repeats bit for bit.
-template <class T>
-struct AddParts {
-  Batch<const T> parts;
-
-  KOKKOS_FUNCTION T operator()(Index i, Index j, T sum) const {
-    transfer<8>(
-        0, static_cast<int>(parts.count), [&](int part) { return parts[part](i, j); },
-        [&](int /*part*/, T term) { sum += term; });
-    return sum;
-  }
-};
-
 template <class T>
 Entries<T> entries_of(const Product<T>& product, bool are_read) {
   return {product.c.first, product.triangular(), product.uplo, are_read};
@@ -110,18 +97,15 @@ void multiply_in_parts(const Exec& exec, const Product<T>& product, Index parts,
     return Operand<T>{{whole.block(0, 0, whole.rows, depth), parts, depth * whole.col_stride},
                       x.conjugated};
   };
-  const auto rest = [&](const Operand<T>& x) {
-    return x.block(0, parts * depth, x.batch.first.rows, product.depth() % parts);
-  };
   const auto& [alpha, x, y] = product.w;
+  const Term<T> rest = product.w.steps(parts * depth, product.depth() % parts);
   Workspace workspace(exec);
   const Batch<T> sums{
       {workspace.template get<T>(Slot::Shares, parts * rows * cols), rows, cols, 1, rows},
       parts,
       rows * cols};
   launch(exec, product.with({alpha, split(x), split(y)}, T(0), sums));
-  launch(exec,
-         product.with({alpha, rest(x), rest(y)}, product.beta, product.c).without_zero_term());
+  launch(exec, product.with(rest, product.beta, product.c).without_zero_term());
   update_entries(exec, "gabbro::add_parts", entries_of(product, true),
                  AddParts<T>{sums.as_const()});
 }

@@ -64,6 +64,13 @@ struct Term {
   [[nodiscard]] Term members(Index first, Index count) const {
     return {alpha, x.members(first, count), y.members(first, count)};
   }
+
+  /// Some steps of the sum, taken as one of general operands.
+  [[nodiscard]] KOKKOS_FUNCTION Term steps(Index first, Index count) const {
+    return {alpha,
+            {x.batch.block(0, first, x.batch.first.rows, count), x.conjugated},
+            {y.batch.block(0, first, y.batch.first.rows, count), y.conjugated}};
+  }
 };
 
 /// The W of syrk and syr2k, op(A) op(B)^T, or of herk and her2k, op(A) op(B)^H.
@@ -97,7 +104,7 @@ struct Product {
   }
 
   /// The same kind of update, of other operands.
-  [[nodiscard]] Product with(const Term<T>& term, T factor, Batch<T> result) const {
+  [[nodiscard]] KOKKOS_FUNCTION Product with(const Term<T>& term, T factor, Batch<T> result) const {
     return {term, factor, result, symmetry, uplo, adds_mirror};
   }
 
@@ -130,16 +137,14 @@ struct Product {
             c.reversed(rows, cols)};
   }
 
-  [[nodiscard]] bool changes_nothing() const {
+  [[nodiscard]] KOKKOS_FUNCTION bool changes_nothing() const {
     return c.count == 0 || c.first.empty() || (beta == T(1) && (w.alpha == T(0) || depth() == 0));
   }
 
   /// A W of zero becomes an empty sum, so that neither X and Y nor an infinite alpha can reach C.
-  [[nodiscard]] Product without_zero_term() const {
+  [[nodiscard]] KOKKOS_FUNCTION Product without_zero_term() const {
     if (w.alpha != T(0) && depth() > 0) return *this;
-    return with(
-        {T(0), {w.x.batch.block(0, 0, c.first.rows, 0)}, {w.y.batch.block(0, 0, c.first.cols, 0)}},
-        beta, c);
+    return with(Term<T>{T(0), w.x, w.y}.steps(0, 0), beta, c);
   }
 
   template <class N>
@@ -158,18 +163,36 @@ struct TilePosition {
   int col;
 };
 
-/// Counts the tiles of a triangle, outwards from its first corner.
-KOKKOS_INLINE_FUNCTION TilePosition triangle_tile(int index, Uplo uplo) {
-  int line = 0;
-  while (index > line) index -= ++line;
-  return uplo == Uplo::Lower ? TilePosition{line, index} : TilePosition{index, line};
+template <class T>
+KOKKOS_FUNCTION int count_tiles(const Product<T>& product, int tile) {
+  const int rows = static_cast<int>(divide_up(product.c.first.rows, tile));
+  return product.triangular() ? static_cast<int>(Index{rows} * (rows + 1) / 2)
+                              : rows * static_cast<int>(divide_up(product.c.first.cols, tile));
 }
 
+/// Counts tiles along the rows of C, or outwards from the first corner of its triangle.
 template <class T>
-int count_tiles(const Product<T>& product, int tile) {
-  const Index rows = divide_up(product.c.first.rows, tile);
-  return static_cast<int>(product.triangular() ? rows * (rows + 1) / 2
-                                               : rows * divide_up(product.c.first.cols, tile));
+KOKKOS_FORCEINLINE_FUNCTION TilePosition locate_tile(const Product<T>& product, int index,
+                                                     int tile) {
+  if (!product.triangular()) {
+    const auto across = static_cast<int>(divide_up(product.c.first.cols, tile));
+    return {index / across, index % across};
+  }
+  int line = 0;
+  while (index > line) index -= ++line;
+  return product.uplo == Uplo::Lower ? TilePosition{line, index} : TilePosition{index, line};
+}
+
+/// Whether there are at least so many members, and their index is the fastest in X or Y.
+template <class T>
+bool is_interleaved(const Product<T>& product, Index members) {
+  const auto interleaves = [](const Batch<const T>& batch) {
+    const Matrix<const T>& x = batch.first;
+    return batch.stride != 0 && (x.rows <= 1 || batch.stride < x.row_stride) &&
+           (x.cols <= 1 || batch.stride < x.col_stride);
+  };
+  return product.c.count >= members &&
+         (interleaves(product.w.x.batch) || interleaves(product.w.y.batch));
 }
 
 /// Calls `launch` on parts of the batch whose tiles an int can count.

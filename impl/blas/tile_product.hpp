@@ -31,8 +31,11 @@ struct TileProduct {
   int tiles_per_member;
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
-    const int member = team.league_rank() / tiles_per_member;
-    const TilePosition position = locate(team.league_rank() % tiles_per_member);
+    multiply(team, team.league_rank() / tiles_per_member, team.league_rank() % tiles_per_member);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void multiply(const Member<Exec>& team, int member, int tile) const {
+    const TilePosition position = locate_tile(product, tile, Tile);
     const Index i = Index{position.row} * Tile;
     const Index j = Index{position.col} * Tile;
     const Matrix<T> c = product.c[member].from(i, j);
@@ -128,12 +131,6 @@ struct TileProduct {
       GABBRO_UNROLL
       for (int r = 0; r < own_rows; ++r) visit(sums.at[c][r], r * workers_down, c * workers_across);
     }
-  }
-
-  [[nodiscard]] KOKKOS_FUNCTION TilePosition locate(int index) const {
-    if (product.triangular()) return triangle_tile(index, product.uplo);
-    const auto across = static_cast<int>(divide_up(product.c.first.cols, Tile));
-    return {index / across, index % across};
   }
 
   /// Neighbouring workers read neighbouring entries. Those past the edge become zeros.

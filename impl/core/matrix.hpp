@@ -103,7 +103,7 @@ struct Batch {
 };
 
 template <class T>
-Batch<T> batch_of_one(Matrix<T> member) {
+KOKKOS_FUNCTION Batch<T> batch_of_one(Matrix<T> member) {
   return {member, 1, 0};
 }
 

@@ -32,6 +32,11 @@ struct Members {
   /// How many members, from the first on, show all the shapes that there are.
   [[nodiscard]] Index shapes() const { return ragged ? count() : smaller(count(), 1); }
 
+  [[nodiscard]] Members members(Index first, Index size) const {
+    const Index skipped = ragged ? first : 0;
+    return {batch.members(first, size), ragged, table + skipped, host_table + skipped};
+  }
+
   [[nodiscard]] Members<const T> as_const() const {
     return {batch.as_const(), ragged, table, host_table};
   }

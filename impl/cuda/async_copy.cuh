@@ -41,32 +41,62 @@ __device__ void wait_for_copies() {
   asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
 }
 
-/// How a block of Threads fills a column-major Rows x Cols panel, Run adjacent rows at a time.
-template <class T, int Threads, int Rows, int Cols, int Pitch, int Run>
+/// How a block of Threads fills a column-major Rows x Cols panel, Run adjacent rows at a time. It
+/// fills Together panels at once, with neighbouring threads in different ones.
+template <class T, int Threads, int Together, int Rows, int Cols, int Pitch, int Run>
 struct PanelCopy {
   static constexpr int threads_down = Rows / Run;
-  static constexpr int cols_at_once = Threads / threads_down;
+  static constexpr int cols_at_once = Threads / Together / threads_down;
+  static constexpr int pitch = Pitch;
   static constexpr int size = Cols * Pitch;
+  static_assert(Cols % cols_at_once == 0);
 
-  // Where this thread's first run is in the panel.
-  __device__ static int row() { return static_cast<int>(threadIdx.x % threads_down * Run); }
-  __device__ static int col() { return static_cast<int>(threadIdx.x / threads_down); }
+  // This thread's panel, and where its first run is in that.
+  __device__ static int slot() { return static_cast<int>(threadIdx.x % Together); }
+  __device__ static int row() {
+    return static_cast<int>(threadIdx.x / Together % threads_down * Run);
+  }
+  __device__ static int col() { return static_cast<int>(threadIdx.x / Together / threads_down); }
 
   __device__ static Index offset(Matrix<const T> matrix, int i, int j) {
     return i * (Run > 1 ? 1 : matrix.row_stride) + j * matrix.col_stride;
   }
+  __device__ static Index first_offset(Matrix<const T> matrix) {
+    return offset(matrix, row(), col());
+  }
 
   /// `source` is this thread's first run. Its runs outside the columns [begin, end) become zeros.
-  __device__ __forceinline__ static void start(T* to, const T* source, Index col_stride, int begin,
+  __device__ __forceinline__ static void start(T* panel, const T* source, Index col_stride,
+                                               int begin, int end) {
+    each_run(panel, source, col_stride, begin, end, [](T* to, const T* from, bool wanted) {
+      copy_async<Run * sizeof(T)>(to, from, wanted);
+    });
+  }
+
+  /// The way back, for its runs in the columns [begin, end).
+  __device__ __forceinline__ static void store(T* target, Index col_stride, T* panel, int begin,
                                                int end) {
-    to += col() * Pitch + row();
+    each_run(panel, target, col_stride, begin, end, [](const T* from, T* to, bool wanted) {
+      struct alignas(Run * sizeof(T)) Bits {
+        unsigned words[Run * sizeof(T) / 4];
+      };
+      const Bits run = *reinterpret_cast<const Bits*>(from);
+      if (wanted) *reinterpret_cast<Bits*>(to) = run;
+    });
+  }
+
+ private:
+  template <class Global, class Visit>
+  __device__ __forceinline__ static void each_run(T* panel, Global* global, Index col_stride,
+                                                  int begin, int end, Visit visit) {
+    panel += col() * Pitch + row();
     begin -= col();
     end -= col();
 #pragma unroll
     for (int c = 0; c < Cols; c += cols_at_once) {
-      source = keep_address(source);
-      copy_async<Run * sizeof(T)>(to + c * Pitch, source, (c >= begin) & (c < end));
-      source += cols_at_once * col_stride;
+      global = keep_address(global);
+      visit(panel + c * Pitch, global, (c >= begin) & (c < end));
+      global += cols_at_once * col_stride;
     }
   }
 };

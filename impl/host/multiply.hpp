@@ -8,13 +8,7 @@ namespace gabbro::impl::host {
 
 template <class Exec, class T>
 int threads_for(const Exec& exec, const Product<T>& product, Index members) {
-  const auto rows = static_cast<double>(product.c.first.rows);
-  const auto cols = static_cast<double>(product.c.first.cols);
-  const auto depth = static_cast<double>(product.depth());
-  const double outputs = rows * cols * static_cast<double>(members);
-  const double inputs = (rows + cols) * depth * static_cast<double>(members);
-  const bool half = product.triangular() && !product.adds_mirror;
-  return threads_worth<T>(exec.concurrency(), outputs * depth / (half ? 2 : 1), inputs + outputs);
+  return threads_worth<T>(exec.concurrency(), work_of(product) * static_cast<double>(members), 0);
 }
 
 /// Into how many parts to cut the depth, where threads that shared a small C would all read the

@@ -62,6 +62,18 @@ int threads_worth(int available, double multiply_adds, double entries) {
   return static_cast<int>(std::clamp<double>(threads, 1, available));
 }
 
+/// That of one member, counted in multiply-adds.
+template <class T>
+double work_of(const Product<T>& product) {
+  const auto rows = static_cast<double>(product.c.first.rows);
+  const auto cols = static_cast<double>(product.c.first.cols);
+  const auto depth = static_cast<double>(product.depth());
+  const bool half = product.triangular() && !product.adds_mirror;
+  const double entries = (rows + cols) * depth + rows * cols;
+  return rows * cols * depth / (half ? 2 : 1) +
+         entries * tuning::host_entry_cost / (is_complex<T> ? 2 : 1);
+}
+
 template <class Exec, class Task>
 void on_threads(const Exec& exec, const char* label, int tasks, const Task& task) {
   if (tasks == 1) return task(0);

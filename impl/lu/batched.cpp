@@ -158,11 +158,11 @@ void check_batch_info(const char* routine, const Members<T>& a, const Vector<int
 template <class A, class T>
 void check_batch_systems(const char* routine, const Named<Members<A>>& a, const Members<T>& b) {
   if (a.value.ragged) {
-    return require_members(routine, Named{"B", b}, a,
-                           "the matrix must be square, and B needs as many rows",
-                           [](const Matrix<T>& sides, const Matrix<A>& matrix) {
-                             return matrix.rows == matrix.cols && sides.rows == matrix.rows;
-                           });
+    require_shapes(routine, Named{"B", b}, a, "the matrix must be square, and B needs as many rows",
+                   [](const Matrix<T>& sides, const Matrix<A>& matrix) {
+                     return matrix.rows == matrix.cols && sides.rows == matrix.rows;
+                   });
+    return require_distinct(routine, Named{"B", b}, a);
   }
   const Matrix<A> first = a.value.batch.first;
   if (first.rows != first.cols) {

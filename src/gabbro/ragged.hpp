@@ -157,6 +157,26 @@ template <class Value, class Space, class Exec, class T>
 inline constexpr bool is_ragged_of<Ragged<Value, Space>, Exec, T> =
     std::is_same_v<Value, T> && Kokkos::SpaceAccessibility<Exec, Space>::accessible != 0;
 
+template <class Argument>
+inline constexpr bool is_ragged = false;
+template <class Value, class Space>
+inline constexpr bool is_ragged<Ragged<Value, Space>> = true;
+
+/// The descriptor of a Ragged, or of a rank-3 View.
+template <class Argument>
+Members<typename Argument::value_type> members_of(const Argument& batch) {
+  if constexpr (is_ragged<Argument>) {
+    return batch.members();
+  } else {
+    return {describe(batch)};
+  }
+}
+
+template <class Argument>
+auto input_members(const Argument& batch) {
+  return members_of(batch).as_const();
+}
+
 }  // namespace impl
 }  // namespace gabbro
 
@@ -170,3 +190,17 @@ inline constexpr bool is_ragged_of<Ragged<Value, Space>, Exec, T> =
   static_assert(::gabbro::impl::is_ragged_of<GABBRO_TYPE_OF(batch), Exec, T>, \
                 "gabbro::" routine ": " #batch                                \
                 " must be a non-const Ragged of the routine's scalar type that exec can reach")
+
+#define GABBRO_REQUIRE_INPUT_LIKE(routine, batch, output)            \
+  if constexpr (::gabbro::impl::is_ragged<GABBRO_TYPE_OF(output)>) { \
+    GABBRO_REQUIRE_RAGGED_INPUT(routine, batch);                     \
+  } else {                                                           \
+    GABBRO_REQUIRE_INPUT(routine, batch, 3);                         \
+  }
+
+#define GABBRO_REQUIRE_OUTPUT_BATCH(routine, batch)                 \
+  if constexpr (::gabbro::impl::is_ragged<GABBRO_TYPE_OF(batch)>) { \
+    GABBRO_REQUIRE_RAGGED_OUTPUT(routine, batch);                   \
+  } else {                                                          \
+    GABBRO_REQUIRE_OUTPUT(routine, batch, 3);                       \
+  }

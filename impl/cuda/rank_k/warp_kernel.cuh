@@ -1,8 +1,8 @@
-// Rank-2k updates of the smallest members: from global memory straight into the tensor cores.
+// Products of the smallest members: from global memory straight into the tensor cores.
 #pragma once
 
 #include <gabbro/impl/cuda/launch.cuh>
-#include <gabbro/impl/cuda/rank_k/square_sums.cuh>
+#include <gabbro/impl/cuda/rank_k/warp_square.cuh>
 
 namespace gabbro::impl::cuda {
 
@@ -15,11 +15,12 @@ inline constexpr int warp_blocks_per_sm =
                   : (Size == 8 ? 5 : 4) + (Paired && sizeof(T) == 4 ? Size == 8 ? 2 : 1 : 0) -
                         (!Paired && sizeof(T) * Size == 128 ? 1 : 0);
 
-/// A warp takes one member of up to 16 rows, or two of up to 8, along the diagonal of its square.
-/// If Paired, n is even, and in all three matrices rows 2i and 2i + 1 are aligned neighbours.
+/// A warp takes one member of up to 16 x 16, or two of up to 8 x 8, along the diagonal of its
+/// square. If Paired, all three matrices have an even number of rows, and rows 2i and 2i + 1 are
+/// aligned neighbours.
 template <class T, int Size, bool Paired>
 __global__ void __launch_bounds__(warps_per_block* warp_size, warp_blocks_per_sm<T, Size, Paired>)
-    rank_2k_warp_kernel(const __grid_constant__ Product<T> product) {
+    warp_kernel(const __grid_constant__ Product<T> product) {
   constexpr int members_per_warp = 16 / Size;
   constexpr int loads = Size / 4;
   const MmaLane lane;
@@ -29,8 +30,9 @@ __global__ void __launch_bounds__(warps_per_block* warp_size, warp_blocks_per_sm
       slot;
   const int i = 2 * lane.group % Size;
   const int j = 4 * lane.member % Size;
-  const int n = member < product.c.count ? static_cast<int>(product.c.first.rows) : 0;
-  const int columns = 4 * lane.member / Size == slot ? n : 0;  // other sums mix two members
+  const int rows = member < product.c.count ? static_cast<int>(product.c.first.rows) : 0;
+  const int cols = member < product.c.count ? static_cast<int>(product.c.first.cols) : 0;
+  const bool own_columns = 4 * lane.member / Size == slot;  // other sums mix two members
   const auto depth = static_cast<int>(product.depth());
 
   const auto cursor = [&](auto matrix, int col) {
@@ -42,8 +44,8 @@ __global__ void __launch_bounds__(warps_per_block* warp_size, warp_blocks_per_sm
   Matrix<const T> x = cursor(product.w.x.batch[member], lane.member);
   Matrix<const T> y = cursor(product.w.y.batch[member], lane.member);
   Matrix<T> c = cursor(product.c[member], j);
-  const auto has_row = [&](int r) { return (Paired ? i : i + r) < n; };
-  const auto mine = LaneEntries::find(product.uplo, i, j, n, columns);
+  const auto mine =
+      LaneEntries::find(!product.triangular(), product.uplo, i, j, rows, own_columns ? cols : 0);
   wait_for_previous_kernel();
 
   const LaneEntries read = product.beta != T(0) ? mine : LaneEntries{};
@@ -62,27 +64,25 @@ __global__ void __launch_bounds__(warps_per_block* warp_size, warp_blocks_per_sm
     Pack<T, 2> ys[loads];
 #pragma unroll
     for (int l = 0; l < loads; ++l) {
-      const int k = first + 4 * l;
-      const bool top = k + lane.member < depth && has_row(0);
-      const bool bottom = k + lane.member < depth && has_row(1);
-      xs[l] = load_pair<Paired>(x.data, x.row_stride, top, bottom);
-      ys[l] = load_pair<Paired>(y.data, y.row_stride, top, bottom);
+      const bool has_step = first + 4 * l + lane.member < depth;
+      const auto load = [&](Matrix<const T> from, int count) {
+        return load_pair<Paired>(from.data, from.row_stride, has_step && i < count,
+                                 has_step && (Paired ? i : i + 1) < count);
+      };
+      xs[l] = load(x, rows);
+      ys[l] = load(y, cols);
       move(x, 4);
       move(y, 4);
     }
 #pragma unroll
     for (int l = 0; l < loads; ++l) {
-      // Both terms in one product: [X Y] [Y X]^T.
-      Fragment<T> left;
-      Fragment<T> right;
-#pragma unroll
-      for (int r = 0; r < 2; ++r) {
-        left.at[r][0] = factors.x(xs[l].at[r]);
-        right.at[r][0] = factors.y(ys[l].at[r]);
-        left.at[r][1] = conjugate_if(product.hermitian(), right.at[r][0]);
-        right.at[r][1] = conjugate_if(product.hermitian(), left.at[r][0]);
-      }
+      const Wide<T> left[2] = {factors.x(xs[l].at[0]), factors.x(xs[l].at[1])};
+      const Wide<T> right[2] = {factors.y(ys[l].at[0]), factors.y(ys[l].at[1])};
       sums.add(left, right);
+      const auto mirrored = [&](Wide<T> entry) { return conjugate_if(product.hermitian(), entry); };
+      if (product.adds_mirror) {
+        sums.add({mirrored(right[0]), mirrored(right[1])}, {mirrored(left[0]), mirrored(left[1])});
+      }
     }
   }
 

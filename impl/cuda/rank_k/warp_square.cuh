@@ -1,70 +1,34 @@
-// What the rank-2k kernels share: a 16 x 16 square of sums, and the way into and out of it.
+// A warp's 16 x 16 square of sums, and its way out of and into global memory.
 #pragma once
 
-#include <gabbro/impl/blas/product.hpp>
-#include <gabbro/impl/cuda/mma.cuh>
+#include <gabbro/impl/cuda/rank_k/term_factors.cuh>
 
 namespace gabbro::impl::cuda {
-
-/// A lane's part of 16 x 8 entries of an operand: at[r][h] is in row 2 * group + r.
-template <class T>
-struct Fragment {
-  Wide<T> at[2][2];
-};
 
 /// A lane holds rows 2 * group + r and columns 4 * member + c, so both travel in pairs.
 template <class T>
 struct SquareSums {
   MmaSums<Wide<T>> of_parity[2];
 
-  __device__ void add(const Fragment<T>& x, const Fragment<T>& y) {
-    of_parity[0].add(x.at, y.at[0]);
-    of_parity[1].add(x.at, y.at[1]);
+  /// Four steps of X Y^T, of which the lane brings its rows in one.
+  __device__ void add(const Wide<T> (&x)[2], const Wide<T> (&y)[2]) {
+    of_parity[0].add(x[0], x[1], y[0]);
+    of_parity[1].add(x[0], x[1], y[1]);
   }
 
   [[nodiscard]] __device__ Wide<T> at(int r, int c) const { return of_parity[c % 2].at(r, c / 2); }
 };
 
-/// A real alpha is applied to the sums. A complex one differs between a Hermitian product's two
-/// terms, which share their sums, so it is applied to Y.
-template <class T>
-struct TermFactors {
-  T alpha;
-  bool conjugate_x;
-  bool conjugate_y;
-
-  __device__ explicit TermFactors(const Term<T>& term)
-      : alpha(term.alpha), conjugate_x(term.x.conjugated), conjugate_y(term.y.conjugated) {}
-
-  [[nodiscard]] __device__ Wide<T> x(T entry) const { return conjugate_if(conjugate_x, entry); }
-
-  [[nodiscard]] __device__ Wide<T> y(T entry) const {
-    if constexpr (is_complex<T>) {
-      return Wide<T>(alpha) * Wide<T>(conjugate_if(conjugate_y, entry));
-    } else {
-      return entry;
-    }
-  }
-
-  [[nodiscard]] __device__ T finish(Wide<T> sum) const {
-    if constexpr (is_complex<T>) {
-      return T(sum);
-    } else {
-      return alpha * static_cast<T>(sum);
-    }
-  }
-};
-
-/// Which of a lane's entries of a square are in C's triangle: bit c of of_row[r].
+/// Which of a lane's entries of a square C has: bit c of of_row[r].
 struct LaneEntries {
   unsigned of_row[2];
 
   /// The lane's first entry is (i, j), and C ends at `rows` and `cols`.
-  __device__ static LaneEntries find(Uplo uplo, int i, int j, int rows, int cols) {
+  __device__ static LaneEntries find(bool whole, Uplo uplo, int i, int j, int rows, int cols) {
     const auto lowest = [](int count) { return (1U << smaller(larger(count, 0), 4)) - 1; };
     const auto of = [&](int row) {
       const unsigned triangle = uplo == Uplo::Lower ? lowest(row - j + 1) : ~lowest(row - j);
-      return row < rows ? triangle & lowest(cols - j) : 0;
+      return row < rows ? (whole ? ~0U : triangle) & lowest(cols - j) : 0;
     };
     return {{of(i), of(i + 1)}};
   }

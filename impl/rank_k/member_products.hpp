@@ -1,0 +1,63 @@
+// Products of one kind, whose members may differ in shape.
+#pragma once
+
+#include <gabbro/impl/blas/product.hpp>
+#include <gabbro/impl/core/members.hpp>
+
+namespace gabbro::impl {
+
+/// Where the members of X or Y are.
+template <class T>
+struct OperandMembers {
+  Members<const T> stored;
+  bool transposed = false;
+
+  [[nodiscard]] KOKKOS_FUNCTION Matrix<const T> as_used(Matrix<const T> member) const {
+    return transposed ? member.transposed() : member;
+  }
+  /// Whether the depth is the shorter step through memory.
+  [[nodiscard]] bool along_depth() const {
+    return stored.ragged ? transposed : !as_used(stored.batch.first).column_major();
+  }
+};
+
+template <class T>
+struct MemberProducts {
+  Product<T> bounds;  // the flags and coefficients, with the largest extents
+  OperandMembers<T> x;
+  OperandMembers<T> y;
+  Members<T> c;
+
+  /// Those of a uniform batch.
+  static MemberProducts of(const Product<T>& product) {
+    return {product, {{product.w.x.batch}}, {{product.w.y.batch}}, {product.c}};
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION Index count() const { return c.count(); }
+
+  KOKKOS_FORCEINLINE_FUNCTION Product<T> operator[](Index member) const {
+    return of_matrices(x.stored[member], y.stored[member], c[member]);
+  }
+  [[nodiscard]] Product<T> on_host(Index member) const {
+    return of_matrices(x.stored.on_host(member), y.stored.on_host(member), c.on_host(member));
+  }
+
+  [[nodiscard]] MemberProducts members(Index first, Index count) const {
+    return {bounds,
+            {x.stored.members(first, count), x.transposed},
+            {y.stored.members(first, count), y.transposed},
+            c.members(first, count)};
+  }
+
+ private:
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Product<T> of_matrices(Matrix<const T> of_x,
+                                                                   Matrix<const T> of_y,
+                                                                   Matrix<T> of_c) const {
+    const Term<T> term{bounds.w.alpha,
+                       {batch_of_one(x.as_used(of_x)), bounds.w.x.conjugated},
+                       {batch_of_one(y.as_used(of_y)), bounds.w.y.conjugated}};
+    return bounds.with(term, bounds.beta, batch_of_one(of_c)).without_zero_term();
+  }
+};
+
+}  // namespace gabbro::impl

@@ -1,0 +1,114 @@
+// Runs a Schedule: one launch numbers the tasks, one does them, and one adds up the parts. The host
+// only counts, so nothing is copied to the device and no call waits.
+#pragma once
+
+#include <gabbro/impl/blas/entrywise.hpp>
+#include <gabbro/impl/blas/tile_product.hpp>
+#include <gabbro/impl/core/workspace.hpp>
+#include <gabbro/impl/rank_k/schedule.hpp>
+
+namespace gabbro::impl {
+
+/// One team finds where each member's tasks start, and another where its sums do.
+template <class Exec, class T>
+struct NumberTasks {
+  static constexpr int teams = 2;
+  static constexpr int threads = 512;
+
+  Schedule<T> schedule;
+
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    const bool tasks = team.league_rank() == 0;
+    int* const first = tasks ? schedule.first_task : schedule.first_sum;
+    const auto members = static_cast<int>(schedule.products.count());
+    Kokkos::parallel_scan(Kokkos::TeamThreadRange(team, members),
+                          [&](int member, int& before, bool last_pass) {
+                            const Cut cut = schedule.cutter(schedule.products[member]);
+                            if (last_pass) first[member] = before;
+                            before += static_cast<int>(tasks ? cut.tasks() : cut.sums());
+                          });
+  }
+};
+
+/// The portable tile product, with a team for each task.
+template <class Exec, class T>
+struct ScheduledTiles {
+  static constexpr int size = 32;
+  using Tile = TileProduct<Exec, T, size, false>;
+
+  Schedule<T> schedule;
+
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    const auto task = schedule[team.league_rank()];
+    Tile{task.product, 0}.multiply(team, 0, task.tile);
+  }
+};
+
+template <class Exec, class T>
+void multiply_tasks(const Exec& exec, const Schedule<T>& schedule) {
+  using Tile = typename ScheduledTiles<Exec, T>::Tile;
+  Kokkos::parallel_for(
+      "gabbro::scheduled_tiles",
+      team_policy(exec, schedule.tasks, {Tile::workers}, scratch_bytes<T>(Tile::scratch_size)),
+      ScheduledTiles<Exec, T>{schedule});
+}
+
+/// C = beta C + the parts, in their order. Each task of a member takes an equal share of its
+/// entries, so that all have about as many terms.
+template <class Exec, class T>
+struct AddUpParts {
+  static constexpr int threads = 128;
+
+  Schedule<T> schedule;
+
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    const int member = schedule.member_of(team.league_rank());
+    const Product<T> product = schedule.products[member];
+    const Cut cut = schedule.cutter(product);
+    if (cut.parts == 1) return;
+    const Matrix<T>& c = product.c.first;
+    const AddParts<T> add{schedule.sums_of(member, c, cut).as_const()};
+    // The sums have room, so ints can count them.
+    const auto rows = static_cast<int>(c.rows);
+    const auto entries = static_cast<int>(cut.entries);
+    const int share = divide_up(entries, static_cast<int>(cut.tasks()));
+    const int first = smaller((team.league_rank() - schedule.first_task[member]) * share, entries);
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, first, smaller(first + share, entries)),
+                         [&](int entry) {
+                           const int i = entry % rows;
+                           const int j = entry / rows;
+                           if (product.triangular() && !product.in_triangle(i, j)) return;
+                           const T old = product.beta == T(0) ? T(0) : times(product.beta, c(i, j));
+                           c(i, j) = product.stored(add(i, j, T(0)) + old, i == j);
+                         });
+  }
+};
+
+/// `multiply` does the tasks, whose tiles are `tile` wide.
+template <class Exec, class T>
+void multiply_by_schedule(const Exec& exec, const MemberProducts<T>& all, int tile,
+                          void (*multiply)(const Exec&, const Schedule<T>&)) {
+  using Number = NumberTasks<Exec, T>;
+  using AddUp = AddUpParts<Exec, T>;
+  Workspace workspace(exec);
+  const Index round = smaller(all.count(), tuning::schedule_members);
+  int* const starts = workspace.template get<int>(Slot::Shares, 2 * round);
+  for (Index first = 0; first < all.count(); first += round) {
+    const MemberProducts<T> products = all.members(first, smaller(round, all.count() - first));
+    const Plan plan = plan_tasks(products, tile);
+    if (plan.tasks == 0) continue;
+    const Schedule<T> schedule{
+        products, plan.cutter,    static_cast<int>(plan.tasks),
+        starts,   starts + round, workspace.template get<T>(Slot::Fold, plan.sums)};
+    Kokkos::parallel_for(
+        "gabbro::number_tasks",
+        team_policy<RegistersFor<Number::threads>>(exec, Number::teams, {Number::threads}),
+        Number{schedule});
+    multiply(exec, schedule);
+    if (plan.sums == 0) continue;
+    Kokkos::parallel_for("gabbro::add_up_parts", team_policy(exec, plan.tasks, {AddUp::threads}),
+                         AddUp{schedule});
+  }
+}
+
+}  // namespace gabbro::impl
