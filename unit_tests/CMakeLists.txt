@@ -5,7 +5,7 @@ set(Gabbro_TEST_FILES "*" CACHE STRING "Which NAME_test.cpp files to build: a li
 list(TRANSFORM Gabbro_TEST_FILES APPEND _test.cpp OUTPUT_VARIABLE patterns)
 file(GLOB tests CONFIGURE_DEPENDS ${patterns})
 if(NOT GABBRO_HAS_KOKKOS_KERNELS)
-  list(FILTER tests EXCLUDE REGEX "/kokkos_kernels_test.cpp$")
+  list(FILTER tests EXCLUDE REGEX "/kokkos_kernels[^/]*$")
 endif()
 
 add_executable(gabbro-tests ${tests} support/harness.cpp)

@@ -1,4 +1,4 @@
-// Kokkos Kernels' ILU(k), for the tests and gabbro-bench to compare with.
+// Kokkos Kernels' matrix and ILU(k), for the tests and gabbro-bench to compare with.
 #pragma once
 
 #include <gabbro/csr_matrix.hpp>
@@ -41,11 +41,16 @@ class Spiluk {
   using Factor = CsrMatrix<T, Device, Offset>;
 
   Spiluk(int rows, int fill, std::size_t room)
-      : fill_(fill), lower_(allocate(rows, room)), upper_(allocate(rows, room)) {}
+      : fill_(fill), lower_(allocate(rows, room)), upper_(allocate(rows, room)) {
+    forget_analysis();
+  }
+
+  void forget_analysis() {
+    handle_.create_spiluk_handle(KokkosSparse::Experimental::SPILUKAlgorithm::SEQLVLSCHD_TP1,
+                                 lower_.rows, lower_.entries.size(), upper_.entries.size());
+  }
 
   void symbolic(const Crs<T, Offset>& a) {
-    handle_.create_spiluk_handle(KokkosSparse::Experimental::SPILUKAlgorithm::SEQLVLSCHD_TP1,
-                                 a.numRows(), lower_.entries.size(), upper_.entries.size());
     sparse::spiluk_symbolic(&handle_, fill_, a.graph.row_map, a.graph.entries, lower_.row_map,
                             lower_.entries, upper_.row_map, upper_.entries);
   }
