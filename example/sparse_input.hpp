@@ -10,15 +10,16 @@
 
 namespace gabbro::example {
 
-/// A matrix as a command line names it: a Matrix Market file, or laplace2d:N, laplace3d:N or
-/// laplace3d27:N.
+/// A matrix as a command line names it: a Matrix Market file, or laplace2d:N, laplace3d:N,
+/// laplace3d27:N or convdiff2d:N.
 class SparseInput {
  public:
   /// Throws std::invalid_argument if a generator's N is not a positive integer.
   explicit SparseInput(std::string text) : text_(std::move(text)) {
     const std::size_t colon = text_.find(':');
     const std::string name = text_.substr(0, colon);
-    if (name != "laplace2d" && name != "laplace3d" && name != "laplace3d27") return;
+    if (name != "laplace2d" && name != "laplace3d" && name != "laplace3d27" && name != "convdiff2d")
+      return;
     generator_ = name;
     const std::string digits = colon == std::string::npos ? "" : text_.substr(colon + 1);
     const char* end = digits.data() + digits.size();
@@ -41,6 +42,7 @@ class SparseInput {
     if (generator_ == "laplace2d") return laplace2d<T>(exec, side_);
     if (generator_ == "laplace3d") return laplace3d<T>(exec, side_);
     if (generator_ == "laplace3d27") return laplace3d27<T>(exec, side_);
+    if (generator_ == "convdiff2d") return convdiff2d<T>(exec, side_);
     return read_matrix_market<T>(exec, text_);
   }
 

@@ -34,6 +34,12 @@
                 "gabbro::" routine ": " #view " must be a non-const View of rank " #rank \
                 " or " #other_rank ", and of the routine's scalar type, that exec can reach")
 
+#define GABBRO_REQUIRE_SPARSE(routine, matrix)                                              \
+  static_assert(::gabbro::impl::ReadableSparse<GABBRO_TYPE_OF(matrix), Exec, T>,            \
+                "gabbro::" routine ": " #matrix                                             \
+                " must be a CsrMatrix or CrsMatrix of the routine's scalar type, with int " \
+                "columns, that exec can reach")
+
 #define GABBRO_REQUIRE_COEFFICIENT(routine, number)                       \
   static_assert(::gabbro::impl::CoefficientOf<GABBRO_TYPE_OF(number), T>, \
                 "gabbro::" routine ": " #number " must be a number, and real if the Views are")

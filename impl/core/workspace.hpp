@@ -33,6 +33,7 @@ enum class Slot {
   IluPlan,
   IluPartials,
   IluApply,
+  RowSegments,
   Krylov,
   Count
 };

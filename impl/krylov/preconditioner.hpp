@@ -6,6 +6,10 @@
 
 #include <functional>
 
+namespace gabbro {
+struct Identity;
+}  // namespace gabbro
+
 namespace gabbro::impl {
 
 /// Sets the second of two contiguous vectors from the first. An empty one is the identity.
@@ -19,11 +23,15 @@ concept Preconditions =
 /// The result refers to both arguments.
 template <class T, class Exec, class Preconditioner>
 LinearOperator<T> erase_preconditioner(const Exec& exec, Preconditioner& preconditioner) {
-  return [&exec, &preconditioner](Vector<T> b, Vector<T> x) {
-    VectorOn<T, Exec> b_view(b.data, static_cast<std::size_t>(b.size));
-    VectorOn<T, Exec> x_view(x.data, static_cast<std::size_t>(x.size));
-    preconditioner.apply(exec, b_view, x_view);
-  };
+  if constexpr (std::is_same_v<std::remove_const_t<Preconditioner>, Identity>) {
+    return nullptr;
+  } else {
+    return [&exec, &preconditioner](Vector<T> b, Vector<T> x) {
+      VectorOn<T, Exec> b_view(b.data, static_cast<std::size_t>(b.size));
+      VectorOn<T, Exec> x_view(x.data, static_cast<std::size_t>(x.size));
+      preconditioner.apply(exec, b_view, x_view);
+    };
+  }
 }
 
 }  // namespace gabbro::impl

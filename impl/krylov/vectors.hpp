@@ -43,17 +43,18 @@ class Vectors {
     Coefficients with_y;
   };
 
-  Vectors(const Exec& exec, Index size, Index count)
+  Vectors(const Exec& exec, Index size, Index count, std::size_t spare_bytes)
       : exec_(exec), workspace_(exec), size_(size), chunks_(divide_up(size, chunk_rows)) {
     // An odd number of 256-byte lines keeps a row's entries in different sets of the cache.
     constexpr Index line = 256 / sizeof(T);
     stride_ = (divide_up(size, line) | 1) * line;
     const Index scalars = count * (stride_ + 2 * chunks_ + 2);
-    const Index bytes = scalars * sizeof(T) + (chunks_ + 1) * sizeof(SumOfSquares);
+    const Index spare_lines = divide_up(static_cast<Index>(spare_bytes), 256);
+    const Index bytes =
+        (spare_lines * line + scalars) * sizeof(T) + (chunks_ + 1) * sizeof(SumOfSquares);
     if (SolveDepth::nested()) own_ = allocate_vector<char>(exec, "gabbro::krylov", bytes);
-    void* memory =
-        own_.size() > 0 ? own_.data() : workspace_.template get<char>(Slot::Krylov, bytes);
-    vectors_ = static_cast<T*>(memory);
+    spare_ = own_.size() > 0 ? own_.data() : workspace_.template get<char>(Slot::Krylov, bytes);
+    vectors_ = static_cast<T*>(spare_) + spare_lines * line;
     shares_ = vectors_ + count * stride_;
     coefficients_ = shares_ + 2 * count * chunks_;
     squares_ = reinterpret_cast<SumOfSquares*>(vectors_ + scalars);
@@ -62,6 +63,9 @@ class Vectors {
   [[nodiscard]] Vector<T> operator[](Index number) const {
     return {vectors_ + number * stride_, size_, 1};
   }
+
+  /// The bytes that were asked for besides.
+  [[nodiscard]] void* spare() const { return spare_; }
 
   /// V^H x and V^H y, where V is the first `count` vectors.
   Products inner_products(int count, Index x, Index y) {
@@ -122,6 +126,7 @@ class Vectors {
   Index size_;
   Index chunks_;
   Index stride_ = 0;
+  void* spare_ = nullptr;
   T* vectors_ = nullptr;
   T* shares_ = nullptr;
   T* coefficients_ = nullptr;

@@ -1,19 +1,34 @@
 #pragma once
 
-#include <gabbro/impl/core/policy.hpp>
+#include <gabbro/impl/core/team.hpp>
 #include <gabbro/impl/sparse/csr.hpp>
 
 namespace gabbro::impl {
 
-/// Counts through the offsets and then the columns, and keeps the first position at fault.
-struct FindPatternFault {
+struct PatternFindings {
+  Index first_fault = INT64_MAX;
+  Index longest_row = 0;
+
+  KOKKOS_FUNCTION void join(const PatternFindings& other) {
+    first_fault = smaller(first_fault, other.first_fault);
+    longest_row = larger(longest_row, other.longest_row);
+  }
+};
+
+/// Counts through the offsets and then the columns.
+struct InspectPattern {
   Pattern a;
   Index offsets;
 
-  KOKKOS_FUNCTION void operator()(Index position, Index& first) const {
+  KOKKOS_FUNCTION void operator()(Index position, PatternFindings& found) const {
     const bool valid =
         position < offsets ? valid_offset(position) : valid_column(a.columns[position - offsets]);
-    if (!valid) first = smaller(first, position);
+    if (!valid) {
+      found.first_fault = smaller(found.first_fault, position);
+    } else if (position > 0 && position < offsets) {
+      const Index length = a.row_map[position] - larger(a.row_map[position - 1], 0);
+      found.longest_row = larger(found.longest_row, length);
+    }
   }
 
   [[nodiscard]] KOKKOS_FUNCTION bool valid_offset(Index row) const {
@@ -26,15 +41,18 @@ struct FindPatternFault {
   }
 };
 
-/// Waits, and rejects a row map or a column that would lead a kernel out of its arrays.
+/// Waits, and rejects a row map or a column that would lead a kernel out of its arrays. Returns the
+/// number of entries in the longest row.
 template <class Exec>
-void check_pattern(const char* routine, const Exec& exec, const Pattern& a) {
+Index check_pattern(const char* routine, const Exec& exec, const Pattern& a) {
   if (a.rows == 0 && a.nonzeros > 0) reject(routine, "A has entries, but no rows");
   const Index offsets = a.rows == 0 ? 0 : Index{a.rows} + 1;
-  Index fault = 0;
+  PatternFindings found;
   Kokkos::parallel_reduce("gabbro::check_pattern", range_policy(exec, offsets + a.nonzeros),
-                          FindPatternFault{a, offsets}, Kokkos::Min<Index>(fault));
+                          InspectPattern{a, offsets},
+                          Join<PatternFindings, Kokkos::HostSpace>(found));
   exec.fence("gabbro::check_pattern");
+  const Index fault = found.first_fault;
   if (fault < offsets) {
     reject(routine, "A's row_map(" + std::to_string(fault) +
                         ") is wrong: offsets must start at 0, never decrease, and end at the " +
@@ -44,6 +62,7 @@ void check_pattern(const char* routine, const Exec& exec, const Pattern& a) {
     reject(routine, "A's entries(" + std::to_string(fault - offsets) +
                         ") is a column out of range: A is " + shape(a));
   }
+  return found.longest_row;
 }
 
 }  // namespace gabbro::impl

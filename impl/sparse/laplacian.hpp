@@ -13,4 +13,7 @@ struct Stencil {
 template <class Exec, class T>
 CsrOn<T, Exec> laplacian(const Exec& exec, const char* routine, Stencil stencil, Index n);
 
+template <class Exec, class T>
+CsrOn<T, Exec> convection_diffusion(const Exec& exec, Index n);
+
 }  // namespace gabbro::impl

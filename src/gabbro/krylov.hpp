@@ -1,10 +1,16 @@
 // Iterative solvers. A preconditioner is any object whose `apply(exec, b, x)` sets x ~ A^-1 b, in
 // exec's order of work, as one fixed linear operator. It is given two distinct, contiguous Views in
 // exec's memory space, and must leave b as it is.
+//
+// Each solver takes an n x n CsrMatrix or KokkosSparse::CrsMatrix A, and b and x of n entries. x is
+// the initial guess, and is only ever replaced by an iterate with a smaller true residual. If b is
+// zero, so is x. They wait. They throw std::invalid_argument, before x is written, on a wrong
+// shape, a malformed row map or column, an option out of range, and if x is b.
 #pragma once
 
 #include <gabbro/csr_matrix.hpp>
-#include <gabbro/impl/krylov/gmres.hpp>
+#include <gabbro/impl/core/requirements.hpp>
+#include <gabbro/impl/krylov/solvers.hpp>
 #include <gabbro/solve_options.hpp>
 
 namespace gabbro {
@@ -21,33 +27,84 @@ struct Identity {
   }
 };
 
-/// Solves A x = b by restarted GMRES, preconditioned on the right. A is an n x n CsrMatrix or
-/// KokkosSparse::CrsMatrix; b and x have n entries. x is the initial guess, and is only ever
-/// replaced by an iterate with a smaller true residual. If b is zero, so is x.
-///
-/// Waits. Throws std::invalid_argument, before x is written, on a wrong shape, a malformed row map
-/// or column, an option out of range, and if x is b.
+/// Jacobi's preconditioner: the diagonal of A, with ones where that is zero or missing. No
+/// reference to A is kept. Copies share the diagonal, as Views do.
+template <class T, class Exec = Kokkos::DefaultExecutionSpace>
+class DiagonalPreconditioner {
+  GABBRO_REQUIRE_BUILT("DiagonalPreconditioner");
+
+ public:
+  /// Waits. Throws std::invalid_argument on a non-square matrix, or a malformed row map or column.
+  template <class Sparse>
+  DiagonalPreconditioner(const Exec& exec, const Sparse& A) {
+    update(exec, A);
+  }
+
+  /// Takes another matrix as the constructor does. It allocates only if the size is new.
+  template <class Sparse>
+  void update(const Exec& exec, const Sparse& A) {
+    GABBRO_REQUIRE_SPARSE("DiagonalPreconditioner", A);
+    impl::take_diagonal(exec, impl::describe_sparse("DiagonalPreconditioner", A), diagonal_);
+  }
+
+  /// x(i) = b(i) / A(i, i). x may be b. Does not wait. Throws std::invalid_argument on a wrong
+  /// length.
+  template <class BView, class XView>
+  void apply(const Exec& exec, const BView& b, const XView& x) const {
+    GABBRO_REQUIRE_INPUT("DiagonalPreconditioner::apply", b, 1);
+    GABBRO_REQUIRE_OUTPUT("DiagonalPreconditioner::apply", x, 1);
+    impl::divide_by_diagonal(exec, impl::describe_input(diagonal_), impl::describe_input(b),
+                             impl::describe(x));
+  }
+
+ private:
+  impl::VectorOn<T, Exec> diagonal_;
+};
+
+#define GABBRO_REQUIRE_SYSTEM(routine)                        \
+  GABBRO_REQUIRE_BUILT(routine);                              \
+  GABBRO_REQUIRE_SPARSE(routine, A);                          \
+  GABBRO_REQUIRE_INPUT(routine, b, 1);                        \
+  GABBRO_REQUIRE_OUTPUT(routine, x, 1);                       \
+  static_assert(impl::Preconditions<Preconditioner, Exec, T>, \
+                "gabbro::" routine ": the preconditioner needs apply(exec, b, x) on rank-1 Views")
+
+/// Solves A x = b by restarted GMRES, preconditioned on the right.
 template <class Exec, class Sparse, class BView, class XView, class Preconditioner>
 SolveReport gmres(const Exec& exec, const Sparse& A, const BView& b, const XView& x,
                   Preconditioner&& preconditioner, const SolveOptions& options = {}) {
   using T = impl::ScalarOf<XView>;
-  static_assert(impl::compiled_for<Exec, T>,
-                "gabbro::gmres: Gabbro is not built for this execution space and scalar");
-  static_assert(impl::ReadableSparse<Sparse, Exec, T>,
-                "gabbro::gmres: A must be a CsrMatrix or CrsMatrix of x's scalar type, with int "
-                "columns, that exec can reach");
-  static_assert(impl::Readable<BView, Exec, T, 1>,
-                "gabbro::gmres: b must be a rank-1 View of x's scalar type that exec can reach");
-  static_assert(impl::Writable<XView, Exec, T, 1>,
-                "gabbro::gmres: x must be a non-const rank-1 View that exec can reach");
-  static_assert(impl::Preconditions<Preconditioner, Exec, T>,
-                "gabbro::gmres: the preconditioner needs apply(exec, b, x) on rank-1 Views");
-  impl::LinearOperator<T> apply;
-  if constexpr (!std::is_same_v<std::remove_cvref_t<Preconditioner>, Identity>) {
-    apply = impl::erase_preconditioner<T>(exec, preconditioner);
-  }
-  return impl::gmres(exec, impl::describe_sparse("gmres", A), impl::describe_input(b),
-                     impl::describe(x), apply, options);
+  GABBRO_REQUIRE_SYSTEM("gmres");
+  return impl::solve_sparse(exec, "gmres", impl::Solver::Gmres, impl::describe_sparse("gmres", A),
+                            impl::describe_input(b), impl::describe(x),
+                            impl::erase_preconditioner<T>(exec, preconditioner), options);
 }
+
+/// Solves A x = b by conjugate gradients. A and the preconditioner must be Hermitian and positive
+/// definite; a step that shows either not to be positive is reported as a breakdown.
+template <class Exec, class Sparse, class BView, class XView, class Preconditioner>
+SolveReport cg(const Exec& exec, const Sparse& A, const BView& b, const XView& x,
+               Preconditioner&& preconditioner, const SolveOptions& options = {}) {
+  using T = impl::ScalarOf<XView>;
+  GABBRO_REQUIRE_SYSTEM("cg");
+  return impl::solve_sparse(exec, "cg", impl::Solver::Cg, impl::describe_sparse("cg", A),
+                            impl::describe_input(b), impl::describe(x),
+                            impl::erase_preconditioner<T>(exec, preconditioner), options);
+}
+
+/// Solves A x = b by BiCGStab, preconditioned on the right. An iteration applies A and the
+/// preconditioner twice.
+template <class Exec, class Sparse, class BView, class XView, class Preconditioner>
+SolveReport bicgstab(const Exec& exec, const Sparse& A, const BView& b, const XView& x,
+                     Preconditioner&& preconditioner, const SolveOptions& options = {}) {
+  using T = impl::ScalarOf<XView>;
+  GABBRO_REQUIRE_SYSTEM("bicgstab");
+  return impl::solve_sparse(exec, "bicgstab", impl::Solver::Bicgstab,
+                            impl::describe_sparse("bicgstab", A), impl::describe_input(b),
+                            impl::describe(x), impl::erase_preconditioner<T>(exec, preconditioner),
+                            options);
+}
+
+#undef GABBRO_REQUIRE_SYSTEM
 
 }  // namespace gabbro

@@ -1,7 +1,7 @@
-// Model problems: the negative Laplacian on a grid of n points a side, with Dirichlet boundaries.
-// Neighbours get -1, x runs fastest, and rows are sorted. Each matrix is filled on `exec`, in its
-// order of work. Each function throws std::invalid_argument if n is negative, or if the matrix
-// would have more entries than int offsets can count.
+// Model problems on a grid of n points a side, with Dirichlet boundaries. In the negative
+// Laplacians, neighbours get -1. x runs fastest, and rows are sorted. Each matrix is filled on
+// `exec`, in its order of work. Each function throws std::invalid_argument if n is negative, or if
+// the matrix would have more entries than int offsets can count.
 #pragma once
 
 #include <gabbro/csr_matrix.hpp>
@@ -31,6 +31,16 @@ CsrMatrix<T, typename Exec::memory_space> laplace3d27(const Exec& exec, std::int
   static_assert(impl::compiled_for<Exec, T>,
                 "gabbro::laplace3d27: Gabbro is not built for this execution space and scalar");
   return impl::laplacian<Exec, T>(exec, "laplace3d27", {.dimensions = 3, .corners = true}, n);
+}
+
+/// Convection and diffusion in a recirculating wind: -laplace(u) / 200 + w . grad(u) on [-1, 1]^2,
+/// with w = (2 y (1 - x^2), -2 x (1 - y^2)). Its n^2 rows are upwind differences on the 5-point
+/// stencil, with a spacing of 2 / (n + 1). It is not symmetric.
+template <class T, class Exec>
+CsrMatrix<T, typename Exec::memory_space> convdiff2d(const Exec& exec, std::int64_t n) {
+  static_assert(impl::compiled_for<Exec, T>,
+                "gabbro::convdiff2d: Gabbro is not built for this execution space and scalar");
+  return impl::convection_diffusion<Exec, T>(exec, n);
 }
 
 }  // namespace gabbro

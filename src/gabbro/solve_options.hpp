@@ -13,15 +13,26 @@ struct SolveOptions {
   int max_iterations = 5000;
   /// Iterations between two restarts of gmres, each of which holds a vector; at least 1.
   int restart = 50;
-  /// If set, called after each iteration with their count so far and the solver's estimate of the
-  /// relative residual. An exception from it ends the solve.
+  /// If set, called for each iteration with their count so far and the solver's estimate of the
+  /// relative residual. An exception from it ends the solve. On a GPU, cg and bicgstab do not wait
+  /// for it: they call it for up to 16 iterations in a row.
   std::function<void(int iterations, double residual)> progress = nullptr;
 };
 
 enum class SolveStatus {
   Converged,       ///< the true residual meets the tolerance
   IterationLimit,  ///< it does not after `max_iterations`
-  Breakdown,       ///< Inf or NaN appeared, or no direction is left that lowers the residual
+  Breakdown,       ///< the method cannot go on, for the report's `cause`
+};
+
+enum class BreakdownCause {
+  None,
+  NonFinite,                 ///< Inf or NaN appeared
+  NoDirection,               ///< gmres, bicgstab: the method finds no step that lowers the residual
+  IndefiniteMatrix,          ///< cg: p^H A p is not positive
+  IndefinitePreconditioner,  ///< cg: r^H M^-1 r is not positive
+  ZeroRho,                   ///< bicgstab: the residual is orthogonal to the one it started from
+  ZeroOmega,                 ///< bicgstab: the residual r is orthogonal to A M^-1 r
 };
 
 struct [[nodiscard]] SolveReport {
@@ -29,6 +40,7 @@ struct [[nodiscard]] SolveReport {
   int iterations = 0;
   /// ||b - A x|| / ||b||, computed from the x returned. It is 0 if b is zero.
   double residual = 0;
+  BreakdownCause cause = BreakdownCause::None;
 };
 
 /// Prints one sentence. After a failure it gives the cause and what to try.

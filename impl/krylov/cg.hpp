@@ -1,0 +1,122 @@
+// Preconditioned conjugate gradients. An iteration is
+//
+//   z = M^-1 r     rho' = r^H z      beta = rho' / rho
+//   d += alpha p   p = z + beta p
+//   q = A p        alpha = rho' / p^H q
+//   r -= alpha q
+//
+// where d takes the last iteration's step only now, as p has to be read anyway.
+#pragma once
+
+#include <gabbro/impl/krylov/recurrence.hpp>
+
+namespace gabbro::impl::krylov {
+namespace cg_step {
+
+template <class T>
+KOKKOS_FUNCTION void take_rho(double rho, Scalars<T>& s) {
+  if (!s.accept(rho, rho > 0, BreakdownCause::IndefinitePreconditioner)) return;
+  s.beta = static_cast<Real<T>>(rho / real_part(s.rho));
+  s.rho = rho;
+}
+
+template <class T>
+struct FindBeta {
+  static constexpr const char* label = "gabbro::cg::find_beta";
+  const T* r;
+  const T* z;
+
+  KOKKOS_FUNCTION void operator()(const Factors<T>& /*f*/, Index i, Tally<T>& tally) const {
+    tally.add_product(r[i], z[i]);
+  }
+  KOKKOS_FUNCTION void conclude(const Tally<T>& total, Scalars<T>& s) const {
+    take_rho(real_part(total.product), s);
+  }
+};
+
+template <class T>
+struct UpdateDirection {
+  static constexpr const char* label = "gabbro::cg::update_direction";
+  const T* z;
+  T* p;
+  T* d;
+
+  KOKKOS_FUNCTION void operator()(const Factors<T>& f, Index i) const {
+    const T new_d = multiply_add(f.alpha, p[i], d[i]);
+    p[i] = multiply_add(f.beta, p[i], z[i]);
+    d[i] = new_d;
+  }
+};
+
+template <class T>
+struct FindAlpha {
+  static constexpr const char* label = "gabbro::cg::find_alpha";
+  const T* p;
+  const T* q;
+
+  KOKKOS_FUNCTION void operator()(const Factors<T>& /*f*/, Index i, Tally<T>& tally) const {
+    tally.add_product(p[i], q[i]);
+  }
+  KOKKOS_FUNCTION void conclude(const Tally<T>& total, Scalars<T>& s) const {
+    const double curvature = real_part(total.product);
+    const bool positive = s.accept(curvature, curvature > 0, BreakdownCause::IndefiniteMatrix);
+    s.alpha = static_cast<Real<T>>(positive ? real_part(s.rho) / curvature : 0);
+  }
+};
+
+template <class T>
+struct UpdateResidual {
+  static constexpr const char* label = "gabbro::cg::update_residual";
+  const T* q;
+  T* r;
+  bool gives_rho;  // as z is r
+
+  KOKKOS_FUNCTION void operator()(const Factors<T>& f, Index i, Tally<T>& tally) const {
+    r[i] = multiply_add(-f.alpha, q[i], r[i]);
+    tally.add_square(r[i]);
+  }
+  KOKKOS_FUNCTION void conclude(const Tally<T>& total, Scalars<T>& s) const {
+    s.judge(total);
+    s.count_iteration();
+    if (gives_rho && !s.stopped) take_rho(total.squares, s);
+  }
+};
+
+}  // namespace cg_step
+
+template <class Exec, class T>
+class Cg {
+ public:
+  explicit Cg(const Problem<Exec, T>& problem)
+      : exec_(problem.exec),
+        preconditioned_(problem.preconditioner != nullptr),
+        steps_(problem, q + 1) {}
+
+  SolveReport solve(Vector<T> x) { return steps_.solve(x, *this); }
+
+  void start() { set_to_zero(exec_, steps_.vector(p)); }
+
+  void iterate() {
+    const Index z = steps_.precondition(r, q);  // the two are never needed at once
+    if (preconditioned_) steps_.run(cg_step::FindBeta<T>{at(r), at(z)});
+    steps_.run(cg_step::UpdateDirection<T>{at(z), at(p), at(d)});
+    steps_.multiply_and_run(p, q, cg_step::FindAlpha<T>{at(p), at(q)});
+    steps_.run(cg_step::UpdateResidual<T>{at(q), at(r), !preconditioned_});
+  }
+
+  [[nodiscard]] Index direction() const { return p; }
+
+ private:
+  static constexpr Index r = Recurrence<Exec, T>::residual;
+  static constexpr Index d = Recurrence<Exec, T>::correction;
+  static constexpr Index p = 2;
+  static constexpr Index q = 3;
+
+  [[nodiscard]] T* at(Index number) const { return steps_.vector(number).data; }
+
+  const Exec& exec_;
+  bool preconditioned_;
+  Recurrence<Exec, T> steps_;
+};
+
+}  // namespace gabbro::impl::krylov

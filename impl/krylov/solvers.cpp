@@ -1,0 +1,114 @@
+#include <gabbro/impl/krylov/solvers.hpp>
+
+#include <gabbro/impl/core/region.hpp>
+#include <gabbro/impl/krylov/bicgstab.hpp>
+#include <gabbro/impl/krylov/cg.hpp>
+#include <gabbro/impl/krylov/gmres.hpp>
+#include <gabbro/impl/sparse/check_pattern.hpp>
+
+namespace gabbro::impl {
+namespace krylov {
+
+inline void check_square(const char* routine, const Pattern& a) {
+  if (a.rows != a.cols) reject(routine, "A is " + shape(a) + ", and must be square");
+}
+
+inline void check_options(const char* routine, const SolveOptions& options) {
+  if (!std::isfinite(options.tolerance) || options.tolerance < 0) {
+    reject(routine, "tolerance must be finite and not negative");
+  }
+  if (options.max_iterations < 0) {
+    reject(routine, "max_iterations is " + std::to_string(options.max_iterations) +
+                        ", and must not be negative");
+  }
+  if (options.restart < 1) {
+    reject(routine, "restart is " + std::to_string(options.restart) + ", and must be at least 1");
+  }
+}
+
+/// A Job for `sum_rows`, as duplicates add up.
+template <class T>
+struct DiagonalOfRow {
+  using Value = T;
+
+  const int* columns;
+  const T* values;
+  T* diagonal;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T term(Index row, Index entry) const {
+    return columns[entry] == row ? values[entry] : T(0);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void store(Index row, T sum) const {
+    diagonal[row] = sum == T(0) ? T(1) : sum;
+  }
+};
+
+template <class T>
+struct DivideByDiagonal {
+  Vector<const T> diagonal;
+  Vector<const T> b;
+  Vector<T> x;
+
+  KOKKOS_FUNCTION void operator()(Index i) const { x[i] = divide(b[i], diagonal[i]); }
+};
+
+}  // namespace krylov
+
+template <class Exec, class T>
+SolveReport solve_sparse(const Exec& exec, const char* routine, Solver solver, const Csr<T>& a,
+                         Vector<const T> b, Vector<T> x, const LinearOperator<T>& preconditioner,
+                         const SolveOptions& options) {
+  const Named<Pattern> matrix{"A", a};
+  krylov::check_square(routine, a);
+  require_shape(routine, b.size == a.rows, Named{"b", b}, matrix, "b needs one entry per row");
+  require_shape(routine, x.size == a.cols, Named{"x", x}, matrix, "x needs one entry per column");
+  require_distinct(routine, Named{"x", x}, Named{"b", b});
+  krylov::check_options(routine, options);
+
+  const Region region(routine, "portable");
+  const Index longest_row = check_pattern(routine, exec, a);
+  if (a.rows == 0) return {SolveStatus::Converged, 0, 0};
+  const krylov::Problem<Exec, T> problem{exec, a, {a, longest_row}, b, preconditioner, options};
+  const SolveReport report = solver == Solver::Gmres ? krylov::Gmres<Exec, T>(problem).solve(x)
+                             : solver == Solver::Cg  ? krylov::Cg<Exec, T>(problem).solve(x)
+                                                     : krylov::Bicgstab<Exec, T>(problem).solve(x);
+  exec.fence("gabbro: a solve ends");
+  return report;
+}
+
+template <class Exec, class T>
+void take_diagonal(const Exec& exec, const Csr<T>& a, VectorOn<T, Exec>& diagonal) {
+  const char* const routine = "DiagonalPreconditioner";
+  krylov::check_square(routine, a);
+  const Region region(routine, "portable");
+  const Index longest_row = check_pattern(routine, exec, a);
+  if (diagonal.extent_int(0) != a.rows) {
+    diagonal = allocate_vector<T>(exec, "gabbro::diagonal", a.rows);
+  }
+  sum_rows(exec, "gabbro::take_diagonal", RowPlan<Exec>(a, longest_row),
+           krylov::DiagonalOfRow<T>{a.columns, a.values, diagonal.data()});
+  exec.fence("gabbro::DiagonalPreconditioner: A is read");
+}
+
+template <class Exec, class T>
+void divide_by_diagonal(const Exec& exec, Vector<const T> diagonal, Vector<const T> b,
+                        Vector<T> x) {
+  const char* const routine = "DiagonalPreconditioner::apply";
+  const Index n = diagonal.size;
+  const Named matrix{"A", Matrix<T>{nullptr, n, n, 0, 0}};
+  require_shape(routine, b.size == n, Named{"b", b}, matrix, "b needs one entry per row");
+  require_shape(routine, x.size == n, Named{"x", x}, matrix, "x needs one entry per column");
+  const Region region(routine, "portable");
+  Kokkos::parallel_for("gabbro::divide_by_diagonal", range_policy(exec, n),
+                       krylov::DivideByDiagonal<T>{diagonal, b, x});
+}
+
+#define GABBRO_INSTANTIATE(Exec, T)                                                       \
+  template SolveReport solve_sparse(const Exec&, const char*, Solver, const Csr<T>&,      \
+                                    Vector<const T>, Vector<T>, const LinearOperator<T>&, \
+                                    const SolveOptions&);                                 \
+  template void take_diagonal(const Exec&, const Csr<T>&, VectorOn<T, Exec>&);            \
+  template void divide_by_diagonal(const Exec&, Vector<const T>, Vector<const T>, Vector<T>);
+GABBRO_FOR_EACH_SPACE_AND_SCALAR(GABBRO_INSTANTIATE)
+
+}  // namespace gabbro::impl

@@ -1,0 +1,146 @@
+// The kernels of short recurrences, whose scalars stay on the device.
+//
+// A Step is one pass over the vectors. Called with (factors, i), it updates row i. If it also takes
+// a Tally, it adds that row's terms, and its `conclude` turns the total into the next scalars. Once
+// the recurrence has stopped, every kernel returns at once: the host may run ahead of it.
+#pragma once
+
+#include <gabbro/impl/core/team.hpp>
+#include <gabbro/impl/krylov/vectors.hpp>
+#include <gabbro/impl/sparse/row_sums.hpp>
+#include <gabbro/solve_options.hpp>
+
+namespace gabbro::impl::krylov {
+
+inline constexpr int step_threads = 256;
+
+/// An inner product and a squared norm, in double.
+template <class T>
+struct Tally {
+  Wide<T> product = 0;
+  double squares = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION void add_product(Wide<T> x, Wide<T> y) {
+    product = multiply_add(conjugate(x), y, product);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void add_square(Wide<T> x) { squares += real_part(conjugate(x) * x); }
+
+  KOKKOS_FUNCTION void join(const Tally& other) {
+    product += other.product;
+    squares += other.squares;
+  }
+};
+
+/// What the vectors are multiplied by.
+template <class T>
+struct Factors {
+  T alpha = 0;
+  T beta = 0;
+  T omega = 0;
+};
+
+/// The state of a cycle, whose residual starts with a norm of one.
+template <class T>
+struct Scalars : Factors<T> {
+  Wide<T> rho = 1;
+  double goal = 0;
+  double residual = 1;
+  double history[tuning::unwatched_iterations] = {};  // a ring of the latest residuals
+  int iterations = 0;
+  bool stopped = false;
+  BreakdownCause cause = BreakdownCause::None;
+
+  KOKKOS_FUNCTION void break_down(BreakdownCause found) {
+    stopped = true;
+    cause = found;
+  }
+
+  /// Takes a new residual, and stops if it meets the goal or is not finite.
+  KOKKOS_FUNCTION void judge(const Tally<T>& tally) {
+    residual = Kokkos::sqrt(tally.squares);
+    stopped = residual <= goal;
+    if (!is_finite(residual)) break_down(BreakdownCause::NonFinite);
+  }
+
+  KOKKOS_FUNCTION void count_iteration() {
+    history[iterations++ % tuning::unwatched_iterations] = residual;
+  }
+
+  /// Whether a number is `usable` and finite. If not, the recurrence breaks down.
+  KOKKOS_FUNCTION bool accept(Wide<T> number, bool usable, BreakdownCause otherwise) {
+    if (!usable) break_down(otherwise);
+    if (!is_finite(number)) break_down(BreakdownCause::NonFinite);
+    return !stopped;
+  }
+};
+
+template <class Step>
+concept Tallies = requires { &Step::conclude; };
+
+/// What a team does with its rows. `shares` has a Tally for each team.
+template <class Exec, class T, class Step>
+struct StepOnRows {
+  Step step;
+  const Scalars<T>* scalars;
+  Tally<T>* shares;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Member<Exec>& team, TeamRows rows) const {
+    const Factors<T> factors = *scalars;
+    const auto range = Kokkos::TeamVectorRange(team, rows.count);
+    if constexpr (Tallies<Step>) {
+      Tally<T> total;
+      Kokkos::parallel_reduce(
+          range, [&](int i, Tally<T>& tally) { step(factors, rows.first + i, tally); },
+          Join(total));
+      Kokkos::single(Kokkos::PerTeam(team), [&] { shares[team.league_rank()] = total; });
+    } else {
+      Kokkos::parallel_for(range, [&](int i) { step(factors, rows.first + i); });
+    }
+  }
+};
+
+template <class Exec, class T, class Step>
+struct StepOnChunk {
+  StepOnRows<Exec, T, Step> on_rows;
+  Index size;
+
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    if (on_rows.scalars->stopped) return;
+    const Chunk chunk(team.league_rank(), size);
+    on_rows(team, {chunk.first, chunk.rows});
+  }
+};
+
+/// Each team takes the step on the rows that it has just multiplied, while they are in its cache.
+template <class Exec, class T, class Step>
+struct StepAfterProduct {
+  StepOnRows<Exec, T, Step> on_rows;
+  SumRows<Exec, RowTimesVector<T>> multiply;
+
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    if (on_rows.scalars->stopped) return;
+    multiply(team);
+    team.team_barrier();
+    on_rows(team, multiply.rows_of(team));
+  }
+};
+
+/// One team adds the shares in a fixed order, so that results repeat bit for bit.
+template <class Exec, class T, class Step>
+struct ConcludeStep {
+  static constexpr TeamShape shape{512};
+
+  StepOnRows<Exec, T, Step> on_rows;
+  int teams;
+  Scalars<T>* scalars;
+
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    Tally<T> total;
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, teams),
+        [&](int share, Tally<T>& tally) { tally.join(on_rows.shares[share]); }, Join(total));
+    if (team.team_rank() == 0 && !scalars->stopped) on_rows.step.conclude(total, *scalars);
+  }
+};
+
+}  // namespace gabbro::impl::krylov
