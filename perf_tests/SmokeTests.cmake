@@ -80,6 +80,19 @@ bench_test(parilu 0 " ok\n +[1-9] sweeps.* cold .*${peer_note}"
            parilu laplace3d27:6 --scalar ${one} --peer ${peers})
 bench_test(history 0 "Exact ILU.*\n +0 +[0-9.]+ +1.000e.00 +1.000e.00 .*\n +3 +[0-9.]+ +[0-9.]+e-0"
            parilu laplace2d:12 --scalar ${one} --history --sweeps 3)
+bench_test(shuffled 0 " ok\n" parilu laplace2d:40:shuffled --scalar ${last})
+bench_test(spmv 0 "spmv .* ok\n" spmv laplace3d27:6 convdiff2d:40:shuffled --scalar ${last})
+bench_test(exact_ilu 0 " ok\n +factor again" exact_ilu laplace3d:7 --scalar ${last})
+bench_test(exact_apply 0 "exact_apply .* ok\n" exact_apply convdiff2d:12 --scalar ${last})
+
+set(peers none,diagonal)
+if(cuda_peers)
+  string(APPEND peers ,cusparse-ilu)
+endif()
+foreach(solver gmres cg bicgstab)
+  bench_test(solve_${solver} 0 "x2 .* diagonal +[0-9.]+ .* ok\n +[0-9]+ iterations"
+             solve_${solver} laplace2d:12 --scalar ${last} --peer ${peers} --apply-sweeps 2)
+endforeach()
 
 file(WRITE ${files}/singular.mtx "%%MatrixMarket matrix array real general\n2 2\n1\n1\n1\n1\n")
 bench_test(failure 1 " failed\n" parilu singular.mtx --scalar ${one} --peer none)

@@ -16,6 +16,7 @@ namespace gabbro::bench {
 enum class Scalar { Float, Double, ComplexFloat, ComplexDouble };
 enum class Layout { Column, Row, BatchFastest, Csr };
 enum class Input { Random, Ties };
+enum class Solver { Gmres, Cg, Bicgstab };
 
 // How the command line and tables spell each enumeration, in its order.
 inline const std::vector<std::string> scalar_names{"s", "d", "c", "z"};
@@ -45,6 +46,7 @@ struct Case {
   Side side = Side::Left;
   Diag diag = Diag::NonUnit;
   Input input = Input::Random;
+  int apply_sweeps = 0;
   std::string peer;
   bool time_lapack = false;
 

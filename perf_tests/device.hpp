@@ -37,17 +37,27 @@ auto* standard_data(const View& view) {
   return reinterpret_cast<Host<typename View::value_type>*>(view.data());
 }
 
-/// Copies a contiguous rank-1 View after all work in flight, and waits.
+/// The bytes of a contiguous View, or of a vector.
+template <class Space, class Range>
+auto bytes_in(Range& range) {
+  using Byte = std::conditional_t<std::is_const_v<std::remove_pointer_t<decltype(range.data())>>,
+                                  const char, char>;
+  return Kokkos::View<Byte*, Kokkos::LayoutLeft, Space>(reinterpret_cast<Byte*>(range.data()),
+                                                        range.size() * sizeof(*range.data()));
+}
+
+// Each copies a contiguous rank-1 View after all work in flight, and waits.
 template <class View>
 auto to_host(const View& view) {
-  using T = typename View::value_type;
-  using Bytes = Kokkos::View<char*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
-  using DeviceBytes = Kokkos::View<char*, typename View::memory_space, Kokkos::MemoryUnmanaged>;
-  std::vector<Host<T>> values(view.size());
-  const std::size_t bytes = view.size() * sizeof(T);
-  Kokkos::deep_copy(Bytes(reinterpret_cast<char*>(values.data()), bytes),
-                    DeviceBytes(reinterpret_cast<char*>(view.data()), bytes));
+  std::vector<Host<typename View::value_type>> values(view.size());
+  Kokkos::deep_copy(bytes_in<Kokkos::HostSpace>(values),
+                    bytes_in<typename View::memory_space>(view));
   return values;
+}
+template <class View>
+void from_host(const std::vector<Host<typename View::value_type>>& values, const View& view) {
+  Kokkos::deep_copy(bytes_in<typename View::memory_space>(view),
+                    bytes_in<Kokkos::HostSpace>(values));
 }
 
 template <class T>

@@ -1,15 +1,10 @@
 // Times the CUDA peers of ParILU, and checks them with a residual that shares no code with them.
 #pragma once
 
+#include "sparse_problem.hpp"
 #include "timing.hpp"
 
-#include <gabbro/csr_matrix.hpp>
-#include <support/sparse_oracle.hpp>
-
 namespace gabbro::bench {
-
-template <class T>
-using Sparse = CsrMatrix<T, typename Exec::memory_space>;
 
 /// Sweeps run until the residual on the pattern has fallen to this, or give up after `most_sweeps`.
 template <class T>
@@ -146,15 +141,18 @@ PeerRun time_classic_sweep(const Sparse<T>& original) {
   return best;
 }
 
+/// cuSPARSE's factorization as it is timed, and what precedes each run.
+struct Csrilu02Trial {
+  Action prepare;
+  Action call;
+  bool use_levels;
+  double ms;
+};
+
 /// The factorization alone or with its analysis, under the level policy that suits that better.
 template <class T>
-PeerRun time_csrilu02(const Sparse<T>& a, bool with_analysis) {
-  const auto factors = uninitialized<T>(a.values.size());
-  struct Trial {
-    Action prepare;
-    Action call;
-    double ms;
-  };
+Csrilu02Trial better_csrilu02(const Sparse<T>& a, const Kokkos::View<T*, Exec>& factors,
+                              bool with_analysis) {
   const auto try_policy = [&](bool use_levels) {
     const peer::Csrilu02 ilu =
         peer::csrilu02(stream(), for_peer(a), use_levels, standard_data(factors));
@@ -173,16 +171,52 @@ PeerRun time_csrilu02(const Sparse<T>& a, bool with_analysis) {
       prepare();
       ms = once_ms(call);
     }
-    return Trial{prepare, call, ms};
+    return Csrilu02Trial{prepare, call, use_levels, ms};
   };
 
-  const Trial plain = try_policy(false);
-  const Trial levels = try_policy(true);
-  const Trial& better = levels.ms < plain.ms ? levels : plain;
+  const Csrilu02Trial plain = try_policy(false);
+  const Csrilu02Trial levels = try_policy(true);
+  return levels.ms < plain.ms ? levels : plain;
+}
+
+template <class T>
+PeerRun time_csrilu02(const Sparse<T>& a, bool with_analysis) {
+  const auto factors = uninitialized<T>(a.values.size());
+  const Csrilu02Trial better = better_csrilu02(a, factors, with_analysis);
   const double ms = median_ms(better.prepare, better.call);
   const double residual = pattern_residual(a, factors);
   if (!(residual < oracle::ilu_limit<T>)) return {{}, residual, "gave inexact factors"};
-  return {ms, residual, &better == &levels ? "with levels" : "without levels"};
+  return {ms, residual, better.use_levels ? "with levels" : "without levels"};
 }
+
+/// csrilu02 and SpSV, as a preconditioner for Gabbro's solvers.
+template <class T>
+class CusparseIlu {
+ public:
+  explicit CusparseIlu(const Sparse<T>& a)
+      : factors_{a.rows, a.cols, a.row_map, a.entries, uninitialized<T>(a.values.size())},
+        factorization_(better_csrilu02<T>(a, factors_.values, true)),
+        triangles_(peer::cusparse_spsv(stream(), for_peer(factors_))) {}
+
+  void prepare() const {
+    factorization_.prepare();
+    triangles_.forget_analysis();
+  }
+
+  void set_up() const {
+    factorization_.call();
+    triangles_.analyse();
+  }
+
+  template <class View>
+  void apply(const Exec& /*exec*/, const View& b, const View& x) const {
+    triangles_.solve(standard_data(b), standard_data(x));
+  }
+
+ private:
+  Sparse<T> factors_;
+  Csrilu02Trial factorization_;
+  peer::Spsv<Host<T>> triangles_;
+};
 
 }  // namespace gabbro::bench

@@ -102,6 +102,7 @@ Exit run_program(int argc, char** argv) {
     return AllRight;
   }
   rest_ms = options.rest_ms.value_or(rest_ms);
+  least_runs = options.runs.value_or(least_runs);
   const Kokkos::ScopeGuard kokkos;
   if (!options.targets.empty()) return run_targets(options);
   return options.history ? run_histories(options) : run_cases(options);

@@ -20,7 +20,7 @@ Flags read_flags(int argc, char** argv) {
   std::vector<option> known;
   for (const char* name :
        {"scalar", "batch", "batch-mib", "input", "rest", "layout", "path", "uplo", "op", "op-b",
-        "side", "diag", "peer", "csv", "targets", "set", "sweeps"}) {
+        "side", "diag", "peer", "csv", "targets", "set", "sweeps", "apply-sweeps", "runs"}) {
     known.push_back({name, required_argument, nullptr, 0});
   }
   for (const char* name : {"no-lapack", "history", "help"}) {
@@ -147,6 +147,12 @@ std::vector<Case> make_cases(const std::string& name, Words shapes, Flags& flags
   vary_if_taken("op-b", &Case::op_b, op_names);
   vary_if_taken("diag", &Case::diag, diag_names);
   vary_if_taken("input", &Case::input, input_names);
+  if (const auto list =
+          routine.takes("apply-sweeps") ? take(flags, "apply-sweeps") : std::nullopt) {
+    vary(cases, split(*list, ','), [](Case& request, const std::string& count) {
+      request.apply_sweeps = parse_integer("--apply-sweeps", count, 0);
+    });
+  }
   vary(cases, split(take(flags, "peer").value_or(default_peer(routine)), ','),
        [](Case& request, const std::string& peer) { request.peer = peer; });
   return cases;
@@ -178,6 +184,7 @@ Options parse_options(int argc, char** argv) {
     options.sweeps = parse_integer("--sweeps", *sweeps, 0);
   }
   if (const auto rest = take(flags, "rest")) options.rest_ms = parse_integer("--rest", *rest, 0);
+  if (const auto runs = take(flags, "runs")) options.runs = parse_integer("--runs", *runs);
   if (!flags.empty()) {
     throw std::invalid_argument("--" + flags.begin()->first + " does not go with these arguments");
   }
@@ -193,14 +200,16 @@ std::string usage() {
 
 A size or a batch is a list of numbers and ranges: FIRST:LAST doubles, FIRST:LAST:STEP adds.
 So 1024:4096x32,128 is six shapes, and a single size stands for all, but [xK] is 1 if left out.
-INPUT is a Matrix Market file, laplace2d:N, laplace3d:N or laplace3d27:N.
+INPUT is a Matrix Market file, laplace2d:N, laplace3d:N, laplace3d27:N or convdiff2d:N. With
+:shuffled after it, its unknowns are renumbered at random within windows of 1,024.
 
 These flags take lists too, and every combination is run:
   --scalar s,d,c,z          default: d
   --batch N
   --layout column,row,batch-fastest
   --path best,portable
-  --peer NAME               a CUDA peer from below, openblas, or none
+  --peer NAME               a CUDA peer from below, openblas, or none. For solve_*, none and
+                            diagonal are the same solver with no and a diagonal preconditioner
 These too, for the routines that list them below:
   --side left,right
   --uplo lower,upper
@@ -208,9 +217,11 @@ These too, for the routines that list them below:
   --op-b notrans,trans,conjtrans
   --diag nonunit,unit
   --input random,ties       ties: small integers, mostly zeros, and some members singular
+  --apply-sweeps N          Jacobi sweeps on each factor; 0, the default, lets ParIlu choose
 Others:
   --batch-mib N             in place of --batch: as many members as give A that size
   --rest MS                 how long a GPU idles before each timing (default: 60)
+  --runs N                  how many runs give a median (default: 7; 21 under a millisecond)
   --no-lapack               do not time LAPACK
   --csv FILE                save the results
   --targets FILE            run the rows of a table of targets, or those of one --set or ROUTINE

@@ -16,6 +16,7 @@ struct Options {
   bool history = false;
   int sweeps = 8;
   std::optional<int> rest_ms;
+  std::optional<int> runs;
 };
 
 /// Throws std::invalid_argument on anything that it does not understand.

@@ -3,8 +3,6 @@
 #include "residuals.hpp"
 #include "routines.hpp"
 
-#include <sparse_input.hpp>
-
 #include <gabbro/ilu.hpp>
 
 #include <iomanip>
@@ -15,21 +13,7 @@ namespace gabbro::bench {
 namespace {
 
 template <class T>
-Sparse<T> load(const std::string& input) {
-  try {
-    return example::SparseInput(input).load<T>(Exec());
-  } catch (const std::exception& error) {
-    throw Unavailable(error.what());
-  }
-}
-
-template <class T>
-oracle::Csr<Host<T>> for_oracle(const Sparse<T>& a) {
-  return {to_host(a.row_map), to_host(a.entries), to_host(a.values)};
-}
-
-template <class T>
-oracle::Factors<Host<T>> for_oracle(const ParIlu<T>& ilu) {
+oracle::Factors<Host<T>> factors_of(const ParIlu<T>& ilu) {
   return {for_oracle(ilu.lower(Exec())), for_oracle(ilu.upper(Exec()))};
 }
 
@@ -45,7 +29,7 @@ double time_gabbro(ParIlu<T>& ilu, const Sparse<T>& a, int sweeps, IluReport& re
   const Exec exec;
   return median_ms([&] {
     ilu.analyse(exec, a);
-    report = ilu.factor(exec, a, {.max_sweeps = sweeps});
+    report = ilu.factor(exec, a, {.max_sweeps = sweeps, .tolerance = 0});
   });
 }
 
@@ -54,7 +38,9 @@ void describe_phases(std::ostream& out, const Sparse<T>& a, int sweeps) {
   const Exec exec;
   std::unique_ptr<ParIlu<T>> ilu;
   const Action analyse = [&] { ilu->analyse(exec, a); };
-  const Action factor = [&] { static_cast<void>(ilu->factor(exec, a, {.max_sweeps = sweeps})); };
+  const Action factor = [&] {
+    static_cast<void>(ilu->factor(exec, a, {.max_sweeps = sweeps, .tolerance = 0}));
+  };
   const Action from_cold = [&] {
     ilu = std::make_unique<ParIlu<T>>(exec, a);
     factor();
@@ -75,15 +61,19 @@ PeerRun time_peer(const std::string& name, const Sparse<T>& a) {
   return {.ms = {}, .method = "needs every diagonal entry"};
 }
 
+/// A is read, and the factors' values are written.
+template <class T>
+double factor_floor_ms(const Case& request, const Sparse<T>& a) {
+  return floor_ms(request.scalar, bytes_of(a, 0) + static_cast<double>(a.values.size() * sizeof(T)),
+                  0);
+}
+
 template <class T>
 Result measure_parilu(const Case& request) {
   const Exec exec;
   const Sparse<T> a = load<T>(request.shape);
   Result result;
-  // A is read, and the factors' values are written.
-  const std::size_t bytes =
-      a.row_map.size() * sizeof(int) + a.entries.size() * (sizeof(int) + 2 * sizeof(T));
-  result.floor_ms = floor_ms(request.scalar, static_cast<double>(bytes), 0);
+  result.floor_ms = factor_floor_ms(request, a);
 
   ParIlu<T> ilu(exec, a);
   IluReport report = ilu.factor(exec, a, {.max_sweeps = 0});
@@ -91,7 +81,7 @@ Result measure_parilu(const Case& request) {
   const double goal = residual_goal<T>(first_residual);
   int sweeps = 0;
   while (!(report.residual <= goal) && sweeps < most_sweeps) {
-    report = ilu.factor(exec, a, {.max_sweeps = ++sweeps});
+    report = ilu.factor(exec, a, {.max_sweeps = ++sweeps, .tolerance = 0});
   }
 
   std::ostringstream note;
@@ -104,7 +94,7 @@ Result measure_parilu(const Case& request) {
     note << "; peer: " << run.method;
   }
 
-  const double residual = parallel_residuals(for_oracle(a), for_oracle(ilu)).on_pattern;
+  const double residual = parallel_residuals(for_oracle(a), factors_of(ilu)).on_pattern;
   result.error = oracle::relative(residual, first_residual);
   result.correct =
       report.status == IluStatus::Ok && report.residual <= goal && is_truthful<T>(report, residual);
@@ -112,6 +102,34 @@ Result measure_parilu(const Case& request) {
     note << std::defaultfloat << "; the goal is " << goal << " and the oracle's residual "
          << residual << ". " << report;
   }
+  result.note = note.str();
+  return result;
+}
+
+template <class T>
+Result measure_exact_ilu(const Case& request) {
+  const Exec exec;
+  const Sparse<T> a = load<T>(request.shape);
+  ParIlu<T> ilu(exec, a);
+  IluReport report;
+  const Action factor = [&] { report = ilu.factor(exec, a, {.exact = true}); };
+
+  Result result;
+  result.floor_ms = factor_floor_ms(request, a);
+  result.ms = median_ms([&] {
+    ilu.analyse(exec, a);
+    factor();
+  });
+  result.error = parallel_residuals(for_oracle(a), factors_of(ilu)).on_pattern;
+  result.correct = report.status == IluStatus::Ok && result.error < oracle::ilu_limit<T>;
+  std::ostringstream note;
+  note << std::fixed << std::setprecision(3) << "factor again " << median_ms(factor) << " ms";
+  if (request.peer != "none") {
+    const PeerRun run = time_peer(request.peer, a);
+    result.peer_ms = run.ms;
+    note << "; peer: " << run.method;
+  }
+  if (!result.correct) note << ". " << std::defaultfloat << report;
   result.note = note.str();
   return result;
 }
@@ -140,7 +158,7 @@ bool print_history(const Case& request, int last_sweep) {
   ParIlu<T> ilu(exec, a);
   const auto host_a = for_oracle(a);
   IluReport report = ilu.factor(exec, a, {.max_sweeps = 0});
-  const oracle::Residuals first = parallel_residuals(host_a, for_oracle(ilu));
+  const oracle::Residuals first = parallel_residuals(host_a, factors_of(ilu));
   std::cout << std::scientific << std::setprecision(3) << request.shape << ": " << a.rows
             << " rows, " << a.entries.size() << " nonzeros. ||A - LU|| / ||A|| starts at "
             << first.on_pattern << " on the pattern and " << first.full
@@ -151,7 +169,7 @@ bool print_history(const Case& request, int last_sweep) {
   bool truthful = true;
   for (int sweeps = 0; sweeps <= last_sweep; ++sweeps) {
     const double ms = time_gabbro(ilu, a, sweeps, report);
-    const auto factors = for_oracle(ilu);
+    const auto factors = factors_of(ilu);
     const oracle::Residuals residuals = parallel_residuals(host_a, factors);
     std::cout << std::setw(6) << sweeps << std::fixed << std::setw(12) << ms << std::scientific;
     for (const double value :
@@ -174,6 +192,10 @@ bool print_history(const Case& request, int last_sweep) {
 
 Result run_parilu(const Case& request) {
   return with_scalar(request.scalar, [&]<class T>(T) { return measure_parilu<T>(request); });
+}
+
+Result run_exact_ilu(const Case& request) {
+  return with_scalar(request.scalar, [&]<class T>(T) { return measure_exact_ilu<T>(request); });
 }
 
 bool print_parilu_history(const Case& request, int last_sweep) {

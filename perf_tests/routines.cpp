@@ -17,6 +17,7 @@ bool contains(const Range& range, const Value& value) {
 
 void require_peer(const Routine& routine, const std::string& name) {
   if (name == "none" || (name == "openblas" && !routine.sparse())) return;
+  if (name == "diagonal" && routine.name.starts_with("solve_")) return;
   if (!contains(routine.cuda_peers, name)) {
     throw Unavailable(routine.name + " has no peer called " + name);
   }
@@ -48,6 +49,17 @@ Routine orthogonal_row(const std::string& name, Orthogonal routine, const std::s
   return {name, run, shape, sizes, 1, matrix_layouts, {"cusolver-qr"}, flags};
 }
 
+Routine sparse_row(const std::string& name, const std::function<Result(const Case&)>& run,
+                   const std::vector<std::string>& peers,
+                   const std::vector<std::string>& flags = {}) {
+  return {name, run, "INPUT", "laplace3d:64", 1, {Layout::Csr}, peers, flags};
+}
+
+Routine solve_row(const std::string& name, Solver solver) {
+  const auto run = [=](const Case& request) { return run_solve(request, solver); };
+  return sparse_row(name, run, {"cusparse-ilu"}, {"apply-sweeps"});
+}
+
 }  // namespace
 
 bool Routine::takes(const std::string& flag) const { return contains(flags, flag); }
@@ -55,8 +67,6 @@ bool Routine::takes(const std::string& flag) const { return contains(flags, flag
 const std::vector<Routine>& routines() {
   using oracle::Blas;
   static const std::vector<std::string> update{"uplo", "op"};
-  static const std::vector<std::string> ilu_peers{"classic-sweep", "csrilu02-numeric",
-                                                  "csrilu02-total"};
   static const std::vector<Routine> table{
       blas_row("swap", Blas::Swap, "N"),
       blas_row("scal", Blas::Scal, "N"),
@@ -112,7 +122,13 @@ const std::vector<Routine>& routines() {
        batch_layouts,
        {"gemm+fold"},
        update},
-      {"parilu", run_parilu, "INPUT", "laplace3d:64", 1, {Layout::Csr}, ilu_peers, {}},
+      sparse_row("spmv", run_spmv, {"cusparse"}),
+      sparse_row("parilu", run_parilu, {"classic-sweep", "csrilu02-numeric", "csrilu02-total"}),
+      sparse_row("exact_ilu", run_exact_ilu, {"csrilu02-total", "csrilu02-numeric"}),
+      sparse_row("exact_apply", run_exact_apply, {"cusparse-spsv"}),
+      solve_row("solve_gmres", Solver::Gmres),
+      solve_row("solve_cg", Solver::Cg),
+      solve_row("solve_bicgstab", Solver::Bicgstab),
   };
   return table;
 }

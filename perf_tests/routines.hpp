@@ -19,7 +19,7 @@ struct Routine {
   int default_batch;                    // 1 for a routine that takes no batch
   std::vector<Layout> layouts;          // the first is the default
   std::vector<std::string> cuda_peers;  // likewise
-  std::vector<std::string> flags;  // those of side, uplo, op, op-b, diag and input that it takes
+  std::vector<std::string> flags;       // those that it takes and others do not, such as uplo
 
   [[nodiscard]] bool takes(const std::string& flag) const;
   [[nodiscard]] bool sparse() const { return layouts.front() == Layout::Csr; }
@@ -42,6 +42,10 @@ Result run_lu(const Case& request, Lu routine);
 Result run_batched_syr2k(const Case& request);
 Result run_batched_her2k(const Case& request);
 Result run_parilu(const Case& request);
+Result run_exact_ilu(const Case& request);
+Result run_exact_apply(const Case& request);
+Result run_spmv(const Case& request);
+Result run_solve(const Case& request, Solver solver);
 
 /// Prints how the factors converge, and returns whether each report agreed with the oracle.
 bool print_parilu_history(const Case& request, int last_sweep);

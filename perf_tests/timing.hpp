@@ -13,6 +13,7 @@ using peer::Action;
 
 /// Under sustained load a GPU meets its power limit, and a case would pay for the one before it.
 inline int rest_ms = 60;
+inline int least_runs = 7;
 
 inline double once_ms(const Action& call) {
   const Exec exec;
@@ -37,7 +38,7 @@ inline double median_ms(const Action& prepare, const Action& call) {
   run();
   // Short runs are the noisiest, and cost little to repeat.
   std::vector<double> times{run()};
-  const std::size_t count = times.front() < 1 ? 21 : 7;
+  const std::size_t count = times.front() < 1 ? std::max(21, least_runs) : least_runs;
   while (times.size() < count) times.push_back(run());
   std::sort(times.begin(), times.end());
   return times[count / 2];

@@ -94,4 +94,18 @@ struct Csrilu02 {
 template <class T>
 Csrilu02 csrilu02(Stream stream, const Csr<T>& a, bool use_levels, T* factors);
 
+/// cuSPARSE's solves with L and U, which are stored together. The analysis reads their values too.
+template <class T>
+struct Spsv {
+  Action forget_analysis;
+  Action analyse;
+  std::function<void(const T* b, T* x)> solve;
+};
+template <class T>
+Spsv<T> cusparse_spsv(Stream stream, const Csr<T>& factors);
+
+/// cuSPARSE's y = A x, with its preprocessing done beforehand. A needs no diagonal.
+template <class T>
+Action cusparse_spmv(Stream stream, const Csr<T>& a, const T* x, T* y);
+
 }  // namespace gabbro::bench::peer
