@@ -70,6 +70,16 @@ bench_test(syr2k 0 "batched_syr2k .* 41x7 +33 batch-fastest .* ok\n"
 bench_test(her2k 0 "batched_her2k U T .* ok\n.*,peer,ms,.*,13x13,5,column,best,upper,trans,"
            batched_her2k 13 --batch 5 --scalar ${all} --uplo upper --op trans --path best
            --csv her2k.csv)
+bench_test(herk 0 "batched_herk .* 9x20 +5 row .* ok\n.*batched_herk U C .* ok\n"
+           batched_herk 9x20 --batch 5 --scalar ${last} --layout row --uplo lower,upper
+           --op notrans,conjtrans --rest 0)
+bench_test(batched_gemm 0 "batched_gemm C BT .* 9x20x7 .* ok\n.* 2 cases are slower than their peer"
+           batched_gemm 9x20x7 --batch 33 --scalar ${last} --op notrans,conjtrans --op-b trans
+           --peer openblas)
+
+file(WRITE ${files}/data/few_sizes.csv "n,k\n40,3000\n0,5\n7,0\n13,21\n")
+bench_test(ragged 0 "ragged_syr2k T .* few +4 .* ok\n" ragged_syr2k few --scalar ${last})
+bench_test(absent_sizes 2 "no file many or data/many_sizes.csv" ragged_syr2k many)
 
 set(peers none)
 if(cuda_peers)

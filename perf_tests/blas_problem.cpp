@@ -168,13 +168,13 @@ double operations(const BlasProblem& p) {
   return (half ? 1.0 : 2.0) * p.m * p.n * p.k;
 }
 
-double entries_moved(const BlasProblem& p) {
+double entries_moved(const BlasProblem& p, bool reads_c) {
   const auto count = [](oracle::Extents x, bool triangle) {
     return triangle ? 0.5 * x.rows * (x.cols + 1.0) : 1.0 * x.rows * x.cols;
   };
   const double a = count(p.a_extents(), p.a_is_symmetric() || p.a_is_triangular());
   return (p.is(Blas::Swap) ? 2 : 1) * a + count(p.b_extents(), false) +
-         2 * count(p.c_extents(), p.c_is_symmetric());
+         (reads_c ? 2 : 1) * count(p.c_extents(), p.c_is_symmetric());
 }
 
 double blas_error(const BlasProblem& p, const BlasRun& run) {

@@ -16,7 +16,7 @@ BlasProblem make_blas_problem(const Case& request, Blas routine, bool hermitian)
 /// Multiplications and additions of scalars.
 double operations(const BlasProblem& problem);
 /// One read of each entry of the input, and one write of each of the output.
-double entries_moved(const BlasProblem& problem);
+double entries_moved(const BlasProblem& problem, bool reads_c = true);
 
 /// A call's input and output, whatever its scalar.
 struct BlasRun {

@@ -36,7 +36,7 @@ const std::string& name_of(Enum value, const std::vector<std::string>& names) {
 struct Case {
   std::string routine;
   Scalar scalar = Scalar::Double;
-  std::string shape;  // "MxNxK", "MxN", "N", or the name of a sparse matrix
+  std::string shape;  // "MxNxK", "MxN", "N", or the name of a sparse matrix or of a file of sizes
   int batch = 1;
   Layout layout = Layout::Column;
   Path path = Path::Best;
@@ -49,6 +49,7 @@ struct Case {
   int apply_sweeps = 0;
   std::string peer;
   bool time_lapack = false;
+  std::string folder;  // of the table of targets that the case is from
 
   /// A size of a dense shape. The last one given stands for those after it.
   [[nodiscard]] int size(std::size_t position) const;

@@ -19,13 +19,15 @@ Exit run_cases(const Options& options) {
   std::cout << hardware_name() << '\n';
   print_header(false);
   bool all_right = true;
+  LeastSpeedup least;
   for (const Case& request : options.cases) {
     const Result result = run(request);
     print_row(request, result, nullptr);
     csv.add(describe(request), result);
+    least.add(request, result);
     all_right = all_right && result.correct;
   }
-  std::cout << measured_rates();
+  std::cout << measured_rates() << least.sentence();
   return all_right ? AllRight : WrongResult;
 }
 

@@ -128,15 +128,6 @@ class Operand {
     };
   }
 
-  [[nodiscard]] oracle::Matrix<Host<T>> read(Index index) const {
-    const impl::Matrix<T> member = impl::describe(view_)[index];
-    oracle::Matrix<Host<T>> result;
-    result.rows = member.rows;
-    result.cols = member.cols;
-    result.values = to_host(packed(member));
-    return result;
-  }
-
  private:
   static Kokkos::View<T*, Space> packed(impl::Matrix<T> block) {
     const auto values = uninitialized<T, Space>(block.rows * block.cols);
@@ -164,12 +155,5 @@ class Operand {
   Strided<T***> view_;
   mutable RandomValues<T> random_;
 };
-
-/// Fresh input for LAPACK.
-template <class T>
-void fill(oracle::Matrix<T>& a, std::uint64_t seed) {
-  oracle::Random random(seed);
-  for (T& value : a.values) value = random.next<T>();
-}
 
 }  // namespace gabbro::bench

@@ -124,14 +124,18 @@ std::vector<Case> make_cases(const std::string& name, Words shapes, Flags& flags
                            .batch = routine.default_batch,
                            .layout = routine.layouts.front(),
                            .path = current_path(),
+                           .op = routine.default_op,
                            .peer = {},
-                           .time_lapack = !take(flags, "no-lapack")}};
+                           .time_lapack = !take(flags, "no-lapack"),
+                           .folder = {}}};
   vary_choice(cases, flags, "scalar", &Case::scalar, scalar_names);
-  vary(cases, routine.sparse() ? shapes : expand_shapes(shapes, routine.shape_meaning),
+  vary(cases, routine.takes_sizes() ? expand_shapes(shapes, routine.shape_meaning) : shapes,
        [](Case& request, const std::string& shape) { request.shape = shape; });
   if (const auto list = take(flags, "batch")) {
     vary(cases, expand_numbers("--batch", *list),
          [](Case& request, const std::string& count) { request.batch = std::stoi(count); });
+  } else if (routine.ragged()) {
+    for (Case& request : cases) request.batch = static_cast<int>(read_sizes(request).size());
   } else if (const auto mib = routine.default_batch > 1 ? take(flags, "batch-mib") : std::nullopt) {
     const int size = parse_integer("--batch-mib", *mib);
     for (Case& request : cases) request.batch = members_in(size, request, routine);
@@ -202,6 +206,7 @@ A size or a batch is a list of numbers and ranges: FIRST:LAST doubles, FIRST:LAS
 So 1024:4096x32,128 is six shapes, and a single size stands for all, but [xK] is 1 if left out.
 INPUT is a Matrix Market file, laplace2d:N, laplace3d:N, laplace3d27:N or convdiff2d:N. With
 :shuffled after it, its unknowns are renumbered at random within windows of 1,024.
+SIZES is a CSV file with the columns n and k, or the NAME of data/NAME_sizes.csv.
 
 These flags take lists too, and every combination is run:
   --scalar s,d,c,z          default: d

@@ -60,6 +60,23 @@ Routine solve_row(const std::string& name, Solver solver) {
   return sparse_row(name, run, {"cusparse-ilu"}, {"apply-sweeps"});
 }
 
+Routine product_row(const std::string& name, Blas routine, Batching batching = Batching::Uniform) {
+  const auto run = [=](const Case& request) { return run_products(request, routine, batching); };
+  if (routine == Blas::Gemm) {
+    return {name, run, "MxNxK", "8:64", 2000, batch_layouts, {"cublas"}, {"op", "op-b"}};
+  }
+  return {name,          run, "NxK", "8:64", 2000, batch_layouts, {"gemm+fold", "cublas-streams"},
+          {"uplo", "op"}};
+}
+
+Routine ragged_row(const std::string& name, Blas routine) {
+  const auto run = [=](const Case& request) {
+    return run_products(request, routine, Batching::Ragged);
+  };
+  return {name,           run,      "SIZES", "sizes.csv", 0, {Layout::Column}, {"cublas-streams"},
+          {"uplo", "op"}, Op::Trans};
+}
+
 }  // namespace
 
 bool Routine::takes(const std::string& flag) const { return contains(flags, flag); }
@@ -106,22 +123,12 @@ const std::vector<Routine>& routines() {
       orthogonal_row("gels", Orthogonal::LeastSquares, "MxNxK", "4096x128:512x1"),
       orthogonal_row("batched_geqlf", Orthogonal::Factor, "MxN", "40x10,20"),
       orthogonal_row("batched_geqrf", Orthogonal::Factor, "MxN", "40x10,20"),
-      {"batched_syr2k",
-       run_batched_syr2k,
-       "NxK",
-       "8:64",
-       2000,
-       batch_layouts,
-       {"gemm+fold"},
-       update},
-      {"batched_her2k",
-       run_batched_her2k,
-       "NxK",
-       "8:64",
-       2000,
-       batch_layouts,
-       {"gemm+fold"},
-       update},
+      product_row("batched_gemm", Blas::Gemm),
+      product_row("batched_herk", Blas::Syrk),
+      product_row("batched_syrk", Blas::Syrk),
+      product_row("batched_her2k", Blas::Syr2k),
+      product_row("batched_syr2k", Blas::Syr2k),
+      ragged_row("ragged_syr2k", Blas::Syr2k),
       sparse_row("spmv", run_spmv, {"cusparse"}),
       sparse_row("parilu", run_parilu, {"classic-sweep", "csrilu02-numeric", "csrilu02-total"}),
       sparse_row("exact_ilu", run_exact_ilu, {"csrilu02-total", "csrilu02-numeric"}),

@@ -4,6 +4,7 @@
 #include "case.hpp"
 #include "lu_problem.hpp"
 #include "orthogonal_problem.hpp"
+#include "product_problem.hpp"
 
 #include <support/blas_call.hpp>
 
@@ -16,13 +17,17 @@ struct Routine {
   std::function<Result(const Case&)> run;
   std::string shape_meaning;
   std::string default_shape;
-  int default_batch;                    // 1 for a routine that takes no batch
+  int default_batch;                    // 1 if it takes no batch, 0 if its shape gives one
   std::vector<Layout> layouts;          // the first is the default
   std::vector<std::string> cuda_peers;  // likewise
   std::vector<std::string> flags;       // those that it takes and others do not, such as uplo
+  Op default_op = Op::NoTrans;
 
   [[nodiscard]] bool takes(const std::string& flag) const;
   [[nodiscard]] bool sparse() const { return layouts.front() == Layout::Csr; }
+  [[nodiscard]] bool ragged() const { return shape_meaning == "SIZES"; }
+  /// Whether its shape is made of numbers, and not a name.
+  [[nodiscard]] bool takes_sizes() const { return !sparse() && !ragged(); }
 };
 
 const std::vector<Routine>& routines();
@@ -39,8 +44,7 @@ Result run(const Case& request);
 Result run_blas(const Case& request, oracle::Blas routine, bool hermitian);
 Result run_orthogonal(const Case& request, Orthogonal routine);
 Result run_lu(const Case& request, Lu routine);
-Result run_batched_syr2k(const Case& request);
-Result run_batched_her2k(const Case& request);
+Result run_products(const Case& request, Blas routine, Batching batching);
 Result run_parilu(const Case& request);
 Result run_exact_ilu(const Case& request);
 Result run_exact_apply(const Case& request);

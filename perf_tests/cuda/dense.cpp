@@ -4,22 +4,24 @@
 namespace gabbro::bench::peer {
 namespace {
 
-/// W = alpha A B^T, or alpha A B^H, for each member.
-template <class T>
-Action batched_product(Stream stream, const Rank2k<T>& p, T* w) {
-  const auto handle = make_cublas(stream);
-  return [=] {
-    const auto gemm = for_scalar<T>(cublasSgemmStridedBatched, cublasDgemmStridedBatched,
-                                    cublasCgemmStridedBatched, cublasZgemmStridedBatched);
-    alignas(Vendor<T>) const T alpha = p.alpha;
-    const Vendor<T> zero{};
-    const std::int64_t n = p.n;
-    check(gemm(handle.get(), CUBLAS_OP_N, p.hermitian ? CUBLAS_OP_C : CUBLAS_OP_T, p.n, p.n, p.k,
-               as_vendor(&alpha), as_vendor(p.a), p.n, n * p.k, as_vendor(p.b), p.n, n * p.k, &zero,
-               as_vendor(w), p.n, n * n, p.batch),
-          "cuBLAS's batched gemm");
-  };
-}
+using oracle::Blas;
+using oracle::BlasCall;
+
+/// A stream with a cuBLAS handle and an event of its own.
+struct Lane {
+  std::shared_ptr<CUstream_st> stream = make_handle(
+      +[](Stream* made) { return cudaStreamCreateWithFlags(made, cudaStreamNonBlocking); },
+      cudaStreamDestroy);
+  std::shared_ptr<CUevent_st> event = make_handle(
+      +[](cudaEvent_t* made) { return cudaEventCreateWithFlags(made, cudaEventDisableTiming); },
+      cudaEventDestroy);
+  std::shared_ptr<cublasContext> handle = make_cublas(stream.get());
+
+  void order(Stream first, Stream second) const {
+    check(cudaEventRecord(event.get(), first), "cudaEventRecord");
+    check(cudaStreamWaitEvent(second, event.get()), "cudaStreamWaitEvent");
+  }
+};
 
 constexpr int fold_threads = 128;
 constexpr int fold_columns = 4;  // of a tile, that its threads cover at once
@@ -88,7 +90,7 @@ __global__ void __launch_bounds__(fold_threads) fold(Fold<T> p) {
 }
 
 template <int Side, class T>
-void launch_fold(Stream stream, const Rank2k<T>& update, const T* w) {
+void launch_fold(Stream stream, const BlasCall<T>& update, int batch, const T* w) {
   using D = Device<T>;
   constexpr int groups = fold_threads / (Side * fold_columns);
   const std::int64_t across = (update.n + Side - 1) / Side;
@@ -96,11 +98,11 @@ void launch_fold(Stream stream, const Rank2k<T>& update, const T* w) {
   const Fold<D> p{update.hermitian,
                   update.n,
                   static_cast<unsigned>(tiles),
-                  static_cast<unsigned>(update.batch),
-                  static_cast<decltype(Fold<D>::beta)>(update.beta),
+                  static_cast<unsigned>(batch),
+                  std::real(update.beta),
                   reinterpret_cast<const D*>(w),
                   reinterpret_cast<D*>(update.c)};
-  const auto blocks = static_cast<unsigned>((tiles * update.batch + groups - 1) / groups);
+  const auto blocks = static_cast<unsigned>((tiles * batch + groups - 1) / groups);
   fold<D, Side><<<blocks, fold_threads, 0, stream>>>(p);
   check(cudaGetLastError(), "the fold kernel");
 }
@@ -116,8 +118,26 @@ std::string device_name() {
 }
 
 template <class T>
-Action cublas_gemm(Stream stream, int n, const T* a, const T* b, T* c) {
-  return batched_product(stream, Rank2k<T>{false, n, n, 1, T(1), 0, a, b, c}, c);
+Action cublas_batched_gemm(Stream stream, const BlasCall<T>& first, int batch) {
+  return [p = first, batch, handle = make_cublas(stream)] {
+    const auto gemm = for_scalar<T>(cublasSgemmStridedBatched, cublasDgemmStridedBatched,
+                                    cublasCgemmStridedBatched, cublasZgemmStridedBatched);
+    alignas(Vendor<T>) const T factors[] = {p.alpha, p.beta};
+    const std::int64_t m = p.m;
+    const std::int64_t n = p.n;
+    check(gemm(handle.get(), oracle::cublas_flag<T>(p.op), oracle::cublas_flag<T>(p.op_b), p.m, p.n,
+               p.k, as_vendor(&factors[0]), as_vendor(p.a), p.a_extents().rows, m * p.k,
+               as_vendor(p.b), p.b_extents().rows, n * p.k, as_vendor(&factors[1]), as_vendor(p.c),
+               p.m, m * n, batch),
+          "cuBLAS's batched gemm");
+  };
+}
+
+template <class T>
+Action cublas_gemm(Stream stream, int n, T* a, const T* b, T* c) {
+  const oracle::BlasProblem square{
+      .routine = Blas::Gemm, .m = n, .n = n, .k = n, .op_b = Op::Trans};
+  return cublas_batched_gemm<T>(stream, {square, T(1), T(0), a, b, c}, 1);
 }
 
 template <class T>
@@ -127,22 +147,44 @@ Action cublas(Stream stream, const oracle::BlasCall<T>& call, oracle::Reduced* r
 }
 
 template <class T>
-Action gemm_and_fold(Stream stream, const Rank2k<T>& update) {
-  const auto w = allocate<T>(static_cast<std::size_t>(update.batch) * update.n * update.n);
-  const Action product = batched_product(stream, update, w.get());
-  const auto launch = update.n <= 8    ? launch_fold<8, T>
-                      : update.n <= 16 ? launch_fold<16, T>
-                                       : launch_fold<32, T>;
+Action cublas_streams(Stream stream, const std::vector<BlasCall<T>>& calls) {
+  return [stream, calls, lanes = std::vector<Lane>(8)] {
+    for (const Lane& lane : lanes) lane.order(stream, lane.stream.get());
+    for (std::size_t i = 0; i < calls.size(); ++i) {
+      oracle::cublas(lanes[i % lanes.size()].handle.get(), calls[i]);
+    }
+    for (const Lane& lane : lanes) lane.order(lane.stream.get(), stream);
+  };
+}
+
+template <class T>
+Action gemm_and_fold(Stream stream, const BlasCall<T>& first, int batch) {
+  const auto w = allocate<T>(static_cast<std::size_t>(batch) * first.n * first.n);
+  BlasCall<T> gemm = first;
+  gemm.routine = Blas::Gemm;
+  gemm.op_b = first.hermitian ? Op::ConjTrans : Op::Trans;
+  gemm.beta = 0;
+  gemm.c = w.get();
+  if (first.is(Blas::Syrk)) {
+    gemm.alpha /= 2;
+    gemm.b = first.a;
+  }
+  const Action product = cublas_batched_gemm(stream, gemm, batch);
+  const auto launch = first.n <= 8    ? launch_fold<8, T>
+                      : first.n <= 16 ? launch_fold<16, T>
+                                      : launch_fold<32, T>;
   return [=] {
     product();
-    launch(stream, update, w.get());
+    launch(stream, first, batch, w.get());
   };
 }
 
 #define GABBRO_INSTANTIATE(T)                                                   \
-  template Action cublas_gemm(Stream, int, const T*, const T*, T*);             \
+  template Action cublas_gemm(Stream, int, T*, const T*, T*);                   \
   template Action cublas(Stream, const oracle::BlasCall<T>&, oracle::Reduced*); \
-  template Action gemm_and_fold(Stream, const Rank2k<T>&);
+  template Action cublas_batched_gemm(Stream, const BlasCall<T>&, int);         \
+  template Action cublas_streams(Stream, const std::vector<BlasCall<T>>&);      \
+  template Action gemm_and_fold(Stream, const BlasCall<T>&, int);
 GABBRO_FOR_EACH_PEER_SCALAR(GABBRO_INSTANTIATE)
 
 }  // namespace gabbro::bench::peer

@@ -13,6 +13,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <vector>
 
 struct CUstream_st;
 
@@ -28,7 +29,7 @@ std::string device_name();
 
 /// cuBLAS's C = A B^T on n x n matrices.
 template <class T>
-Action cublas_gemm(Stream stream, int n, const T* a, const T* b, T* c);
+Action cublas_gemm(Stream stream, int n, T* a, const T* b, T* c);
 
 /// Any routine of cuBLAS. A reduction waits, and leaves its value in `reduced`.
 template <class T>
@@ -42,23 +43,20 @@ Action vendor_lu(Stream stream, const LuCall<T>& call);
 template <class T>
 Action vendor_qr(Stream stream, const OrthogonalCall<T>& call);
 
-/// syr2k or her2k of the lower triangles of packed column-major members, A and B being n x k.
-template <class T>
-struct Rank2k {
-  bool hermitian;
-  int n;
-  int k;
-  int batch;
-  T alpha;
-  double beta;
-  const T* a;
-  const T* b;
-  T* c;
-};
+// In the next two, `first` is the call on the first of `batch` members that follow one another.
 
-/// One batched gemm W = alpha A B^T, then a kernel for C = W + W^T + beta C.
+/// cuBLAS's strided batched gemm.
 template <class T>
-Action gemm_and_fold(Stream stream, const Rank2k<T>& update);
+Action cublas_batched_gemm(Stream stream, const oracle::BlasCall<T>& first, int batch);
+
+/// One batched gemm W = alpha A B^T, then a kernel for C = W + W^T + beta C. A rank-k update has
+/// W = alpha A A^T / 2. Takes only lower triangles and no transpose.
+template <class T>
+Action gemm_and_fold(Stream stream, const oracle::BlasCall<T>& first, int batch);
+
+/// A call of cuBLAS for each member, in turn on eight streams that fork from and join `stream`.
+template <class T>
+Action cublas_streams(Stream stream, const std::vector<oracle::BlasCall<T>>& calls);
 
 /// A square matrix whose rows are sorted, free of duplicates and hold their diagonal entries.
 template <class T>
