@@ -76,6 +76,8 @@ bench_test(herk 0 "batched_herk .* 9x20 +5 row .* ok\n.*batched_herk U C .* ok\n
 bench_test(batched_gemm 0 "batched_gemm C BT .* 9x20x7 .* ok\n.* 2 cases are slower than their peer"
            batched_gemm 9x20x7 --batch 33 --scalar ${last} --op notrans,conjtrans --op-b trans
            --peer openblas)
+bench_test(team_gemm 0 "team_gemm .* 20x9x7 +33 row .* ok\n"
+           team_gemm 20x9x7 --batch 33 --scalar ${last} --layout row)
 
 file(WRITE ${files}/data/few_sizes.csv "n,k\n40,3000\n0,5\n7,0\n13,21\n")
 bench_test(ragged 0 "ragged_syr2k T .* few +4 .* ok\n" ragged_syr2k few --scalar ${last})

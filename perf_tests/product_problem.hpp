@@ -7,7 +7,7 @@
 namespace gabbro::bench {
 
 /// Who runs over the members.
-enum class Batching { Uniform, Ragged };
+enum class Batching { Uniform, Ragged, Teams };
 
 struct ProductProblem {
   Batching batching;

@@ -1,4 +1,4 @@
-// Batches of products and rank-k updates, uniform and ragged.
+// Batches of products and rank-k updates, uniform and ragged, and inside a user's kernel.
 #include "hardware.hpp"
 #include "operand.hpp"
 #include "product_problem.hpp"
@@ -6,6 +6,7 @@
 #include "timing.hpp"
 
 #include <gabbro/batched.hpp>
+#include <gabbro/team.hpp>
 
 namespace gabbro::bench {
 namespace {
@@ -66,6 +67,35 @@ class ProductOperand {
   std::optional<Operand<T, Space>> values_;
 };
 
+/// A kernel as a user would write it, on global memory.
+template <class T>
+struct MultiplyInTeams {
+  using Batch = typename Operand<T>::template Strided<T***>;
+
+  Op op_a;
+  Op op_b;
+  T alpha;
+  Batch a;
+  Batch b;
+  T beta;
+  Batch c;
+
+  KOKKOS_FUNCTION void operator()(const Kokkos::TeamPolicy<Exec>::member_type& member) const {
+    const auto own = [&](const Batch& all) {
+      return Kokkos::subview(all, member.league_rank(), Kokkos::ALL, Kokkos::ALL);
+    };
+    team::gemm(member, op_a, op_b, alpha, own(a), own(b), beta, own(c));
+  }
+
+  void launch() const {
+    const int warps =
+        static_cast<int>(std::min<std::size_t>((c.extent(1) * c.extent(2) + 511) / 512, 8));
+    Kokkos::parallel_for(
+        "gabbro-bench::team_gemm",
+        impl::team_policy<impl::RegistersFor<256>>(Exec(), c.extent_int(0), {warps, 32}), *this);
+  }
+};
+
 template <class T, class Space = Exec>
 class ProductOperands {
  public:
@@ -76,6 +106,11 @@ class ProductOperands {
         c_(p_, &BlasProblem::c_extents, layout) {}
 
   double time_gabbro() {
+    if (p_.batching == Batching::Teams) {
+      const MultiplyInTeams<T> kernel{p_[0].op,  p_[0].op_b, T(alpha_), a_.view(),
+                                      b_.view(), T(beta_),   c_.view()};
+      return time([&] { kernel.launch(); });
+    }
     return time(p_.ragged() ? action(a_.ragged(), b_.ragged(), c_.ragged())
                             : action(a_.view(), b_.view(), c_.view()));
   }

@@ -128,6 +128,7 @@ const std::vector<Routine>& routines() {
       product_row("batched_syrk", Blas::Syrk),
       product_row("batched_her2k", Blas::Syr2k),
       product_row("batched_syr2k", Blas::Syr2k),
+      product_row("team_gemm", Blas::Gemm, Batching::Teams),
       ragged_row("ragged_syr2k", Blas::Syr2k),
       sparse_row("spmv", run_spmv, {"cusparse"}),
       sparse_row("parilu", run_parilu, {"classic-sweep", "csrilu02-numeric", "csrilu02-total"}),

@@ -1,25 +1,19 @@
 // LU inside a kernel: by teams of many shapes, in global and in scratch memory, and by one thread.
 #include <gabbro/team.hpp>
-#include <support/device_data.hpp>
 #include <support/lu_cases.hpp>
+#include <support/teams.hpp>
 
 namespace gabbro::test {
 
 enum class LuCall { Getrf, Getrs, Gesv };
 
-struct LuCrew {
-  int threads;
-  int lanes;
-  bool in_scratch = false;
+struct LuCrew : TeamSetting {
   bool serial = false;
 };
 
 /// Makes one call for each member.
 template <class T>
 struct TeamLuKernel {
-  using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
-  using Scratch = Kokkos::View<T**, typename Exec::scratch_memory_space, Kokkos::MemoryUnmanaged>;
-
   LuCrew crew;
   LuCall what;
   Op op;
@@ -29,7 +23,7 @@ struct TeamLuKernel {
   StridedView<int***> info;  // what each lane of each thread was told
 
   template <class A, class Pivots, class B>
-  KOKKOS_FUNCTION int call(const Member& team, const A& lu, const Pivots& rows,
+  KOKKOS_FUNCTION int call(const TeamMember& team, const A& lu, const Pivots& rows,
                            const B& sides) const {
     if (what == LuCall::Getrf) return team::getrf(team, lu, rows);
     if (what == LuCall::Gesv) return team::gesv(team, lu, rows, sides);
@@ -45,34 +39,24 @@ struct TeamLuKernel {
     return 0;
   }
 
-  template <class From, class To>
-  KOKKOS_FUNCTION static void copy(const Member& team, const From& from, const To& to) {
-    const int rows = to.extent_int(0);
-    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, rows * to.extent_int(1)),
-                         [&](int i) { to(i % rows, i / rows) = from(i % rows, i / rows); });
-  }
-
-  [[nodiscard]] KOKKOS_FUNCTION int run(const Member& team) const {
-    const auto own_a = Kokkos::subview(a, team.league_rank(), Kokkos::ALL, Kokkos::ALL);
+  [[nodiscard]] KOKKOS_FUNCTION int run(const TeamMember& team) const {
+    const auto own_a = member_of(team, a);
     const auto own_pivots = Kokkos::subview(pivots, team.league_rank(), Kokkos::ALL, 0);
-    const auto own_b = Kokkos::subview(b, team.league_rank(), Kokkos::ALL, Kokkos::ALL);
+    const auto own_b = member_of(team, b);
     if (crew.serial) return call_alone(own_a, own_pivots, own_b);
     if (!crew.in_scratch && b.extent(2) == 1) {
       return call(team, own_a, own_pivots, Kokkos::subview(own_b, Kokkos::ALL, 0));
     }
     if (!crew.in_scratch) return call(team, own_a, own_pivots, own_b);
-    const Scratch near_a(team.team_scratch(0), a.extent(1), a.extent(2));
-    const Scratch near_b(team.team_scratch(0), b.extent(1), b.extent(2));
-    copy(team, own_a, near_a);
-    copy(team, own_b, near_b);
-    team.team_barrier();
+    const auto near_a = staged(team, own_a);
+    const auto near_b = staged(team, own_b);
     const int result = call(team, near_a, own_pivots, near_b);
-    copy(team, near_a, own_a);  // after the call's own barrier
-    copy(team, near_b, own_b);
+    copy_in_team(team, near_a, own_a);  // after the call's own barrier
+    copy_in_team(team, near_b, own_b);
     return result;
   }
 
-  KOKKOS_FUNCTION void operator()(const Member& team) const {
+  KOKKOS_FUNCTION void operator()(const TeamMember& team) const {
     const int result = run(team);
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, crew.lanes), [&](int lane) {
       info(team.league_rank(), team.team_rank(), lane) = result;
@@ -84,17 +68,10 @@ struct TeamLuKernel {
 template <class T>
 std::vector<int> call_lu_in_kernel(LuCrew crew, LuCall what, Op op, const DeviceBatch<T>& a,
                                    const DeviceBatch<int>& pivots, const DeviceBatch<T>& b) {
-  using Scratch = typename TeamLuKernel<T>::Scratch;
   const int count = a.view().extent_int(0);
   const DeviceBatch<int> info(HostBatch<int>::filled(count, crew.threads, crew.lanes, -1));
   const TeamLuKernel<T> kernel{crew, what, op, a.view(), pivots.view(), b.view(), info.view()};
-  Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<256, 1>> policy(count, crew.threads, crew.lanes);
-  if (crew.in_scratch) {
-    policy.set_scratch_size(
-        0, Kokkos::PerTeam(Scratch::shmem_size(kernel.a.extent(1), kernel.a.extent(2)) +
-                           Scratch::shmem_size(kernel.b.extent(1), kernel.b.extent(2))));
-  }
-  Kokkos::parallel_for("test", policy, kernel);
+  launch_teams(crew, kernel, kernel.a, kernel.b);
 
   const HostBatch<int> told = info.read();
   std::vector<int> infos(count);
@@ -108,17 +85,9 @@ std::vector<int> call_lu_in_kernel(LuCrew crew, LuCall what, Op op, const Device
 namespace {
 
 void for_each_lu_crew(const std::function<void(LuCrew)>& body) {
-  using Shapes = std::vector<std::pair<int, int>>;
-  const Shapes shapes = on_gpu ? Shapes{{1, 1}, {1, 32}, {3, 4}, {5, 32}, {37, 1}, {32, 8}}
-                               : Shapes{{1, 1}, {1, 8}, {std::min(2, Exec().concurrency()), 4}};
-  for (const auto& [threads, lanes] : shapes) {
-    for (const bool in_scratch : {false, true}) {
-      SCOPED_TRACE(text(threads, " threads of ", lanes, " lanes", in_scratch ? ", scratch" : ""));
-      body({threads, lanes, in_scratch});
-    }
-  }
+  for_each_team_setting([&](TeamSetting setting) { body({setting}); });
   SCOPED_TRACE("serial");
-  body({.threads = 1, .lanes = 1, .serial = true});
+  body({{}, true});
 }
 
 /// One member of each kind of hard input, and right-hand sides for them.
@@ -237,8 +206,8 @@ TEST(TeamLuDeathTest, AWrongShapeAborts) {
   const DeviceBatch<T> tall(HostBatch<T>::random(1, 4, 3, 1));
   const DeviceBatch<int> three(HostBatch<int>::filled(1, 3, 1, 0));
   const DeviceBatch<int> four(HostBatch<int>::filled(1, 4, 1, 0));
-  const LuCrew one{1, 1};
-  const LuCrew alone{.threads = 1, .lanes = 1, .serial = true};
+  const LuCrew one{};
+  const LuCrew alone{{}, true};
   EXPECT_DEATH(call_lu_in_kernel(one, LuCall::Getrf, {}, tall, four, square),
                "team::getrf: pivots needs");
   EXPECT_DEATH(call_lu_in_kernel(one, LuCall::Gesv, {}, tall, three, square),

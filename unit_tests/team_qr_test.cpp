@@ -1,21 +1,13 @@
 // QR and QL inside a kernel, by teams of many shapes, on Views in global and in scratch memory.
 #include <gabbro/team.hpp>
 #include <support/batched_qr_checks.hpp>
+#include <support/teams.hpp>
 
 namespace gabbro::test {
-
-struct TeamSetting {
-  int threads;
-  int lanes;
-  bool in_scratch;
-};
 
 /// Factors each member of `a` or, if it `multiplies`, applies their Q to `c`.
 template <class T>
 struct TeamQrKernel {
-  using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
-  using Scratch = Kokkos::View<T**, typename Exec::scratch_memory_space, Kokkos::MemoryUnmanaged>;
-
   bool in_scratch;
   bool ql;
   bool multiplies;
@@ -26,7 +18,7 @@ struct TeamQrKernel {
   StridedView<T***> c;
 
   template <class A, class Tau, class C>
-  KOKKOS_FUNCTION void call(const Member& team, const A& factors, const Tau& taus,
+  KOKKOS_FUNCTION void call(const TeamMember& team, const A& factors, const Tau& taus,
                             const C& product) const {
     if (multiplies) {
       ql ? team::unmql(team, side, op, factors, taus, product)
@@ -36,30 +28,20 @@ struct TeamQrKernel {
     }
   }
 
-  template <class From, class To>
-  KOKKOS_FUNCTION static void copy(const Member& team, const From& from, const To& to) {
-    const int rows = to.extent_int(0);
-    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, rows * to.extent_int(1)),
-                         [&](int i) { to(i % rows, i / rows) = from(i % rows, i / rows); });
-  }
-
-  KOKKOS_FUNCTION void operator()(const Member& team) const {
-    const auto own_a = Kokkos::subview(a, team.league_rank(), Kokkos::ALL, Kokkos::ALL);
+  KOKKOS_FUNCTION void operator()(const TeamMember& team) const {
+    const auto own_a = member_of(team, a);
     const auto own_tau = Kokkos::subview(tau, team.league_rank(), Kokkos::ALL, 0);
-    const auto own_c = Kokkos::subview(c, team.league_rank(), Kokkos::ALL, Kokkos::ALL);
+    const auto own_c = member_of(team, c);
     if (!in_scratch) {
       if (c.extent(2) == 1 && side == Side::Left) {
         return call(team, own_a, own_tau, Kokkos::subview(own_c, Kokkos::ALL, 0));
       }
       return call(team, own_a, own_tau, own_c);
     }
-    const Scratch near_a(team.team_scratch(0), a.extent(1), a.extent(2));
-    const Scratch near_c(team.team_scratch(0), c.extent(1), c.extent(2));
-    copy(team, own_a, near_a);
-    copy(team, own_c, near_c);
-    team.team_barrier();
+    const auto near_a = staged(team, own_a);
+    const auto near_c = staged(team, own_c);
     call(team, near_a, own_tau, near_c);
-    multiplies ? copy(team, near_c, own_c) : copy(team, near_a, own_a);  // after the call's barrier
+    copy_in_team(team, multiplies ? near_c : near_a, multiplies ? own_c : own_a);
   }
 };
 
@@ -69,15 +51,7 @@ struct TeamQr {
   TeamSetting setting;
 
   void launch(const TeamQrKernel<T>& kernel) const {
-    using Scratch = typename TeamQrKernel<T>::Scratch;
-    Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<256, 1>> policy(kernel.a.extent_int(0),
-                                                                  setting.threads, setting.lanes);
-    if (setting.in_scratch) {
-      policy.set_scratch_size(
-          0, Kokkos::PerTeam(Scratch::shmem_size(kernel.a.extent(1), kernel.a.extent(2)) +
-                             Scratch::shmem_size(kernel.c.extent(1), kernel.c.extent(2))));
-    }
-    Kokkos::parallel_for("test", policy, kernel);
+    launch_teams(setting, kernel, kernel.a, kernel.c);
   }
   void factor(Factorization kind, const View& a, const View& tau) const {
     launch({setting.in_scratch, kind == Factorization::QL, false, {}, {}, a, tau, a});
@@ -90,24 +64,12 @@ struct TeamQr {
 
 namespace {
 
-template <class T>
-void for_each_team_setting(const std::function<void(const TeamQr<T>&)>& body) {
-  using Shapes = std::vector<std::pair<int, int>>;
-  const Shapes shapes = on_gpu ? Shapes{{1, 1}, {1, 32}, {3, 4}, {5, 32}, {37, 1}, {32, 8}}
-                               : Shapes{{1, 1}, {1, 8}, {std::min(2, Exec().concurrency()), 4}};
-  for (const auto& [threads, lanes] : shapes) {
-    for (const bool in_scratch : {false, true}) {
-      SCOPED_TRACE(text(threads, " threads of ", lanes, " lanes", in_scratch ? ", scratch" : ""));
-      body({{threads, lanes, in_scratch}});
-    }
-  }
-}
-
 GABBRO_SCALAR_SUITE(TeamOrthogonal);
 
 template <class T>
 void expect_teams_to_factor_and_multiply(Index m, Index n, Layout layout) {
-  for_each_team_setting<T>([&](const TeamQr<T>& teams) {
+  for_each_team_setting([&](TeamSetting setting) {
+    const TeamQr<T> teams{setting};
     for (const Factorization kind : factorizations) {
       const Index k = std::min(m, n);
       expect_to_factor_members<T>(kind, random_members<T>(3, m, n), layout, teams);
@@ -135,7 +97,8 @@ TYPED_TEST(TeamOrthogonal, BadlyScaledInput) {
   for (const auto& named : oracle::badly_scaled_matrices<Host<TypeParam>>(40, 9)) {
     members.push_back(named.matrix);
   }
-  for_each_team_setting<TypeParam>([&](const TeamQr<TypeParam>& teams) {
+  for_each_team_setting([&](TeamSetting setting) {
+    const TeamQr<TypeParam> teams{setting};
     expect_to_factor_members<TypeParam>(Factorization::QL, members, Layout::Column, teams);
   });
 }

@@ -28,7 +28,7 @@ struct Operand {
   [[nodiscard]] KOKKOS_FUNCTION Operand conjugated_if(bool wanted) const {
     return {batch, conjugated != wanted, symmetry};
   }
-  [[nodiscard]] Operand transposed() const {
+  [[nodiscard]] KOKKOS_FUNCTION Operand transposed() const {
     return symmetric() ? conjugated_if(hermitian()) : Operand{batch.transposed(), conjugated};
   }
   [[nodiscard]] Operand members(Index first, Index count) const {
@@ -45,12 +45,12 @@ struct Operand {
 
 /// op(A), for each member.
 template <class T>
-Operand<T> operand(Op op, Batch<const T> a) {
+KOKKOS_FUNCTION Operand<T> operand(Op op, Batch<const T> a) {
   return {op == Op::NoTrans ? a : a.transposed(), op == Op::ConjTrans};
 }
 
 template <class T>
-Operand<T> operand(Op op, Matrix<const T> a) {
+KOKKOS_FUNCTION Operand<T> operand(Op op, Matrix<const T> a) {
   return operand(op, batch_of_one(a));
 }
 
@@ -75,7 +75,8 @@ struct Term {
 
 /// The W of syrk and syr2k, op(A) op(B)^T, or of herk and her2k, op(A) op(B)^H.
 template <class T>
-Term<T> rank_k_term(Symmetry symmetry, Op op, T alpha, Batch<const T> a, Batch<const T> b) {
+KOKKOS_FUNCTION Term<T> rank_k_term(Symmetry symmetry, Op op, T alpha, Batch<const T> a,
+                                    Batch<const T> b) {
   return {alpha, operand(op, a), operand(op, b).conjugated_if(symmetry == Symmetry::Hermitian)};
 }
 

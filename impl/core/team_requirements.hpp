@@ -1,7 +1,18 @@
 // What a routine that runs inside a kernel asks of its arguments, beyond requirements.hpp.
 #pragma once
 
+#include <gabbro/flags.hpp>
 #include <gabbro/impl/core/requirements.hpp>
+
+namespace gabbro::impl {
+
+/// `coefficient` also takes what only the host can compute with, such as a std::complex.
+template <class T, class Number>
+KOKKOS_FUNCTION T coefficient_in_kernel(Number x) {
+  return static_cast<std::conditional_t<HasTwoParts<Number>, T, Real<T>>>(x);
+}
+
+}  // namespace gabbro::impl
 
 /// Such a routine is compiled with its caller, so the library need not be built for its scalar.
 #define GABBRO_REQUIRE_SCALAR(routine)                               \
@@ -12,3 +23,23 @@
 
 #define GABBRO_ABORT_UNLESS(routine, condition, cause) \
   if (const bool holds = (condition); !holds) Kokkos::abort("gabbro::" routine ": " cause)
+
+#define GABBRO_ABORT_UNLESS_EITHER(routine, flag, Flag, first, second)      \
+  GABBRO_ABORT_UNLESS(routine, flag == Flag::first || flag == Flag::second, \
+                      #flag " must be " #first " or " #second)
+
+#define GABBRO_ABORT_UNLESS_OP(routine, op)                                                 \
+  GABBRO_ABORT_UNLESS(routine, op == Op::NoTrans || op == Op::Trans || op == Op::ConjTrans, \
+                      #op " must be NoTrans, Trans or ConjTrans")
+
+/// For a routine whose complex form has only the transpose `taken`.
+#define GABBRO_ABORT_UNLESS_TRANSPOSE(routine, op, taken, refused)               \
+  GABBRO_ABORT_UNLESS(routine,                                                   \
+                      op == Op::NoTrans || op == Op::taken ||                    \
+                          (op == Op::refused && !::gabbro::impl::is_complex<T>), \
+                      #op " must be NoTrans or " #taken ", or " #refused " for real scalars")
+
+#define GABBRO_ABORT_UNLESS_DISTINCT(routine, output, input)                                    \
+  GABBRO_ABORT_UNLESS(routine,                                                                  \
+                      output.size() == 0 || input.size() == 0 || output.data() != input.data(), \
+                      "the output " #output " is the same View as the input " #input)

@@ -223,6 +223,16 @@ inline constexpr TileShape qr_tiles_16[] = {{10, 3, 256}, {8, 4, 256}, {6, 4, 38
 /// A warp takes fewer members if they would need more shared memory than this.
 inline constexpr int qr_warp_bytes = 20 << 10;
 
+// ---- BLAS inside a kernel ----
+
+/// A worker's tile of a product has this side. Complex scalars take the smaller, which has as many
+/// operations for each byte loaded, and on a GPU so does a C that would not give a warp the larger.
+inline constexpr int crew_tile = 4;
+inline constexpr int crew_small_tile = 2;
+inline constexpr int crew_least_tiles = 32;
+/// Rows that a triangular solve finishes before it updates the rest.
+inline constexpr int crew_solve_block = 4;
+
 // ---- Batched LU ----
 
 /// Columns that a team or a thread eliminates before it updates the rest, and the same where a

@@ -2,9 +2,9 @@
 // which spares most of the loads and stores that single columns would take.
 #pragma once
 
+#include <gabbro/impl/blas/crew_solve.hpp>
 #include <gabbro/impl/core/crew.hpp>
 #include <gabbro/impl/core/tuning.hpp>
-#include <gabbro/impl/lu/crew_blocks.hpp>
 #include <gabbro/impl/lu/pivot.hpp>
 
 namespace gabbro::impl {
@@ -83,24 +83,6 @@ KOKKOS_FORCEINLINE_FUNCTION int crew_factor_lu(const Crew& crew, const Matrix<T>
   return info;
 }
 
-/// x = L^-1 x, for the lower triangle of a square matrix. Ends with a barrier.
-template <int Block, class Crew, class T>
-KOKKOS_FORCEINLINE_FUNCTION void crew_substitute(const Crew& crew, const Matrix<const T>& l,
-                                                 Diag diag, const Matrix<T>& x) {
-  const auto order = static_cast<int>(l.rows);
-  for (int first = 0; first < order; first += Block) {
-    const int width = smaller(order - first, Block);
-    const int end = first + width;
-    const Matrix<T> solved = x.row_range(first, width);
-    solve_in_registers<Block>(crew, l.block(first, first, width, width), diag, solved);
-    crew.barrier();
-    if (end == order) break;
-    subtract_in_tiles<Block, 2, 1>(crew, l.from(end, first), solved.as_const(), x.from(end, 0),
-                                   x.column_major());
-    crew.barrier();
-  }
-}
-
 /// Applies the swaps to each column of b, the last first if `backwards`. Ends with a barrier.
 template <class Crew, class T>
 KOKKOS_FORCEINLINE_FUNCTION void crew_swap_rows(const Crew& crew, const Vector<const int>& pivots,
@@ -112,14 +94,6 @@ KOKKOS_FORCEINLINE_FUNCTION void crew_swap_rows(const Crew& crew, const Vector<c
       const int pivot = pivots[i];
       if (pivot >= 0 && pivot < order) swap_entries(b(i, j), b(pivot, j));
     }
-  });
-  crew.barrier();
-}
-
-template <class Crew, class T>
-KOKKOS_FORCEINLINE_FUNCTION void crew_conjugate(const Crew& crew, const Matrix<T>& b) {
-  crew.each(0, static_cast<int>(b.rows), [&](int i) {
-    for (Index j = 0; j < b.cols; ++j) b(i, j) = conjugate(b(i, j));
   });
   crew.barrier();
 }

@@ -6,5 +6,6 @@
 // with a barrier. A wrong shape or flag is a Kokkos::abort.
 #pragma once
 
+#include <gabbro/team_blas.hpp>
 #include <gabbro/team_lu.hpp>
 #include <gabbro/team_orthogonal.hpp>

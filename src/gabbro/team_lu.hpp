@@ -17,17 +17,15 @@
   GABBRO_REQUIRE_OUTPUT_EITHER(routine, B, 1, 2);                                            \
   GABBRO_ABORT_UNLESS(routine, (A).extent(0) == (A).extent(1), #A " must be square");        \
   GABBRO_ABORT_UNLESS(routine, B.extent(0) == (A).extent(0), "B needs as many rows as " #A); \
-  GABBRO_ABORT_UNLESS(routine, B.size() == 0 || B.data() != (A).data(),                      \
-                      "the output B is the same View as the input " #A)
+  GABBRO_ABORT_UNLESS_DISTINCT(routine, B, A)
 
-#define GABBRO_CREW_SOLVE_CHECKS(routine)                                                   \
-  using T = impl::ScalarOf<BView>;                                                          \
-  GABBRO_REQUIRE_SCALAR(routine);                                                           \
-  GABBRO_REQUIRE_INPUT(routine, LU, 2);                                                     \
-  GABBRO_REQUIRE_INPUT_OF(routine, pivots, 1, int, "int");                                  \
-  GABBRO_CREW_SYSTEM_CHECKS(routine, LU);                                                   \
-  GABBRO_ABORT_UNLESS(routine, op == Op::NoTrans || op == Op::Trans || op == Op::ConjTrans, \
-                      "op must be NoTrans, Trans or ConjTrans");                            \
+#define GABBRO_CREW_SOLVE_CHECKS(routine)                  \
+  using T = impl::ScalarOf<BView>;                         \
+  GABBRO_REQUIRE_SCALAR(routine);                          \
+  GABBRO_REQUIRE_INPUT(routine, LU, 2);                    \
+  GABBRO_REQUIRE_INPUT_OF(routine, pivots, 1, int, "int"); \
+  GABBRO_CREW_SYSTEM_CHECKS(routine, LU);                  \
+  GABBRO_ABORT_UNLESS_OP(routine, op);                     \
   GABBRO_ABORT_UNLESS(routine, pivots.extent(0) == LU.extent(0), "pivots needs n entries")
 
 namespace gabbro::team {

@@ -21,12 +21,8 @@
   GABBRO_REQUIRE_INPUT(routine, A, 2);                                                       \
   GABBRO_REQUIRE_INPUT(routine, tau, 1);                                                     \
   GABBRO_REQUIRE_OUTPUT_EITHER(routine, C, 1, 2);                                            \
-  GABBRO_ABORT_UNLESS(routine, side == Side::Left || side == Side::Right,                    \
-                      "side must be Left or Right");                                         \
-  GABBRO_ABORT_UNLESS(                                                                       \
-      routine,                                                                               \
-      op == Op::NoTrans || op == Op::ConjTrans || (op == Op::Trans && !impl::is_complex<T>), \
-      "op must be NoTrans or ConjTrans, or Trans for real scalars");                         \
+  GABBRO_ABORT_UNLESS_EITHER(routine, side, Side, Left, Right);                              \
+  GABBRO_ABORT_UNLESS_TRANSPOSE(routine, op, ConjTrans, Trans);                              \
   GABBRO_ABORT_UNLESS(routine, tau.extent(0) <= impl::smaller(A.extent(0), A.extent(1)),     \
                       "tau has more entries than A has rows or columns");                    \
   GABBRO_ABORT_UNLESS(routine,                                                               \

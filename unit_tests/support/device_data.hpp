@@ -102,6 +102,10 @@ class DeviceMatrix {
   [[nodiscard]] StridedView<T**> view() const {
     return StridedView<T**>(static_cast<T*>(storage_.origin()), storage_.layout(1, 2));
   }
+  /// As the only member of a batch.
+  [[nodiscard]] StridedView<T***> batch() const {
+    return StridedView<T***>(static_cast<T*>(storage_.origin()), storage_.layout(0, 2));
+  }
   void write(const HostMatrix<T>& a) const { storage_.write(a.values.data()); }
   [[nodiscard]] HostMatrix<T> read() const {
     HostMatrix<T> a(storage_.extent(1), storage_.extent(2));

@@ -1,0 +1,126 @@
+// Products and triangular solves by one team, with the flags of blas.hpp. team.hpp has the rules of
+// these calls. alpha and beta are real numbers or, for complex Views, also Kokkos::complex.
+#pragma once
+
+#include <gabbro/flags.hpp>
+#include <gabbro/impl/blas/crew_product.hpp>
+#include <gabbro/impl/blas/crew_solve.hpp>
+#include <gabbro/impl/core/team_requirements.hpp>
+
+#define GABBRO_TEAM_PRODUCT_CHECKS(routine)    \
+  using Exec = typename Team::execution_space; \
+  using T = impl::ScalarOf<CView>;             \
+  GABBRO_REQUIRE_SCALAR(routine);              \
+  GABBRO_REQUIRE_COEFFICIENT(routine, alpha);  \
+  GABBRO_REQUIRE_INPUT(routine, A, 2);         \
+  GABBRO_REQUIRE_INPUT(routine, B, 2);         \
+  GABBRO_REQUIRE_COEFFICIENT(routine, beta);   \
+  GABBRO_REQUIRE_OUTPUT(routine, C, 2);        \
+  GABBRO_ABORT_UNLESS_DISTINCT(routine, C, A); \
+  GABBRO_ABORT_UNLESS_DISTINCT(routine, C, B)
+
+#define GABBRO_TEAM_RANK_2K_CHECKS(routine, taken, refused)                                      \
+  GABBRO_TEAM_PRODUCT_CHECKS(routine);                                                           \
+  GABBRO_ABORT_UNLESS_EITHER(routine, uplo, Uplo, Lower, Upper);                                 \
+  GABBRO_ABORT_UNLESS_TRANSPOSE(routine, op, taken, refused);                                    \
+  GABBRO_ABORT_UNLESS(routine, B.extent(0) == A.extent(0) && B.extent(1) == A.extent(1),         \
+                      "A and B must have one shape");                                            \
+  GABBRO_ABORT_UNLESS(                                                                           \
+      routine, C.extent(0) == A.extent(op == Op::NoTrans ? 0 : 1) && C.extent(1) == C.extent(0), \
+      "C must be n x n where op(A) is n x k")
+
+namespace gabbro::impl {
+
+template <class Team, class T>
+KOKKOS_FORCEINLINE_FUNCTION void team_rank_2k(const Team& member, Symmetry symmetry, Uplo uplo,
+                                              Op op, T alpha, Matrix<const T> a, Matrix<const T> b,
+                                              T beta, Matrix<T> c) {
+  const Term<T> w = rank_k_term(symmetry, op, alpha, batch_of_one(a), batch_of_one(b));
+  crew_multiply<true>(WholeTeam<Team>(member),
+                      Product<T>{w, beta, batch_of_one(c), symmetry, uplo});
+}
+
+}  // namespace gabbro::impl
+
+namespace gabbro::team {
+
+/// C = alpha op_a(A) op_b(B) + beta C, where op_a(A) is m x k, op_b(B) is k x n and C is m x n.
+template <class Team, class AView, class BView, class CView, class Alpha = impl::ScalarOf<CView>,
+          class Beta = impl::ScalarOf<CView>>
+KOKKOS_FUNCTION void gemm(const Team& member, Op op_a, Op op_b, Alpha alpha, const AView& A,
+                          const BView& B, Beta beta, const CView& C) {
+  GABBRO_TEAM_PRODUCT_CHECKS("team::gemm");
+  GABBRO_ABORT_UNLESS_OP("team::gemm", op_a);
+  GABBRO_ABORT_UNLESS_OP("team::gemm", op_b);
+  const impl::Product<T> product{
+      {impl::coefficient_in_kernel<T>(alpha), impl::operand(op_a, impl::describe_input(A)),
+       impl::operand(op_b, impl::describe_input(B)).transposed()},
+      impl::coefficient_in_kernel<T>(beta),
+      impl::batch_of_one(impl::describe(C))};
+  const impl::Matrix<const T>& x = product.w.x.batch.first;
+  const impl::Matrix<const T>& y = product.w.y.batch.first;
+  GABBRO_ABORT_UNLESS("team::gemm", y.cols == x.cols, "op(B) needs a row for each column of op(A)");
+  GABBRO_ABORT_UNLESS("team::gemm", product.c.first.rows == x.rows,
+                      "C needs as many rows as op(A)");
+  GABBRO_ABORT_UNLESS("team::gemm", product.c.first.cols == y.rows,
+                      "C needs as many columns as op(B)");
+  impl::crew_multiply<false>(impl::WholeTeam<Team>(member), product);
+}
+
+/// C = alpha (op(A) op(B)^T + op(B) op(A)^T) + beta C on the triangle `uplo`, where op(A) and op(B)
+/// are n x k. Complex scalars refuse ConjTrans.
+template <class Team, class AView, class BView, class CView, class Alpha = impl::ScalarOf<CView>,
+          class Beta = impl::ScalarOf<CView>>
+KOKKOS_FUNCTION void syr2k(const Team& member, Uplo uplo, Op op, Alpha alpha, const AView& A,
+                           const BView& B, Beta beta, const CView& C) {
+  GABBRO_TEAM_RANK_2K_CHECKS("team::syr2k", Trans, ConjTrans);
+  impl::team_rank_2k(member, impl::Symmetry::Symmetric, uplo, op,
+                     impl::coefficient_in_kernel<T>(alpha), impl::describe_input(A),
+                     impl::describe_input(B), impl::coefficient_in_kernel<T>(beta),
+                     impl::describe(C));
+}
+
+/// C = alpha op(A) op(B)^H + conj(alpha) op(B) op(A)^H + beta C on the triangle `uplo`, with a real
+/// beta. The imaginary part of C's diagonal is ignored and stored as zero. Complex scalars refuse
+/// Trans.
+template <class Team, class AView, class BView, class CView, class Alpha = impl::ScalarOf<CView>,
+          class Beta = impl::Real<impl::ScalarOf<CView>>>
+KOKKOS_FUNCTION void her2k(const Team& member, Uplo uplo, Op op, Alpha alpha, const AView& A,
+                           const BView& B, Beta beta, const CView& C) {
+  GABBRO_TEAM_RANK_2K_CHECKS("team::her2k", ConjTrans, Trans);
+  GABBRO_REQUIRE_REAL("team::her2k", beta);
+  impl::team_rank_2k(member, impl::Symmetry::Hermitian, uplo, op,
+                     impl::coefficient_in_kernel<T>(alpha), impl::describe_input(A),
+                     impl::describe_input(B), impl::coefficient_in_kernel<T>(beta),
+                     impl::describe(C));
+}
+
+/// B = alpha op(A)^-1 B, or with Side::Right alpha B op(A)^-1. Only the triangle `uplo` of the
+/// square A is used, and with Diag::Unit not its diagonal. A zero there gives Inf or NaN.
+template <class Team, class AView, class BView, class Alpha = impl::ScalarOf<BView>>
+KOKKOS_FUNCTION void trsm(const Team& member, Side side, Uplo uplo, Op op, Diag diag, Alpha alpha,
+                          const AView& A, const BView& B) {
+  using Exec = typename Team::execution_space;
+  using T = impl::ScalarOf<BView>;
+  GABBRO_REQUIRE_SCALAR("team::trsm");
+  GABBRO_REQUIRE_COEFFICIENT("team::trsm", alpha);
+  GABBRO_REQUIRE_INPUT("team::trsm", A, 2);
+  GABBRO_REQUIRE_OUTPUT("team::trsm", B, 2);
+  GABBRO_ABORT_UNLESS_EITHER("team::trsm", side, Side, Left, Right);
+  GABBRO_ABORT_UNLESS_EITHER("team::trsm", uplo, Uplo, Lower, Upper);
+  GABBRO_ABORT_UNLESS_OP("team::trsm", op);
+  GABBRO_ABORT_UNLESS_EITHER("team::trsm", diag, Diag, NonUnit, Unit);
+  GABBRO_ABORT_UNLESS("team::trsm", A.extent(0) == A.extent(1), "A must be square");
+  GABBRO_ABORT_UNLESS("team::trsm", B.extent(side == Side::Left ? 0 : 1) == A.extent(0),
+                      "B needs as many rows as A or, for Side::Right, that many columns");
+  GABBRO_ABORT_UNLESS_DISTINCT("team::trsm", B, A);
+  impl::crew_solve(impl::WholeTeam<Team>(member),
+                   impl::as_triangular(impl::Action::Solve, side, uplo, op, diag,
+                                       impl::coefficient_in_kernel<T>(alpha),
+                                       impl::describe_input(A), impl::describe(B)));
+}
+
+}  // namespace gabbro::team
+
+#undef GABBRO_TEAM_PRODUCT_CHECKS
+#undef GABBRO_TEAM_RANK_2K_CHECKS
