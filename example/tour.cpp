@@ -174,6 +174,7 @@ bool update_a_batch(const Exec& exec, const Random& random) {
       [&] { gabbro::batched::syr2k(exec, Uplo::Lower, Op::NoTrans, alpha, A, B, beta, C); });
 
   const auto output = host_copy(C);
+  const oracle::BlasProblem update{.routine = oracle::Blas::Syr2k, .k = A.extent_int(2)};
   double error = 0;
   for (int i = 0; i < C.extent_int(0); ++i) {
     const auto a = member_for_lapack(inputs[0], i);
@@ -182,7 +183,7 @@ bool update_a_batch(const Exec& exec, const Random& random) {
     auto expected = c;
     oracle::syr2k(Uplo::Lower, Op::NoTrans, alpha, a, b, beta, expected);
     error = oracle::worse(
-        error, oracle::rank_2k_error(Uplo::Lower, a, b, c, member_for_lapack(output, i), expected));
+        error, oracle::product_error(update, a, b, c, member_for_lapack(output, i), expected));
   }
   return report("batched::syr2k, 2000 of 32 x 16", ms, error,
                 error < oracle::rank_2k_limit<double>);

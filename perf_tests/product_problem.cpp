@@ -117,7 +117,7 @@ Judgement judge_member(const BlasProblem& p, const BlasRun& run) {
   auto expected = before;
   oracle::host_blas<T>({p, narrowed<T>(run.alpha), narrowed<T>(run.beta), a.values.data(),
                         b.values.data(), expected.values.data()});
-  return {oracle::rank_2k_error(p.uplo, a, b, before, after, expected), limit};
+  return {oracle::product_error(p, a, b, before, after, expected), limit};
 }
 
 template Judgement judge_member<float>(const BlasProblem&, const BlasRun&);

@@ -35,7 +35,7 @@ ProductProblem make_product_problem(const Case& request, Blas routine, Batching 
 double operations(const ProductProblem& problem);
 double entries_moved(const ProductProblem& problem);
 
-/// A member's error over its limit: `rank_2k_error` for syr2k and her2k, and else `blas_error`.
+/// A member's error, and its limit: `product_error` for syr2k and her2k, and else `blas_error`.
 struct Judgement {
   double error;
   double limit;

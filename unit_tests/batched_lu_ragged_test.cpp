@@ -131,7 +131,7 @@ TEST(BatchedLuErrors, WrongShapesOfRaggedBatches) {
   const auto tall = on_device({{2, 2, 1}, {6, 6, 1}, {4, 3, 1}});
   const auto fewer = on_device({{2, 2, 1}, {6, 6, 1}});
   const Exec exec;
-  const auto& A = square.a.ragged;
+  const auto& A = square.a.batch();
   const auto pivots = square.pivots.vectors();
   const auto info = square.info.view();
   const auto narrow = shortened(shortened(pivots, 1), 1);
@@ -145,9 +145,9 @@ TEST(BatchedLuErrors, WrongShapesOfRaggedBatches) {
   check([&] { batched::getrf(exec, A, pivots, shortened(info, 0)); }, {"info is of length 2"});
   check([&] { tall.gesv(); }, {"batched::gesv", "member 2", "4 x 3", "square"});
   check([&] { tall.getrs(Op::Trans); }, {"batched::getrs", "member 2", "4 x 3", "square"});
-  check([&] { batched::gesv(exec, A, pivots, tall.b.ragged, info); },
+  check([&] { batched::gesv(exec, A, pivots, tall.b.batch(), info); },
         {"member 2", "4 x 1", "3 x 3"});
-  check([&] { batched::gesv(exec, A, pivots, fewer.b.ragged, info); },
+  check([&] { batched::gesv(exec, A, pivots, fewer.b.batch(), info); },
         {"batched::gesv", "B has 2 members"});
   check([&] { batched::gesv(exec, A, pivots, A, info); }, {"batched::gesv", "the same"});
 }

@@ -164,6 +164,34 @@ void misuse_rank_2k(const Exec& exec, Uplo uplo, Op op) {
                  view<T***>());
 }
 
+void misuse_batched_products(const Exec& exec, Uplo uplo, Op op, Kokkos::complex<double> z) {
+  // expect: gabbro::batched::gemm: B must be a rank-3 View
+  batched::gemm(exec, op, op, 1, view<T***>(), view<T**>(), 1, view<T***>());
+  // expect: gabbro::batched::gemm: A must be a Ragged
+  batched::gemm(exec, op, op, 1, view<T***>(), Ragged<const T>(), 1, Ragged<T>());
+  // expect: gabbro::batched::syrk: A must be a rank-3 View
+  batched::syrk(exec, uplo, op, 1, Ragged<T>(), 1, view<T***>());
+  // expect: gabbro::batched::syrk: C must be a non-const Ragged
+  batched::syrk(exec, uplo, op, 1, Ragged<T>(), 1, Ragged<const T>());
+  // expect on a GPU: gabbro::batched::syr2k: B must be a Ragged
+  batched::syr2k(exec, uplo, op, 1, Ragged<T>(), Ragged<T, Kokkos::HostSpace>(), 1, Ragged<T>());
+  // expect: gabbro::batched::herk: alpha must be real
+  // expect: gabbro::batched::herk: beta must be real
+  batched::herk(exec, uplo, op, z, view<T***>(), z, view<T***>());
+}
+
+void misuse_team_blas(const Kokkos::TeamPolicy<Exec>::member_type& member, Uplo uplo, Op op) {
+  using Z = Kokkos::complex<impl::Real<T>>;
+  // expect: gabbro::team::gemm: C must be a non-const rank-2 View
+  team::gemm(member, op, op, 1, view<T**>(), view<T**>(), 0, view<const T**>());
+  // expect: gabbro::team::syr2k: B must be a rank-2 View
+  team::syr2k(member, uplo, op, 1, view<T**>(), view<int**>(), 0, view<T**>());
+  // expect: gabbro::team::her2k: beta must be real
+  team::her2k(member, uplo, op, 1, view<Z**>(), view<Z**>(), Z(1, 1), view<Z**>());
+  // expect: gabbro::team::trsm: A must be a rank-2 View
+  team::trsm(member, Side::Left, uplo, op, Diag::Unit, 1, view<T*>(), view<T**>());
+}
+
 void misuse_batched_qr(const Exec& exec, Side side, Op op) {
   // expect: gabbro::batched::geqrf: A must be a non-const rank-3 View
   batched::geqrf(exec, view<T**>(), view<T**>());

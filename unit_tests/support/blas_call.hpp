@@ -27,6 +27,10 @@ enum class Blas {
   Trsm,  // likewise
 };
 
+inline bool in_triangle(Uplo uplo, Index i, Index j) {
+  return uplo == Uplo::Lower ? i >= j : i <= j;
+}
+
 struct Extents {
   int rows = 0;
   int cols = 0;

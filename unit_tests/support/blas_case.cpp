@@ -102,13 +102,13 @@ BlasProblem sized(BlasProblem p, Dimensions dimensions) {
 
 template <class T>
 BlasCase<T>::BlasCase(const BlasProblem& variant, Dimensions dimensions, T alpha_if_any,
-                      T beta_if_any)
+                      T beta_if_any, std::uint64_t seed)
     : BlasProblem(sized(variant, dimensions)),
       alpha(alpha_if_any),
       beta(beta_if_any),
-      a(random_operand<T>(a_extents(), 1)),
-      b(random_operand<T>(b_extents(), 2)),
-      c(reduces() ? Matrix<T>(1, 1) : random_operand<T>(c_extents(), 3)) {
+      a(random_operand<T>(a_extents(), 3 * seed + 1)),
+      b(random_operand<T>(b_extents(), 3 * seed + 2)),
+      c(reduces() ? Matrix<T>(1, 1) : random_operand<T>(c_extents(), 3 * seed + 3)) {
   if (a_is_triangular()) condition(a);
   if (hermitian && !is(Ger)) {
     Matrix<T>& square = c_is_symmetric() ? c : a;

@@ -29,10 +29,6 @@ std::ostream& operator<<(std::ostream& out, const BlasProblem& problem);
 /// Every choice of flags that these routines accept for real, or for complex, scalars.
 std::vector<BlasProblem> variants_of(const Routines& list, bool complex);
 
-inline bool in_triangle(Uplo uplo, Index i, Index j) {
-  return uplo == Uplo::Lower ? i >= j : i <= j;
-}
-
 /// Sizes that suit any routine, as each ignores those that it has no use for. A square matrix is
 /// always m x m, so that on Side::Right the output is n x m.
 struct Dimensions {
@@ -50,9 +46,9 @@ struct BlasCase : BlasProblem {
   Matrix<T> b;
   Matrix<T> c;  ///< the output. A reduction's is 1 x 1.
 
-  /// The operands are random.
+  /// The operands are random, and others for each seed.
   BlasCase(const BlasProblem& variant, Dimensions dimensions, T alpha_if_any = scalar<T>(0.7, -0.9),
-           T beta_if_any = scalar<T>(-1.3, 0.4));
+           T beta_if_any = scalar<T>(-1.3, 0.4), std::uint64_t seed = 0);
 
   /// The same, with NaN wherever the routine must not look. It is a signalling one, which any
   /// arithmetic changes.

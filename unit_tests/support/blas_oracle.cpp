@@ -1,4 +1,5 @@
 #include <support/blas_oracle.hpp>
+#include <support/dense_oracle.hpp>
 #include <support/reporting.hpp>
 
 namespace gabbro::oracle {
@@ -7,6 +8,7 @@ namespace {
 using enum Blas;
 
 constexpr Index most_terms_checked = 100'000;
+constexpr Index most_terms_of_members = 2000;
 constexpr Index sampled_entries = 256;
 
 template <class T>
@@ -202,8 +204,13 @@ std::string fault_in_entries(const Equation<T>& e, Index inner) {
 }
 
 template <class T>
+bool changes_nothing(const BlasCase<T>& p) {
+  return (p.alpha == T(0) || p.k == 0) && p.beta == T(1);
+}
+
+template <class T>
 std::string fault_in_triangles(const BlasCase<T>& p, const Matrix<T>& result) {
-  const bool returns_at_once = (p.alpha == T(0) || p.k == 0) && p.beta == T(1);
+  const bool returns_at_once = changes_nothing(p);
   for (Index j = 0; j < result.cols; ++j) {
     for (Index i = 0; i < result.rows; ++i) {
       if ((returns_at_once || !in_triangle(p.uplo, i, j)) && !same_bits(result(i, j), p.c(i, j))) {
@@ -241,7 +248,29 @@ std::string fault_of(const BlasCase<T>& p, const Matrix<T>& result) {
   return fault.empty() ? fault_in_entries(equation_of(p, result), p.k) : fault;
 }
 
-#define GABBRO_INSTANTIATE(T) template std::string fault_of(const BlasCase<T>&, const Matrix<T>&);
+template <class T>
+std::string fault_of_member(const BlasCase<T>& clean, const Matrix<T>& result) {
+  const BlasCase<T> p = clean.poisoned();
+  if (changes_nothing(p)) return same_bits(result.values, p.c.values) ? "" : "C was written";
+  std::string fault;
+  if (Index{p.m} * p.n * p.k <= most_terms_of_members) {
+    fault = fault_of(p, result);
+  } else if (p.c_is_symmetric()) {
+    fault = fault_in_triangles(p, result);
+  }
+  if (!fault.empty()) return fault;
+
+  BlasCase<T> reference = clean;
+  host_blas<T>({p, p.alpha, p.beta, reference.a.values.data(), reference.b.values.data(),
+                reference.c.values.data()});
+  const double error =
+      product_error(p, clean.a, p.is(Syrk) ? clean.a : clean.b, clean.c, result, reference.c);
+  return error < rank_2k_limit<T> ? "" : text("C is off by ", error / eps<T>, " eps");
+}
+
+#define GABBRO_INSTANTIATE(T)                                          \
+  template std::string fault_of(const BlasCase<T>&, const Matrix<T>&); \
+  template std::string fault_of_member(const BlasCase<T>&, const Matrix<T>&);
 GABBRO_INSTANTIATE(float)
 GABBRO_INSTANTIATE(double)
 GABBRO_INSTANTIATE(std::complex<float>)

@@ -17,4 +17,9 @@ double blas_limit(Index inner) {
 template <class T>
 std::string fault_of(const BlasCase<T>& p, const Matrix<T>& result);
 
+/// The same for a member of a batch of products, whose result came from `clean.poisoned()`. Each
+/// is held to the BLAS that was linked, by `product_error`, and a small one to `fault_of` as well.
+template <class T>
+std::string fault_of_member(const BlasCase<T>& clean, const Matrix<T>& result);
+
 }  // namespace gabbro::oracle

@@ -38,16 +38,6 @@ Matrix<T> multiply_factors(const Matrix<T>& lu) {
   return product;
 }
 
-template <class T, class Beta>
-void rank_2k(fortran::Symbol* routine, Uplo uplo, Op op, T alpha, const Matrix<T>& a,
-             const Matrix<T>& b, Beta beta, Matrix<T>& c) {
-  const Shape in = shape_of(a);
-  const Shape out = shape_of(c);
-  fortran::call(routine, fortran::letter(uplo), fortran::letter<T>(op), out.rows,
-                op == Op::NoTrans ? in.cols : in.rows, alpha, a.values.data(), in.leading,
-                b.values.data(), in.leading, beta, c.values.data(), out.leading);
-}
-
 }  // namespace
 
 template <class T>
@@ -79,40 +69,35 @@ double lu_error(const Matrix<T>& a, const Matrix<T>& lu, const std::vector<int>&
 template <class T>
 void syr2k(Uplo uplo, Op op, T alpha, const Matrix<T>& a, const Matrix<T>& b, T beta,
            Matrix<T>& c) {
-  rank_2k(fortran::syr2k_for<T>, uplo, op, alpha, a, b, beta, c);
+  const Shape in = shape_of(a);
+  const Shape out = shape_of(c);
+  fortran::call(fortran::syr2k_for<T>, fortran::letter(uplo), fortran::letter<T>(op), out.rows,
+                op == Op::NoTrans ? in.cols : in.rows, alpha, a.values.data(), in.leading,
+                b.values.data(), in.leading, beta, c.values.data(), out.leading);
 }
 
 template <class T>
-void her2k(Uplo uplo, Op op, T alpha, const Matrix<T>& a, const Matrix<T>& b, Real<T> beta,
-           Matrix<T>& c) {
-  rank_2k(fortran::her2k_for<T>, uplo, op, alpha, a, b, beta, c);
-}
-
-template <class T>
-double rank_2k_error(Uplo uplo, const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c_in,
-                     const Matrix<T>& c, const Matrix<T>& c_ref) {
-  const Index n = c.rows;
+double product_error(const BlasProblem& p, const Matrix<T>& a, const Matrix<T>& b,
+                     const Matrix<T>& c_in, const Matrix<T>& c, const Matrix<T>& c_ref) {
   Norm difference;
   Norm before;
-  for (Index j = 0; j < n; ++j) {
-    const Index end = uplo == Uplo::Lower ? n : j + 1;
-    for (Index i = uplo == Uplo::Lower ? j : 0; i < end; ++i) {
+  for (Index j = 0; j < c.cols; ++j) {
+    for (Index i = 0; i < c.rows; ++i) {
+      if (p.c_is_symmetric() && !in_triangle(p.uplo, i, j)) continue;
       difference.add(c(i, j) - c_ref(i, j));
       before.add(c_in(i, j));
     }
   }
-  const auto k = static_cast<double>(a.rows == n ? a.cols : a.rows);
   return relative(difference.value(),
-                  2 * std::sqrt(k + 2) * norm(a.values) * norm(b.values) + 2 * before.value());
+                  2 * std::sqrt(p.k + 2.0) * norm(a.values) * norm(b.values) + 2 * before.value());
 }
 
-#define GABBRO_INSTANTIATE(T)                                                                \
-  template int getrf(Matrix<T>&, std::vector<int>&);                                         \
-  template double lu_error(const Matrix<T>&, const Matrix<T>&, const std::vector<int>&);     \
-  template void syr2k(Uplo, Op, T, const Matrix<T>&, const Matrix<T>&, T, Matrix<T>&);       \
-  template void her2k(Uplo, Op, T, const Matrix<T>&, const Matrix<T>&, Real<T>, Matrix<T>&); \
-  template double rank_2k_error(Uplo, const Matrix<T>&, const Matrix<T>&, const Matrix<T>&,  \
-                                const Matrix<T>&, const Matrix<T>&);
+#define GABBRO_INSTANTIATE(T)                                                            \
+  template int getrf(Matrix<T>&, std::vector<int>&);                                     \
+  template double lu_error(const Matrix<T>&, const Matrix<T>&, const std::vector<int>&); \
+  template void syr2k(Uplo, Op, T, const Matrix<T>&, const Matrix<T>&, T, Matrix<T>&);   \
+  template double product_error(const BlasProblem&, const Matrix<T>&, const Matrix<T>&,  \
+                                const Matrix<T>&, const Matrix<T>&, const Matrix<T>&);
 GABBRO_INSTANTIATE(float)
 GABBRO_INSTANTIATE(double)
 GABBRO_INSTANTIATE(std::complex<float>)

@@ -2,8 +2,7 @@
 // double or a std::complex of either. A NaN in a result gives a NaN measure: test `error < limit`.
 #pragma once
 
-#include <gabbro/flags.hpp>
-#include <support/host_matrix.hpp>
+#include <support/blas_call.hpp>
 
 namespace gabbro::oracle {
 
@@ -18,19 +17,17 @@ double lu_error(const Matrix<T>& a, const Matrix<T>& lu, const std::vector<int>&
 template <class T>
 inline constexpr double lu_limit = 30 * eps<T>;
 
-/// BLAS's syr2k and her2k. For real scalars they are the same.
+/// BLAS's syr2k.
 template <class T>
 void syr2k(Uplo uplo, Op op, T alpha, const Matrix<T>& a, const Matrix<T>& b, T beta, Matrix<T>& c);
-template <class T>
-void her2k(Uplo uplo, Op op, T alpha, const Matrix<T>& a, const Matrix<T>& b, Real<T> beta,
-           Matrix<T>& c);
 
-/// ||C - C_ref|| / (2 sqrt(k + 2) ||A|| ||B|| + 2 ||C_in||), where each C is its triangle `uplo`.
+/// ||C - C_ref|| / (2 sqrt(k + 2) ||A|| ||B|| + 2 ||C_in||), where each C is the part that the
+/// routine writes. Only that and k count of `problem`.
 template <class T>
-double rank_2k_error(Uplo uplo, const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c_in,
-                     const Matrix<T>& c, const Matrix<T>& c_ref);
+double product_error(const BlasProblem& problem, const Matrix<T>& a, const Matrix<T>& b,
+                     const Matrix<T>& c_in, const Matrix<T>& c, const Matrix<T>& c_ref);
 
-/// The limit on `rank_2k_error`, and the factors that it is stated for.
+/// The limit on `product_error`, and the factors that it is stated for.
 template <class T>
 inline constexpr double rank_2k_limit = 3 * eps<T>;
 template <class T>

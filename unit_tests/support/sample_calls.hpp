@@ -9,8 +9,8 @@
 #include <support/blas_checks.hpp>
 #include <support/ilu_checks.hpp>
 #include <support/lu_checks.hpp>
+#include <support/product_checks.hpp>
 #include <support/qr_checks.hpp>
-#include <support/rank_2k_checks.hpp>
 
 namespace gabbro::test {
 
@@ -148,16 +148,29 @@ Call batched_lu_call(LuSizes sizes, Layout layout = Layout::Column) {
           }};
 }
 
+template <class T, class Storage>
+Call products_call(const DeviceProducts<T, Storage>& products) {
+  const auto device = std::make_shared<const DeviceProducts<T, Storage>>(products);
+  return {text("batched ", device->name(), ", of ", ScalarName::GetName<T>(0)),
+          [=] { device->reset(); }, [=](const Exec& exec) { device->call(exec); },
+          [=] {
+            Bits bits;
+            for (const HostMatrix<T>& c : device->c.read()) bits += bits_of(c.values);
+            return bits;
+          }};
+}
+
 template <class T>
-Call rank_2k_call(Form form, Sizes sizes, Layout layout = Layout::Column) {
-  const auto update = std::make_shared<const Update<T>>(form, sizes);
-  const DeviceBatch<T> a(update->a, layout);
-  const DeviceBatch<T> b(update->b, layout);
-  const DeviceBatch<T> c(update->c, layout);
-  return {text(form, " of ", ScalarName::GetName<T>(0), ", n = ", sizes.n, ", ", layout),
-          [=] { c.write(update->c); },
-          [=](const Exec& exec) { update->call(exec, a.view(), b.view(), c.view()); },
-          [=] { return bits_of(c.read().values); }};
+Call products_call(const BlasProblem& variant, Sizes sizes, Layout layout = Layout::Column) {
+  return products_call(on_device(ProductBatch<T>(variant, sizes), {layout}));
+}
+
+/// One member's depth is split.
+template <class T>
+Call ragged_products_call(const BlasProblem& variant) {
+  const std::vector<Dimensions> shapes{{5, 7, 3}, {0}, {40, 9, 3 * tuning::schedule_least_depth}};
+  return products_call(on_device(ProductBatch<T>(variant, shapes), Placing::Packed,
+                                 Placing::Offsets, Placing::Pointers));
 }
 
 template <class T>
@@ -217,18 +230,23 @@ std::vector<Call> sample_calls_of(bool large) {
       batched_lu_call<T>({50, 10}, Layout::BatchFastest),
       batched_lu_call<T>({13, 54, 54, 9}),
       batched_lu_call<T>({5, 89}),
-      rank_2k_call<T>({}, {100, 8, 9}),
-      rank_2k_call<T>({true, Uplo::Upper, Op::ConjTrans}, {5, 70, 40}, Layout::BatchFastest),
+      products_call<T>(plain_syr2k, {100, 8, 9}),
+      products_call<T>(transposed_her2k, {5, 70, 40}, Layout::BatchFastest),
+      products_call<T>({Blas::Syrk, true}, {40, 6, 9}, Layout::BatchFastest),
+      products_call<T>(plain_syrk, {2, 9, tuning::batch_split_depth}),
+      products_call<T>(plain_gemm, {3, tuning::gemm_cublas + 1, 9, 5}),
+      ragged_products_call<T>(plain_syr2k),
+      ragged_products_call<T>(plain_gemm),
       batched_qr_call<T>(9, 19, 10, Layout::BatchFastest),
       batched_qr_call<T>(1, on_gpu ? 3000 : 700, 12, Layout::Column),
       ilu_apply_call<T>(mixed_rows(1000)),
       spmv_call<T>(mixed_rows(1000))};
   for (Call& call : blas_calls<T>()) calls.push_back(std::move(call));
   if (large && on_gpu) {
-    constexpr Index size = impl::tuning::rank_2k_cublas;
-    calls.insert(calls.end(),
-                 {getf2_call<T>(8192, 64), getf2_call<T>(60000, 33), getf2_call<T>(70000, 8),
-                  getf2_call<T>(8300, 140), rank_2k_call<T>({true}, {1, size, size})});
+    constexpr int size = tuning::rank_2k_cublas;
+    calls.insert(calls.end(), {getf2_call<T>(8192, 64), getf2_call<T>(60000, 33),
+                               getf2_call<T>(70000, 8), getf2_call<T>(8300, 140),
+                               products_call<T>({Blas::Syr2k, true}, {1, size, size})});
     // Both look ahead, on a second stream: with leaves in a cluster, and in a cooperative grid.
     calls.push_back(orthogonal_call<T>(Factorization::QL, 1600, 1350));
     calls.push_back(orthogonal_call<T>(Factorization::QR, 8600, 650));

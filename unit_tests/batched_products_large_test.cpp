@@ -1,9 +1,8 @@
-// batched::syr2k and her2k at sizes that a host BLAS would take too long over. A and B are outer
+// Batched rank-k updates at sizes that a host BLAS would take too long over. A and B are outer
 // products of small integers, so that each entry of the result is exact and has a formula.
-#include <gabbro/impl/core/tuning.hpp>
 #include <gabbro/path.hpp>
 #include <gabbro/workspace.hpp>
-#include <support/rank_2k_checks.hpp>
+#include <support/product_checks.hpp>
 #include <support/recorders.hpp>
 
 namespace gabbro::test {
@@ -19,6 +18,7 @@ KOKKOS_FUNCTION T whole(Index re, [[maybe_unused]] Index im) {
 }
 
 /// Each A is u s^T and each B is v t^T, with real s and t. The lower triangle of C is updated.
+/// Without B, the update is the same as with B = A and half of alpha.
 template <class T>
 struct OuterProducts {
   struct FillInputs {};
@@ -26,22 +26,24 @@ struct OuterProducts {
   struct CountWrong {};
 
   bool hermitian;
+  bool has_b;
   Index n;
   Index k;
   T* a;
   T* b;
   T* c;
   Real<T> nan = not_a_number<Real<T>>();
-  T alpha = whole<T>(2, -1);
+  T alpha = whole<T>(2, has_b ? -1 : 0);
   Real<T> beta = -3;
   Index s_dot_t = 0;
 
   static KOKKOS_FUNCTION Index s(Index l) { return 1 + l % 2; }
-  static KOKKOS_FUNCTION Index t(Index l) { return l % 3; }
+  [[nodiscard]] KOKKOS_FUNCTION Index t(Index l) const { return has_b ? l % 3 : s(l); }
   static KOKKOS_FUNCTION T u(Index member, Index i) {
     return whole<T>((i + 3 * member) % 13 - 6, (i + member) % 5 - 2);
   }
-  static KOKKOS_FUNCTION T v(Index member, Index i) {
+  [[nodiscard]] KOKKOS_FUNCTION T v(Index member, Index i) const {
+    if (!has_b) return u(member, i);
     return whole<T>((2 * i + member) % 11 - 5, (i + 2 * member) % 7 - 3);
   }
 
@@ -82,18 +84,17 @@ using Range = Kokkos::RangePolicy<Exec, Tag, Kokkos::IndexType<Index>>;
 
 /// Checks every entry of the result and the path that it took. Returns the workspace's bytes.
 template <class T>
-Index check_update(bool hermitian, Sizes sizes, const std::string& path) {
+Index check_update(const BlasProblem& variant, Sizes sizes, const std::string& path) {
   using Data = OuterProducts<T>;
   const Index count = sizes.count;
   const Index n = sizes.n;
   const Index k = sizes.k;
-  const Form form{hermitian};
-  SCOPED_TRACE(text(form, ", A is ", count, " x ", n, " x ", k));
+  SCOPED_TRACE(text(variant, ", A is ", count, " x ", n, " x ", k));
   const Kokkos::View<T*, Exec> a("A", count * n * k);
   const Kokkos::View<T*, Exec> b("B", count * n * k);
   const Kokkos::View<T*, Exec> c("C", count * n * n);
-  Data data{hermitian, n, k, a.data(), b.data(), c.data()};
-  for (Index l = 0; l < k; ++l) data.s_dot_t += Data::s(l) * Data::t(l);
+  Data data{variant.hermitian, variant.is(Blas::Syr2k), n, k, a.data(), b.data(), c.data()};
+  for (Index l = 0; l < k; ++l) data.s_dot_t += Data::s(l) * data.t(l);
   Kokkos::parallel_for(Range<typename Data::FillInputs>(0, count * n * k), data);
   Kokkos::parallel_for(Range<typename Data::FillOutput>(0, count * n * n), data);
 
@@ -101,13 +102,9 @@ Index check_update(bool hermitian, Sizes sizes, const std::string& path) {
   const StridedView<T***> A(a.data(), inputs);
   const StridedView<T***> B(b.data(), inputs);
   const StridedView<T***> C(c.data(), Kokkos::LayoutStride(count, n * n, n, 1, n, n));
-  const auto call = [&] {
-    if (hermitian) {
-      batched::her2k(Exec(), form.uplo, form.op, data.alpha, A, B, data.beta, C);
-    } else {
-      batched::syr2k(Exec(), form.uplo, form.op, data.alpha, A, B, data.beta, C);
-    }
-  };
+  const ProductBatch<T> flags(variant, Sizes{0, 0, 0},
+                              {data.has_b ? std::complex(2.0, -1.0) : 4.0, data.beta});
+  const auto call = [&] { flags.call(Exec(), A, B, C); };
   const ScopedPath best(Path::Best);
   release_workspace();
   const Index bytes = allocations_of(call).peak_bytes;
@@ -119,7 +116,9 @@ Index check_update(bool hermitian, Sizes sizes, const std::string& path) {
   return bytes;
 }
 
-constexpr Index cublas_size = tuning::rank_2k_cublas;
+constexpr std::array updates{plain_syr2k, BlasProblem{Blas::Syr2k, true}, plain_syrk,
+                             BlasProblem{Blas::Syrk, true}};
+constexpr int cublas_size = tuning::rank_2k_cublas;
 template <class T>
 constexpr Index fold_entries = tuning::rank_2k_fold_bytes / Index{sizeof(T)};
 
@@ -129,41 +128,40 @@ std::string path_of_many_entries() {
   return std::is_same_v<T, float> && has_cuda_kernels ? "[cuda]" : "[cublas]";
 }
 
-GABBRO_SCALAR_SUITE(Rank2kLarge);
+GABBRO_SCALAR_SUITE(LargeUpdates);
 
-TYPED_TEST(Rank2kLarge, TheFormulaHoldsAtASmallSize) {
-  for (const bool hermitian : {false, true}) {
-    check_update<TypeParam>(hermitian, {3, 37, 20}, has_cuda_kernels ? "[cuda]" : "[portable]");
+TYPED_TEST(LargeUpdates, TheFormulaHoldsAtASmallSize) {
+  for (const BlasProblem& variant : updates) {
+    check_update<TypeParam>(variant, {3, 37, 20}, own_kernel());
   }
 }
 
-TYPED_TEST(Rank2kLarge, ABatchIsFoldedInTwoPasses) {
+TYPED_TEST(LargeUpdates, ABatchIsFoldedInTwoPasses) {
   using T = TypeParam;
   if (!has_cublas) GTEST_SKIP() << "this build has no cuBLAS";
-  const Index in_one_pass = fold_entries<T> / (cublas_size * cublas_size);
+  const auto in_one_pass = static_cast<int>(fold_entries<T> / cublas_size / cublas_size);
   const Sizes sizes{in_one_pass * 3 / 2, cublas_size, cublas_size};
-  for (const bool hermitian : {false, true}) {
-    EXPECT_LE(check_update<T>(hermitian, sizes, path_of_many_entries<T>()), 256'000'000);
+  for (const BlasProblem& variant : updates) {
+    EXPECT_LE(check_update<T>(variant, sizes, path_of_many_entries<T>()), workspace_limit);
   }
 }
 
-TYPED_TEST(Rank2kLarge, AMemberTooLargeToFold) {
+TYPED_TEST(LargeUpdates, AMemberTooLargeToFold) {
   using T = TypeParam;
   if (!has_cublas) GTEST_SKIP() << "this build has no cuBLAS";
-  const Index n = static_cast<Index>(std::sqrt(static_cast<double>(fold_entries<T>))) + 1;
-  for (const bool hermitian : {false, true}) {
-    EXPECT_LT(check_update<T>(hermitian, {1, n, cublas_size}, path_of_many_entries<T>()),
+  const int n = static_cast<int>(std::sqrt(static_cast<double>(fold_entries<T>))) + 1;
+  for (const BlasProblem& variant : updates) {
+    EXPECT_LT(check_update<T>(variant, {1, n, cublas_size}, path_of_many_entries<T>()),
               Index{tuning::rank_2k_fold_bytes});
   }
 }
 
-TYPED_TEST(Rank2kLarge, OnlyRealFloatLeavesCublasAtItsLimit) {
+TYPED_TEST(LargeUpdates, OnlyRealFloatLeavesCublasAtItsLimit) {
   using T = TypeParam;
   if (!has_cublas) GTEST_SKIP() << "this build has no cuBLAS";
-  const auto count =
-      impl::divide_up<Index>(tuning::rank_2k_float_entries, cublas_size * cublas_size);
-  check_update<T>(false, {count - 1, cublas_size, cublas_size}, "[cublas]");
-  check_update<T>(false, {count, cublas_size, cublas_size}, path_of_many_entries<T>());
+  const auto count = impl::divide_up<int>(tuning::rank_2k_float_entries, cublas_size * cublas_size);
+  check_update<T>(plain_syr2k, {count - 1, cublas_size, cublas_size}, "[cublas]");
+  check_update<T>(plain_syr2k, {count, cublas_size, cublas_size}, path_of_many_entries<T>());
 }
 
 }  // namespace
@@ -171,7 +169,7 @@ TYPED_TEST(Rank2kLarge, OnlyRealFloatLeavesCublasAtItsLimit) {
 // The smallest update that is folded, with an edge tile.
 TYPED_TEST(Small, FoldedRank2k) {
   if (!has_cublas) GTEST_SKIP() << "this build has no cuBLAS";
-  check_update<TypeParam>(true, {1, cublas_size + 1, cublas_size}, "[cublas]");
+  check_update<TypeParam>({Blas::Syr2k, true}, {1, cublas_size + 1, cublas_size}, "[cublas]");
 }
 
 }  // namespace gabbro::test
