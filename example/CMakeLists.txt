@@ -13,7 +13,7 @@ if(TARGET gabbro_oracle AND "double" IN_LIST Gabbro_SCALARS)
 endif()
 
 if("double" IN_LIST Gabbro_SCALARS)
-  foreach(example fit reactions)
+  foreach(example exchange fit reactions)
     add_executable(gabbro-${example} ${example}.cpp)
     target_link_libraries(gabbro-${example} PRIVATE Gabbro::gabbro)
     gabbro_enable_warnings(gabbro-${example})
