@@ -1,0 +1,3 @@
+repo:
+  namespace: gabbro
+  api: v2.0
