@@ -5,6 +5,8 @@ project(Gabbro VERSION 0.1.0 LANGUAGES CXX
 option(Gabbro_BUILD_TESTS "Build the unit tests (needs GoogleTest and LAPACK)" OFF)
 option(Gabbro_BUILD_BENCHMARKS "Build gabbro-bench (needs LAPACK)" OFF)
 option(Gabbro_BUILD_EXAMPLES "Build gabbro-solve and the tour" ${PROJECT_IS_TOP_LEVEL})
+option(Gabbro_ENABLE_PETSC "Build Gabbro::petsc (needs PETSc, MPI and pkg-config)" OFF)
+option(Gabbro_INSTALL "Give Gabbro install rules" ${PROJECT_IS_TOP_LEVEL})
 option(Gabbro_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -17,20 +19,18 @@ endif()
 
 if(NOT TARGET Kokkos::kokkos)
   find_package(Kokkos REQUIRED)
-  if(Kokkos_VERSION VERSION_LESS 4.5)
-    message(FATAL_ERROR "Gabbro needs Kokkos 4.5 or later, and found ${Kokkos_VERSION} in "
-                        "${Kokkos_DIR}. Name a newer one with Kokkos_ROOT.")
-  endif()
+endif()
+if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 4.5)  # a parent that builds Kokkos may not say
+  message(FATAL_ERROR "Gabbro needs Kokkos 4.5 or later, and found ${Kokkos_VERSION} in "
+                      "${Kokkos_DIR}. Name a newer one with Kokkos_ROOT.")
 endif()
 
-include(GNUInstallDirs)
 include(cmake/Instances.cmake)
-include(cmake/Warnings.cmake)
+include(cmake/Targets.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS impl/*/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/impl/cuda/[^/]*$")
-add_library(gabbro ${sources})
-add_library(Gabbro::gabbro ALIAS gabbro)
+gabbro_add_library(gabbro gabbro ${sources})
 include(cmake/Cuda.cmake)
 include(cmake/HostBlas.cmake)
 include(cmake/KokkosKernels.cmake)
@@ -39,14 +39,13 @@ set(generated ${PROJECT_BINARY_DIR}/include)
 configure_file(cmake/config.hpp.in ${generated}/gabbro/config.hpp)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/impl ${generated}/gabbro/impl SYMBOLIC)
 target_include_directories(gabbro PUBLIC
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
-  $<BUILD_INTERFACE:${generated}>
-  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<BUILD_INTERFACE:${generated}>)
 target_compile_features(gabbro PUBLIC cxx_std_20)
 target_link_libraries(gabbro PUBLIC Kokkos::kokkos)
-gabbro_enable_warnings(gabbro)
-include(cmake/Install.cmake)
 
+if(Gabbro_ENABLE_PETSC)
+  include(cmake/Petsc.cmake)
+endif()
 if(Gabbro_BUILD_TESTS)
   enable_testing()
 endif()
@@ -64,6 +63,9 @@ if(Gabbro_BUILD_BENCHMARKS)
 endif()
 if(Gabbro_BUILD_TESTS)
   add_subdirectory(unit_tests)
+endif()
+if(Gabbro_INSTALL)
+  include(cmake/Install.cmake)
 endif()
 
 # For unity builds: each source that instantiates templates defines this macro in its own way.

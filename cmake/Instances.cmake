@@ -8,6 +8,10 @@ foreach(space Cuda HIP SYCL OpenMP Threads Serial)
     list(APPEND enabled_spaces ${space})
   endif()
 endforeach()
+if(NOT enabled_spaces)
+  message(FATAL_ERROR "Gabbro cannot tell which backends Kokkos has. Call find_package(Kokkos) in "
+                      "the directory that adds Gabbro, or in one above it.")
+endif()
 
 set(Gabbro_EXEC_SPACES "${enabled_spaces}" CACHE STRING "Kokkos execution spaces to compile for")
 set(Gabbro_SCALARS "float;double;complex<float>;complex<double>" CACHE STRING

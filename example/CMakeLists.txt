@@ -1,7 +1,6 @@
 add_executable(gabbro-solve solve.cpp solve_arguments.cpp)
 target_link_libraries(gabbro-solve PRIVATE Gabbro::gabbro)
 gabbro_enable_warnings(gabbro-solve)
-install(TARGETS gabbro-solve)
 
 if(TARGET gabbro_oracle AND "double" IN_LIST Gabbro_SCALARS)
   add_executable(gabbro-tour tour.cpp)

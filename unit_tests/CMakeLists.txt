@@ -46,7 +46,11 @@ add_test(NAME CompileErrors COMMAND ${CMAKE_COMMAND}
   -P ${CMAKE_CURRENT_SOURCE_DIR}/support/ExpectErrors.cmake)
 set_tests_properties(CompileErrors PROPERTIES LABELS compiler)
 
+add_subdirectory(layers)
 add_subdirectory(netlib)
+if(Gabbro_ENABLE_PETSC)
+  add_subdirectory(petsc)
+endif()
 
 if(Gabbro_INSTALL)
   include(install/Test.cmake)

@@ -1,32 +1,54 @@
-# Installs Gabbro, moves the installation, then builds and runs the project beside this file on it.
+# The tests of every way in. Each is a function of the script `check`, beside this file.
 
 set(scratch ${CMAKE_CURRENT_BINARY_DIR}/install)
-set(settings -DCMAKE_PREFIX_PATH=${scratch}/moved)
-foreach(name CMAKE_TOOLCHAIN_FILE CMAKE_CXX_COMPILER CMAKE_CXX_FLAGS Kokkos_DIR)
-  if(${name})
-    list(APPEND settings -D${name}=${${name}})
+
+# What the user's project shares with this build. It compiles Gabbro for one scalar, and without a
+# build type, and so without optimization.
+set(one_scalar double)
+if(Gabbro_ENABLE_PETSC)
+  set(one_scalar ${GABBRO_PETSC_SCALAR})
+elseif(NOT "double" IN_LIST Gabbro_SCALARS)
+  list(GET Gabbro_SCALARS 0 one_scalar)
+endif()
+set(settings "set(Gabbro_SCALARS [[${one_scalar}]] CACHE STRING \"\")\n")
+foreach(name CMAKE_TOOLCHAIN_FILE CMAKE_CXX_COMPILER CMAKE_CXX_FLAGS CMAKE_PREFIX_PATH
+             CMAKE_UNITY_BUILD CMAKE_UNITY_BUILD_BATCH_SIZE Kokkos_DIR CUDAToolkit_ROOT BLA_VENDOR
+             Gabbro_EXEC_SPACES Gabbro_ENABLE_HOST_BLAS Gabbro_ENABLE_CUBLAS
+             Gabbro_ENABLE_CUDA_KERNELS Gabbro_ENABLE_PETSC)
+  if(DEFINED ${name})
+    string(APPEND settings "set(${name} [[${${name}}]] CACHE STRING \"\")\n")
   endif()
 endforeach()
+file(WRITE ${scratch}/settings.cmake "${settings}")
+string(REPLACE " Multi-Config" "" generator ${CMAKE_GENERATOR})
 
-add_test(NAME install.clean COMMAND ${CMAKE_COMMAND} -E rm -rf ${scratch})
-add_test(NAME install.copy COMMAND ${CMAKE_COMMAND}
-         --install ${PROJECT_BINARY_DIR} --config $<CONFIG> --prefix ${scratch}/original)
-add_test(NAME install.move COMMAND ${CMAKE_COMMAND} -E rename ${scratch}/original ${scratch}/moved)
-add_test(NAME install.find_package COMMAND ${CMAKE_CTEST_COMMAND}
-         --build-and-test ${CMAKE_CURRENT_LIST_DIR} ${scratch}/user
-         --build-generator ${CMAKE_GENERATOR} --build-config $<CONFIG>
-         --build-options ${settings} --test-command user)
+# Adds install.`name`. Further arguments name the tests whose results it builds on.
+function(gabbro_add_install_test name)
+  add_test(NAME install.${name} COMMAND ${CMAKE_COMMAND} -E env
+           cmake=${CMAKE_COMMAND} cpack=${CMAKE_CPACK_COMMAND} CMAKE_GENERATOR=${generator}
+           build=${PROJECT_BINARY_DIR} config=$<CONFIG> scratch=${scratch}
+           components=$<$<BOOL:${Gabbro_ENABLE_PETSC}>:petsc>
+           ${CMAKE_CURRENT_LIST_DIR}/check ${name})
+  set_tests_properties(install.${name} PROPERTIES
+    LABELS install TIMEOUT 1800 FIXTURES_SETUP ${name} FIXTURES_REQUIRED "${ARGN}"
+    SKIP_REGULAR_EXPRESSION "Skipped, as ")
+endfunction()
 
+gabbro_add_install_test(find_package)
+gabbro_add_install_test(headers find_package)
+gabbro_add_install_test(include_cost find_package)
+set_tests_properties(install.headers install.include_cost PROPERTIES RESOURCE_LOCK find_package)
+gabbro_add_install_test(refuses_unknown_component find_package)
 if(GABBRO_HAS_HOST_BLAS)
-  add_test(NAME install.refuses_64_bit_blas COMMAND ${CMAKE_COMMAND} -G ${CMAKE_GENERATOR}
-           -S ${CMAKE_CURRENT_LIST_DIR} -B ${scratch}/ilp64 ${settings} -DBLA_SIZEOF_INTEGER=8)
-  set_tests_properties(install.refuses_64_bit_blas PROPERTIES
-    FIXTURES_REQUIRED install.move PASS_REGULAR_EXPRESSION "Gabbro_ENABLE_HOST_BLAS=OFF")
+  gabbro_add_install_test(refuses_64_bit_blas find_package)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  gabbro_add_install_test(archive)
 endif()
 
-set(previous clean)
-foreach(step copy move find_package)
-  set_tests_properties(install.${previous} PROPERTIES FIXTURES_SETUP install.${previous})
-  set_tests_properties(install.${step} PROPERTIES FIXTURES_REQUIRED install.${previous})
-  set(previous ${step})
-endforeach()
+gabbro_add_install_test(fetch_content)
+gabbro_add_install_test(subdirectory fetch_content)
+gabbro_add_install_test(shared subdirectory)
+if(Gabbro_ENABLE_PETSC)
+  gabbro_add_install_test(dll_append shared)
+endif()

@@ -1,0 +1,23 @@
+# What Gabbro's targets have in common. All of it is set on the targets, so that a project that adds
+# Gabbro keeps its own settings.
+
+function(gabbro_enable_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow)
+  if(Gabbro_WARNINGS_AS_ERRORS)
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
+endfunction()
+
+# A library that users link as Gabbro::`name`, static or shared as BUILD_SHARED_LIBS says.
+function(gabbro_add_library target name)
+  add_library(${target} ${ARGN})
+  add_library(Gabbro::${name} ALIAS ${target})
+  gabbro_enable_warnings(${target})
+  # No symbol is marked for export, so none may be hidden, and no macro tells shared from static.
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${name} CXX_VISIBILITY_PRESET default DEFINE_SYMBOL ""
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  if(NOT DEFINED CMAKE_POSITION_INDEPENDENT_CODE)  # users link it into shared libraries too
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  endif()
+endfunction()

@@ -1,6 +1,0 @@
-function(gabbro_enable_warnings target)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow)
-  if(Gabbro_WARNINGS_AS_ERRORS)
-    target_compile_options(${target} PRIVATE -Werror)
-  endif()
-endfunction()
