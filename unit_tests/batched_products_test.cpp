@@ -124,8 +124,8 @@ TYPED_TEST(BatchedProducts, BothSidesOfSplittingTheDepth) {
   for (const int count : {few, few + 1}) expect_like_blas<TypeParam>(plain_syr2k, {count, 2, deep});
 }
 
-TYPED_TEST(BatchedProducts, RealScalarsTakeEveryOpInEveryRoutine) {
-  if (is_complex<TypeParam>) GTEST_SKIP() << "complex scalars refuse one op in each update";
+// For real scalars that includes ConjTrans, and the Hermitian names.
+TYPED_TEST(BatchedProducts, EveryOpThatARoutineTakes) {
   for (const BlasProblem& variant : variants_of<TypeParam>({Blas::Gemm, Blas::Syrk, Blas::Syr2k})) {
     expect_like_blas<TypeParam>(variant, {2, 9, 4});
   }

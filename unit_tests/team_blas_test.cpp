@@ -87,7 +87,7 @@ TYPED_TEST(TeamBlas, EveryFlagInMixedLayouts) {
 }
 
 // Odd and even numbers of tiles of both sides, with each remainder, and both sides of the size at
-// which a GPU changes from one to the other. The variants go round.
+// which one gives way to the other. The variants go round.
 TYPED_TEST(TeamBlas, EveryOrder) {
   static_assert(tuning::crew_least_tiles * tuning::crew_tile * tuning::crew_tile * 2 < 36 * 36);
   for (const Blas routine : {Blas::Gemm, Blas::Syr2k, Blas::Trsm}) {

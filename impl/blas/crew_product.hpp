@@ -8,7 +8,7 @@
 namespace gabbro::impl {
 
 /// A worker's entries of one term of a product.
-template <int Side, class T>
+template <int Side, bool Triangle, class T>
 class TileOfTerm {
  public:
   using Tile = SpreadTile<Side, Side>;
@@ -49,13 +49,16 @@ class TileOfTerm {
   KOKKOS_FORCEINLINE_FUNCTION void each_entry(const Product<T>& product, Visit visit) {
     const Matrix<T>& c = product.c.first;
     GABBRO_UNROLL
-    for (int e = 0; e < Tile::size; ++e) {
-      const int i = tile_.row(e / Side);
-      const int j = tile_.col(e % Side);
-      const bool mirrored = product.triangular() && !product.in_triangle(i, j);
-      const bool repeats = mirrored && tile_.top == tile_.left;
-      if (tile_.has_row(e / Side) && tile_.has_col(e % Side) && !repeats) {
-        visit(sums_[e], mirrored ? c(j, i) : c(i, j), mirrored, i == j);
+    for (int r = 0; r < Side; ++r) {
+      if (!tile_.has_row(r)) break;
+      GABBRO_UNROLL
+      for (int s = 0; s < Side; ++s) {
+        if (!tile_.has_col(s)) break;
+        const int i = tile_.row(r);
+        const int j = tile_.col(s);
+        const bool mirrored = Triangle && !product.in_triangle(i, j);
+        if (mirrored && tile_.top == tile_.left) continue;  // the tile has its image too
+        visit(sums_[r * Side + s], mirrored ? c(j, i) : c(i, j), mirrored, Triangle && i == j);
       }
     }
   }
@@ -71,8 +74,9 @@ KOKKOS_FORCEINLINE_FUNCTION void multiply_in_tiles(const Crew& crew, const Produ
   const Matrix<T>& c = product.c.first;
   if constexpr (Triangle) {
     each_tile_of_half<Side>(crew, c.rows, [&](Tile tile) {
-      TileOfTerm<Side, T>(tile, product.w).add_to(product, product.beta);
-      if (product.adds_mirror) TileOfTerm<Side, T>(tile, product.mirror()).add_to(product, T(1));
+      TileOfTerm<Side, Triangle, T>(tile, product.w).add_to(product, product.beta);
+      if (!product.adds_mirror) return;
+      TileOfTerm<Side, Triangle, T>(tile, product.mirror()).add_to(product, T(1));
     });
   } else {
     // X and Y are read many times and C once, so C's layout only breaks a tie.
@@ -80,7 +84,7 @@ KOKKOS_FORCEINLINE_FUNCTION void multiply_in_tiles(const Crew& crew, const Produ
     const Index y_step = Kokkos::abs(product.w.y.batch.first.row_stride);
     const bool down_columns = x_step == y_step ? c.column_major() : x_step < y_step;
     each_tile<Side, Side>(crew, c.rows, c.cols, down_columns, [&](Tile tile) {
-      TileOfTerm<Side, T>(tile, product.w).add_to(product, product.beta);
+      TileOfTerm<Side, Triangle, T>(tile, product.w).add_to(product, product.beta);
     });
   }
 }
@@ -90,7 +94,7 @@ KOKKOS_FORCEINLINE_FUNCTION void multiply_in_tiles(const Crew& crew, const Produ
 template <bool Triangle, class Crew, class T>
 KOKKOS_FORCEINLINE_FUNCTION void crew_multiply(const Crew& crew, const Product<T>& asked) {
   constexpr int large = is_complex<T> ? tuning::crew_small_tile : tuning::crew_tile;
-  constexpr int small = GABBRO_DEVICE_CODE ? tuning::crew_small_tile : large;
+  constexpr int small = tuning::crew_small_tile;
   if (!asked.changes_nothing()) {
     const Product<T> product = asked.without_zero_term();
     const Index entries = product.c.first.rows * product.c.first.cols / (Triangle ? 2 : 1);

@@ -226,7 +226,7 @@ inline constexpr int qr_warp_bytes = 20 << 10;
 // ---- BLAS inside a kernel ----
 
 /// A worker's tile of a product has this side. Complex scalars take the smaller, which has as many
-/// operations for each byte loaded, and on a GPU so does a C that would not give a warp the larger.
+/// operations for each byte loaded, and so does a C that would not give a warp the larger.
 inline constexpr int crew_tile = 4;
 inline constexpr int crew_small_tile = 2;
 inline constexpr int crew_least_tiles = 32;
