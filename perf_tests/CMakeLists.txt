@@ -12,7 +12,11 @@ if("Cuda" IN_LIST Gabbro_EXEC_SPACES)
   target_sources(gabbro-bench PRIVATE ${peers})
   target_link_libraries(gabbro-bench PRIVATE CUDA::cublas CUDA::cusolver CUDA::cusparse)
 endif()
-target_compile_definitions(gabbro-bench PRIVATE GABBRO_BENCH_CUDA_PEERS=${cuda_peers})
+if(GABBRO_HAS_KOKKOS_KERNELS)
+  target_sources(gabbro-bench PRIVATE kokkos_kernels/gmres.cpp kokkos_kernels/spiluk.cpp)
+endif()
+target_compile_definitions(gabbro-bench PRIVATE GABBRO_BENCH_CUDA_PEERS=${cuda_peers}
+                           GABBRO_BENCH_KOKKOS_KERNELS=$<BOOL:${GABBRO_HAS_KOKKOS_KERNELS}>)
 
 if(Gabbro_BUILD_TESTS)
   include(SmokeTests.cmake)

@@ -93,6 +93,13 @@ bench_test(parilu 0 " ok\n +[1-9] sweeps.* cold .*${peer_note}"
 bench_test(history 0 "Exact ILU.*\n +0 +[0-9.]+ +1.000e.00 +1.000e.00 .*\n +3 +[0-9.]+ +[0-9.]+e-0"
            parilu laplace2d:12 --scalar ${one} --history --sweeps 3)
 bench_test(shuffled 0 " ok\n" parilu laplace2d:40:shuffled --scalar ${last})
+bench_test(fill 0 "parilu_fill1 .* ok\n" parilu_fill1 laplace3d:7 --scalar ${last})
+if(GABBRO_HAS_KOKKOS_KERNELS AND double IN_LIST Gabbro_SCALARS)
+  foreach(routine parilu_fill1 solve_gmres)
+    bench_test(kokkos_kernels_${routine} 0 "kokkos-kernels +[0-9.]+ .* ok\n"
+               ${routine} laplace3d:7 --scalar d --peer kokkos-kernels)
+  endforeach()
+endif()
 bench_test(spmv 0 "spmv .* ok\n" spmv laplace3d27:6 convdiff2d:40:shuffled --scalar ${last})
 bench_test(exact_ilu 0 " ok\n +factor again" exact_ilu laplace3d:7 --scalar ${last})
 bench_test(exact_apply 0 "exact_apply .* ok\n" exact_apply convdiff2d:12 --scalar ${last})

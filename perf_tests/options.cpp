@@ -213,8 +213,9 @@ These flags take lists too, and every combination is run:
   --batch N
   --layout column,row,batch-fastest
   --path best,portable
-  --peer NAME               a CUDA peer from below, openblas, or none. For solve_*, none and
-                            diagonal are the same solver with no and a diagonal preconditioner
+  --peer NAME               a CUDA peer from below, openblas, kokkos-kernels (for parilu* and
+                            solve_gmres), or none. For solve_*, none and diagonal are the same
+                            solver with no and a diagonal preconditioner
 These too, for the routines that list them below:
   --side left,right
   --uplo lower,upper

@@ -1,9 +1,11 @@
 #include "hardware.hpp"
 #include "ilu_peers.hpp"
+#include "kokkos_kernels/peers.hpp"
 #include "residuals.hpp"
 #include "routines.hpp"
 
 #include <gabbro/ilu.hpp>
+#include <support/reporting.hpp>
 
 #include <iomanip>
 #include <iostream>
@@ -34,7 +36,7 @@ double time_gabbro(ParIlu<T>& ilu, const Sparse<T>& a, int sweeps, IluReport& re
 }
 
 template <class T>
-void describe_phases(std::ostream& out, const Sparse<T>& a, int sweeps) {
+void describe_phases(std::ostream& out, const Sparse<T>& a, int fill, int sweeps) {
   const Exec exec;
   std::unique_ptr<ParIlu<T>> ilu;
   const Action analyse = [&] { ilu->analyse(exec, a); };
@@ -42,12 +44,32 @@ void describe_phases(std::ostream& out, const Sparse<T>& a, int sweeps) {
     static_cast<void>(ilu->factor(exec, a, {.max_sweeps = sweeps, .tolerance = 0}));
   };
   const Action from_cold = [&] {
-    ilu = std::make_unique<ParIlu<T>>(exec, a);
+    ilu = std::make_unique<ParIlu<T>>(exec, a, IluOptions{fill});
     factor();
   };
   const double cold_ms = median_ms([&] { ilu.reset(); }, from_cold);
   out << sweeps << " sweeps; analyse " << median_ms(analyse) << " ms, factor "
       << median_ms(analyse, factor) << " ms; cold " << cold_ms << " ms";
+}
+
+/// spiluk's two phases. It is told the size of its factors, which is that of `filled`.
+template <class T>
+PeerRun time_spiluk(const Sparse<T>& a, int fill, const oracle::Csr<Host<T>>& filled) {
+  if constexpr (has_kokkos_kernels<T>) {
+    if (suits_peers(a)) {
+      const KokkosKernelsIlu ilu = kokkos_kernels_ilu(a, fill, filled.entries.size());
+      double numeric_ms = 0;
+      const double ms = median_ms(ilu.forget_analysis, [&] {
+        ilu.symbolic();
+        numeric_ms = once_ms(ilu.numeric);
+      });
+      const double residual =
+          parallel_residuals(filled, {for_oracle(ilu.lower()), for_oracle(ilu.upper())}).on_pattern;
+      if (!(residual < oracle::ilu_limit<T>)) return {{}, residual, "gave inexact factors"};
+      return {ms, residual, oracle::text("numeric phase ", numeric_ms, " ms")};
+    }
+  }
+  return {.ms = {}, .method = "needs every diagonal entry"};
 }
 
 template <class T>
@@ -69,13 +91,14 @@ double factor_floor_ms(const Case& request, const Sparse<T>& a) {
 }
 
 template <class T>
-Result measure_parilu(const Case& request) {
+Result measure_parilu(const Case& request, int fill) {
   const Exec exec;
   const Sparse<T> a = load<T>(request.shape);
   Result result;
   result.floor_ms = factor_floor_ms(request, a);
 
-  ParIlu<T> ilu(exec, a);
+  ParIlu<T> ilu(exec, a, {fill});
+  const auto filled = fill == 0 ? for_oracle(a) : oracle::with_fill(for_oracle(a), fill);
   IluReport report = ilu.factor(exec, a, {.max_sweeps = 0});
   const double first_residual = report.residual;
   const double goal = residual_goal<T>(first_residual);
@@ -86,15 +109,16 @@ Result measure_parilu(const Case& request) {
 
   std::ostringstream note;
   note << std::fixed << std::setprecision(3);
-  describe_phases(note, a, sweeps);
+  describe_phases(note, a, fill, sweeps);
   result.ms = time_gabbro(ilu, a, sweeps, report);
   if (request.peer != "none") {
-    const PeerRun run = time_peer(request.peer, a);
+    const PeerRun run = request.peer == "kokkos-kernels" ? time_spiluk(a, fill, filled)
+                                                         : time_peer(request.peer, a);
     result.peer_ms = run.ms;
     note << "; peer: " << run.method;
   }
 
-  const double residual = parallel_residuals(for_oracle(a), factors_of(ilu)).on_pattern;
+  const double residual = parallel_residuals(filled, factors_of(ilu)).on_pattern;
   result.error = oracle::relative(residual, first_residual);
   result.correct =
       report.status == IluStatus::Ok && report.residual <= goal && is_truthful<T>(report, residual);
@@ -190,8 +214,8 @@ bool print_history(const Case& request, int last_sweep) {
 
 }  // namespace
 
-Result run_parilu(const Case& request) {
-  return with_scalar(request.scalar, [&]<class T>(T) { return measure_parilu<T>(request); });
+Result run_parilu(const Case& request, int fill) {
+  return with_scalar(request.scalar, [&]<class T>(T) { return measure_parilu<T>(request, fill); });
 }
 
 Result run_exact_ilu(const Case& request) {

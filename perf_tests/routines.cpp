@@ -15,9 +15,14 @@ bool contains(const Range& range, const Value& value) {
   return std::find(range.begin(), range.end(), value) != range.end();
 }
 
-void require_peer(const Routine& routine, const std::string& name) {
+void require_peer(const Routine& routine, const std::string& name, Scalar scalar) {
   if (name == "none" || (name == "openblas" && !routine.sparse())) return;
   if (name == "diagonal" && routine.name.starts_with("solve_")) return;
+  if (name == "kokkos-kernels" &&
+      (routine.name.starts_with("parilu") || routine.name == "solve_gmres")) {
+    if (GABBRO_BENCH_KOKKOS_KERNELS && scalar == Scalar::Double) return;
+    throw Unavailable("the peer " + name + " needs a build with Kokkos Kernels, and the scalar d");
+  }
   if (!contains(routine.cuda_peers, name)) {
     throw Unavailable(routine.name + " has no peer called " + name);
   }
@@ -53,6 +58,10 @@ Routine sparse_row(const std::string& name, const std::function<Result(const Cas
                    const std::vector<std::string>& peers,
                    const std::vector<std::string>& flags = {}) {
   return {name, run, "INPUT", "laplace3d:64", 1, {Layout::Csr}, peers, flags};
+}
+
+Routine parilu_row(const std::string& name, int fill, const std::vector<std::string>& peers) {
+  return sparse_row(name, [=](const Case& request) { return run_parilu(request, fill); }, peers);
 }
 
 Routine solve_row(const std::string& name, Solver solver) {
@@ -131,7 +140,8 @@ const std::vector<Routine>& routines() {
       product_row("team_gemm", Blas::Gemm, Batching::Teams),
       ragged_row("ragged_syr2k", Blas::Syr2k),
       sparse_row("spmv", run_spmv, {"cusparse"}),
-      sparse_row("parilu", run_parilu, {"classic-sweep", "csrilu02-numeric", "csrilu02-total"}),
+      parilu_row("parilu", 0, {"classic-sweep", "csrilu02-numeric", "csrilu02-total"}),
+      parilu_row("parilu_fill1", 1, {"none"}),
       sparse_row("exact_ilu", run_exact_ilu, {"csrilu02-total", "csrilu02-numeric"}),
       sparse_row("exact_apply", run_exact_apply, {"cusparse-spsv"}),
       solve_row("solve_gmres", Solver::Gmres),
@@ -161,7 +171,7 @@ Result run(const Case& request) {
   if (routine->default_batch == 1 && request.batch != 1) {
     throw Unavailable(routine->name + " takes no batch");
   }
-  require_peer(*routine, request.peer);
+  require_peer(*routine, request.peer, request.scalar);
 
   const ScopedPath path(request.path);
   Result result = routine->run(request);

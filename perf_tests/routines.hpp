@@ -45,7 +45,7 @@ Result run_blas(const Case& request, oracle::Blas routine, bool hermitian);
 Result run_orthogonal(const Case& request, Orthogonal routine);
 Result run_lu(const Case& request, Lu routine);
 Result run_products(const Case& request, Blas routine, Batching batching);
-Result run_parilu(const Case& request);
+Result run_parilu(const Case& request, int fill);
 Result run_exact_ilu(const Case& request);
 Result run_exact_apply(const Case& request);
 Result run_spmv(const Case& request);

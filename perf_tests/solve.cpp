@@ -1,5 +1,6 @@
 // Sparse solves from set-up to solution, and the two operations that they spend their time on.
 #include "ilu_peers.hpp"
+#include "kokkos_kernels/peers.hpp"
 #include "operand.hpp"
 #include "routines.hpp"
 #include "sparse_check.hpp"
@@ -95,6 +96,12 @@ class SolveBench {
       DiagonalPreconditioner<T> diagonal(exec, a_);
       return time({.set_up = [&] { diagonal.update(exec, a_); },
                    .solve = solving_with(std::cref(diagonal))});
+    }
+    if constexpr (has_kokkos_kernels<T>) {
+      if (request_.peer == "kokkos-kernels" && suits_peers(a_)) {
+        const KokkosKernelsSolver solver = kokkos_kernels_solver(a_, vectors_.in, vectors_.out);
+        return time({solver.forget_analysis, solver.set_up, solver.solve});
+      }
     }
     if constexpr (peer::available) {
       if (suits_peers(a_)) {

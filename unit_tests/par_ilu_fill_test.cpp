@@ -95,9 +95,9 @@ TEST(ParIluFillPattern, AroundTheLimitsOfALightRow) {
   }
 }
 
-// A heavy row's set has a summary for each 4,096 columns, and a GPU's team scans 64 at a time.
+// A heavy row's set has a summary for each 4,096 columns, and a GPU's team scans 128 at a time.
 TEST(ParIluFillPattern, HeavyRowsThatSpanManySummaries) {
-  const int n = on_gpu ? 300000 : 20000;
+  const int n = on_gpu ? 600000 : 20000;
   const auto count = [](int i) { return i % 500 == 7 ? 150 : i % 2; };
   expect_classical_pattern(scattered("far columns", n, n, count), {1, 3});
 }
@@ -129,7 +129,8 @@ TYPED_TEST(ParIluFill, MissingDiagonalsJoinAtLevelZero) {
 }
 
 TYPED_TEST(Small, ParIluFill) {
-  for (const Pattern& pattern : {stencil(4, 3, 3), arrow(45, 44)}) {
+  for (const Pattern& pattern :
+       {stencil(4, 3, 3), arrow(tuning::fill_light_sources + 2, tuning::fill_light_sources + 1)}) {
     expect_filled_factors<TypeParam>(dominant<Host<TypeParam>>(pattern), {2}, {.max_sweeps = 16});
   }
 }

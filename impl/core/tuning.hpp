@@ -270,10 +270,10 @@ inline constexpr int lu_solve_part = 16;
 // ---- The fill of ILU(k) ----
 
 /// One thread merges a row that has at most so many sources, with so many entries in all.
-inline constexpr int fill_light_sources = 40;
-inline constexpr int fill_light_work = 2048;
+inline constexpr int fill_light_sources = 60;
+inline constexpr int fill_light_work = 4096;
 /// On a GPU, the threads that take any other row, and those of them that share a source.
-inline constexpr int fill_team_threads = 64;
+inline constexpr int fill_team_threads = 128;
 inline constexpr int fill_source_lanes = 8;
 /// How much of the machine's memory the factors may take, unless the options say.
 inline constexpr int fill_memory_percent = 75;
