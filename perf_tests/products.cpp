@@ -99,8 +99,8 @@ struct MultiplyInTeams {
 template <class T, class Space = Exec>
 class ProductOperands {
  public:
-  ProductOperands(const ProductProblem& problem, Layout layout)
-      : p_(problem),
+  ProductOperands(ProductProblem problem, Layout layout)
+      : p_(std::move(problem)),
         a_(p_, &BlasProblem::a_extents, layout),
         b_(p_, &BlasProblem::b_extents, layout),
         c_(p_, &BlasProblem::c_extents, layout) {}
