@@ -279,15 +279,14 @@ inline constexpr int fill_source_lanes = 8;
 inline constexpr int fill_memory_percent = 75;
 // ---- Sparse products and solvers ----
 
-/// A team takes more rows than it has threads for, if there would otherwise be more teams than
-/// this.
-inline constexpr int row_teams = 8192;
-/// On a GPU, a row with more entries than this for each of its lanes is summed by its whole team.
-inline constexpr int lane_entries = 64;
+/// A GPU's team takes several rounds of rows if there would otherwise be more teams than this.
+inline constexpr int row_teams = 4096;
+/// Workers share each row if the mean row would have more entries than this for each.
+inline constexpr int lane_entries = 32;
 /// The longest rows are cut into segments for other teams: of so many entries at the least, and so
 /// many in the whole matrix at the most.
 inline constexpr int row_segment = 4096;
-inline constexpr int row_segments = 512;
+inline constexpr int row_segments = 1024;
 /// The most iterations of cg or bicgstab that a GPU is given before the host looks at them.
 inline constexpr int unwatched_iterations = 16;
 

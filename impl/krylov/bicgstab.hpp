@@ -29,10 +29,9 @@ template <class T>
 struct FindAlpha {
   static constexpr const char* label = "gabbro::bicgstab::find_alpha";
   const T* shadow;
-  const T* v;
 
-  KOKKOS_FUNCTION void operator()(const Factors<T>& /*f*/, Index i, Tally<T>& tally) const {
-    tally.add_product(shadow[i], v[i]);
+  KOKKOS_FUNCTION void operator()(const Factors<T>& /*f*/, Index i, T v, Tally<T>& tally) const {
+    tally.add_product(shadow[i], v);
   }
   KOKKOS_FUNCTION void conclude(const Tally<T>& total, Scalars<T>& s) const {
     if (!s.accept(total.product, total.product != Wide<T>(0), BreakdownCause::NoDirection)) return;
@@ -60,11 +59,10 @@ struct FirstHalf {
 template <class T>
 struct FindOmega {
   static constexpr const char* label = "gabbro::bicgstab::find_omega";
-  const T* t;
   const T* r;
 
-  KOKKOS_FUNCTION void operator()(const Factors<T>& f, Index i, Tally<T>& tally) const {
-    const Wide<T> scaled = Wide<T>(f.alpha) * Wide<T>(t[i]);
+  KOKKOS_FUNCTION void operator()(const Factors<T>& f, Index i, T t, Tally<T>& tally) const {
+    const Wide<T> scaled = Wide<T>(f.alpha) * Wide<T>(t);
     tally.add_product(scaled, r[i]);
     tally.add_square(scaled);
   }
@@ -129,10 +127,10 @@ class Bicgstab {
     namespace step = bicgstab_step;
     steps_.run(step::UpdateDirection<T>{at(r), at(v), at(p)});
     const Index y = steps_.precondition(p, own_y);
-    steps_.multiply_and_run(y, v, step::FindAlpha<T>{at(shadow), at(v)});
+    steps_.multiply_and_run(y, v, step::FindAlpha<T>{at(shadow)});
     steps_.run(step::FirstHalf<T>{at(v), at(r)});
     const Index z = steps_.precondition(r, own_z);
-    steps_.multiply_and_run(z, t, step::FindOmega<T>{at(t), at(r)});
+    steps_.multiply_and_run(z, t, step::FindOmega<T>{at(r)});
     steps_.run(step::SecondHalf<T>{at(shadow), at(y), at(z), at(t), at(r), at(d)});
   }
 

@@ -52,10 +52,9 @@ template <class T>
 struct FindAlpha {
   static constexpr const char* label = "gabbro::cg::find_alpha";
   const T* p;
-  const T* q;
 
-  KOKKOS_FUNCTION void operator()(const Factors<T>& /*f*/, Index i, Tally<T>& tally) const {
-    tally.add_product(p[i], q[i]);
+  KOKKOS_FUNCTION void operator()(const Factors<T>& /*f*/, Index i, T q, Tally<T>& tally) const {
+    tally.add_product(p[i], q);
   }
   KOKKOS_FUNCTION void conclude(const Tally<T>& total, Scalars<T>& s) const {
     const double curvature = real_part(total.product);
@@ -100,7 +99,7 @@ class Cg {
     const Index z = steps_.precondition(r, q);  // the two are never needed at once
     if (preconditioned_) steps_.run(cg_step::FindBeta<T>{at(r), at(z)});
     steps_.run(cg_step::UpdateDirection<T>{at(z), at(p), at(d)});
-    steps_.multiply_and_run(p, q, cg_step::FindAlpha<T>{at(p), at(q)});
+    steps_.multiply_and_run(p, q, cg_step::FindAlpha<T>{at(p)});
     steps_.run(cg_step::UpdateResidual<T>{at(q), at(r), !preconditioned_});
   }
 

@@ -39,21 +39,20 @@ class Recurrence {
   template <class Step>
   void run(const Step& step) {
     Kokkos::parallel_for(Step::label, team_policy(problem_.exec, chunks_, {step_threads}),
-                         StepOnChunk<Exec, T, Step>{{step, scalars_, shares_}, problem_.a.rows});
+                         StepOnChunk<Exec, T, Step>{step, scalars_, shares_, problem_.a.rows});
     if constexpr (Tallies<Step>) conclude(step, chunks_);
   }
 
   /// Sets vector y to A times vector x, and runs the step in the same launch.
   template <class Step>
   void multiply_and_run(Index x, Index y, const Step& step) {
-    const RowPlan<Exec>& rows = problem_.rows;
-    Workspace workspace(problem_.exec);
-    Kokkos::parallel_for(
-        Step::label, team_policy(problem_.exec, rows.teams(), rows.shape()),
-        StepAfterProduct<Exec, T, Step>{
-            {step, scalars_, shares_},
-            {problem_.exec, workspace, rows, problem_.product(vectors_[x], vectors_[y])}});
-    conclude(step, rows.teams());
+    const Exec& exec = problem_.exec;
+    Workspace workspace(exec);
+    const SumRows product(exec, workspace, problem_.rows,
+                          problem_.product(vectors_[x], vectors_[y]));
+    Kokkos::parallel_for(Step::label, product.policy(exec),
+                         StepAfterProduct<Exec, T, Step>{step, scalars_, shares_, product});
+    conclude(step, problem_.rows.teams());
   }
 
  private:
@@ -100,10 +99,8 @@ class Recurrence {
   template <class Step>
   void conclude(const Step& step, int teams) {
     using Kernel = ConcludeStep<Exec, T, Step>;
-    Kokkos::parallel_for(
-        "gabbro::krylov::conclude",
-        team_policy<RegistersFor<Kernel::shape.threads>>(problem_.exec, 1, Kernel::shape),
-        Kernel{{step, scalars_, shares_}, teams, scalars_});
+    Kokkos::parallel_for("gabbro::krylov::conclude", team_policy(problem_.exec, 1, Kernel::shape),
+                         Kernel{step, scalars_, shares_, teams});
   }
 
   const Problem<Exec, T>& problem_;

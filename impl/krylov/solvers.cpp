@@ -31,12 +31,12 @@ template <class T>
 struct DiagonalOfRow {
   using Value = T;
 
-  const int* columns;
-  const T* values;
+  Csr<T> a;
   T* diagonal;
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T term(Index row, Index entry) const {
-    return columns[entry] == row ? values[entry] : T(0);
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T term(Index entry) const {
+    const Index row = a.columns[entry];  // if this entry is on the diagonal
+    return a.row_map[row] <= entry && entry < a.row_map[row + 1] ? a.values[entry] : T(0);
   }
   KOKKOS_FORCEINLINE_FUNCTION void store(Index row, T sum) const {
     diagonal[row] = sum == T(0) ? T(1) : sum;
@@ -86,7 +86,7 @@ void take_diagonal(const Exec& exec, const Csr<T>& a, VectorOn<T, Exec>& diagona
     diagonal = allocate_vector<T>(exec, "gabbro::diagonal", a.rows);
   }
   sum_rows(exec, "gabbro::take_diagonal", RowPlan<Exec>(a, longest_row),
-           krylov::DiagonalOfRow<T>{a.columns, a.values, diagonal.data()});
+           krylov::DiagonalOfRow<T>{a, diagonal.data()});
   exec.fence("gabbro::DiagonalPreconditioner: A is read");
 }
 

@@ -1,8 +1,9 @@
 // The kernels of short recurrences, whose scalars stay on the device.
 //
 // A Step is one pass over the vectors. Called with (factors, i), it updates row i. If it also takes
-// a Tally, it adds that row's terms, and its `conclude` turns the total into the next scalars. Once
-// the recurrence has stopped, every kernel returns at once: the host may run ahead of it.
+// a Tally, it adds that row's terms, and its `conclude` turns the total into the next scalars. One
+// that follows a product with A gets row i of that too. Once the recurrence has stopped, every
+// kernel returns at once: the host may run ahead of it.
 #pragma once
 
 #include <gabbro/impl/core/team.hpp>
@@ -77,69 +78,70 @@ struct Scalars : Factors<T> {
 template <class Step>
 concept Tallies = requires { &Step::conclude; };
 
-/// What a team does with its rows. `shares` has a Tally for each team.
+/// `shares` gets a Tally from each team.
 template <class Exec, class T, class Step>
-struct StepOnRows {
+struct StepOnChunk {
   Step step;
   const Scalars<T>* scalars;
   Tally<T>* shares;
+  Index size;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Member<Exec>& team, TeamRows rows) const {
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
     const Factors<T> factors = *scalars;
-    const auto range = Kokkos::TeamVectorRange(team, rows.count);
+    if (scalars->stopped) return;
+    const Chunk chunk(team.league_rank(), size);
+    const auto rows = Kokkos::TeamThreadRange(team, chunk.rows);
     if constexpr (Tallies<Step>) {
       Tally<T> total;
       Kokkos::parallel_reduce(
-          range, [&](int i, Tally<T>& tally) { step(factors, rows.first + i, tally); },
+          rows, [&](int i, Tally<T>& tally) { step(factors, chunk.first + i, tally); },
           Join(total));
-      Kokkos::single(Kokkos::PerTeam(team), [&] { shares[team.league_rank()] = total; });
+      if (team.team_rank() == 0) shares[team.league_rank()] = total;
     } else {
-      Kokkos::parallel_for(range, [&](int i) { step(factors, rows.first + i); });
+      Kokkos::parallel_for(rows, [&](int i) { step(factors, chunk.first + i); });
     }
   }
 };
 
 template <class Exec, class T, class Step>
-struct StepOnChunk {
-  StepOnRows<Exec, T, Step> on_rows;
-  Index size;
-
-  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
-    if (on_rows.scalars->stopped) return;
-    const Chunk chunk(team.league_rank(), size);
-    on_rows(team, {chunk.first, chunk.rows});
-  }
-};
-
-/// Each team takes the step on the rows that it has just multiplied, while they are in its cache.
-template <class Exec, class T, class Step>
 struct StepAfterProduct {
-  StepOnRows<Exec, T, Step> on_rows;
-  SumRows<Exec, RowTimesVector<T>> multiply;
+  Step step;
+  const Scalars<T>* scalars;
+  Tally<T>* shares;
+  SumRows<Exec, RowTimesVector<T>> product;
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
-    if (on_rows.scalars->stopped) return;
-    multiply(team);
-    team.team_barrier();
-    on_rows(team, multiply.rows_of(team));
+    const Factors<T> factors = *scalars;
+    if (scalars->stopped) return;
+    Tally<T> tally;
+    product.run(team, [&](Index row, T sum) { step(factors, row, sum, tally); });
+    team.team_reduce(Join(tally));
+    if (team.team_rank() == 0) shares[team.league_rank()] = tally;
   }
 };
 
 /// One team adds the shares in a fixed order, so that results repeat bit for bit.
 template <class Exec, class T, class Step>
 struct ConcludeStep {
-  static constexpr TeamShape shape{512};
+  static constexpr TeamShape shape{256};
+  static constexpr int group = 8;
 
-  StepOnRows<Exec, T, Step> on_rows;
-  int teams;
+  Step step;
   Scalars<T>* scalars;
+  const Tally<T>* shares;
+  int teams;
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    const bool stopped = scalars->stopped;
+    const int stride = team.team_size();
     Tally<T> total;
-    Kokkos::parallel_reduce(
-        Kokkos::TeamThreadRange(team, teams),
-        [&](int share, Tally<T>& tally) { tally.join(on_rows.shares[share]); }, Join(total));
-    if (team.team_rank() == 0 && !scalars->stopped) on_rows.step.conclude(total, *scalars);
+    for (int first = team.team_rank(); first < teams; first += group * stride) {
+      transfer_group<group>(
+          0, divide_up(teams - first, stride), [&](int g) { return shares[first + g * stride]; },
+          [&](int /*g*/, const Tally<T>& share) { total.join(share); });
+    }
+    team.team_reduce(Join(total));
+    if (team.team_rank() == 0 && !stopped) step.conclude(total, *scalars);
   }
 };
 

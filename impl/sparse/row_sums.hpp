@@ -1,166 +1,252 @@
 // A sum over each row of a sparse matrix, whatever the rows' lengths, in an order that repeats.
 //
-// A Job has a Value, term(row, entry), which only reads, and store(row, sum). A few lanes share a
-// short row, and its whole team a long one. The entries are also cut into equal segments: those
-// that lie within a single row are summed beforehand, by a team each.
+// A Job has a Value, term(entry), which only reads, and store(row, sum). A GPU's team computes a
+// tile of terms in the order of memory, into scratch, and only then adds them up by rows. The
+// entries are also cut into equal segments: those within a single row are summed beforehand, by a
+// team each, so that a dense row holds nobody up.
 #pragma once
 
-#include <gabbro/impl/core/policy.hpp>
+#include <gabbro/impl/core/team.hpp>
 #include <gabbro/impl/core/tuning.hpp>
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/sparse/csr.hpp>
 
 namespace gabbro::impl {
 
-/// The rows from `first` on that one team takes.
-struct TeamRows {
-  Index first;
-  int count;
-};
-
-/// How a matrix is shared among teams.
+/// How a matrix is shared among teams. Each takes its rows in rounds, with `lanes` workers a row.
 template <class Exec>
 struct RowPlan {
-  static constexpr int team_width = 256;
-  /// Terms that a lane loads before it adds any. A GPU needs them in flight to fill its bus.
-  static constexpr int batch = is_gpu<Exec> ? 4 : 1;
+  static constexpr int workers = 256;
 
   RowMap row_map;
   int rows;
-  int lanes = 1;
-  int team_rows = team_width;
-  Index short_row = INT64_MAX;  // the most entries of one
+  bool tiled = !uses_simd<Exec>();  // else a thread just walks its rows
+  int lane_bits = 0;
+  int team_rows = workers;
   Index segment = tuning::row_segment;
   int segments = 0;
 
   /// No row may have more than `longest_row` entries.
   RowPlan(const Pattern& a, Index longest_row) : row_map(a.row_map), rows(a.rows) {
-    if (uses_simd<Exec>()) return;  // a CPU's thread has many rows, so that one more is no burden
-    while (is_gpu<Exec> && lanes < 32 && Index{lanes} * batch * rows < a.nonzeros) lanes *= 2;
-    const int threads = team_width / lanes;
-    team_rows = threads * larger(divide_up(divide_up(rows, threads), tuning::row_teams), 1);
-    short_row = Index{lanes} * tuning::lane_entries;
+    if (!tiled || rows == 0) return;
+    while (round_rows() > 4 && Index{lanes()} * tuning::lane_entries * rows < a.nonzeros) {
+      ++lane_bits;
+    }
+    team_rows = round_rows() * divide_up(divide_up(rows, round_rows()), tuning::row_teams);
     segment = larger(segment, divide_up(a.nonzeros, tuning::row_segments));
     if (longest_row >= segment) segments = static_cast<int>(a.nonzeros / segment);
   }
 
+  [[nodiscard]] KOKKOS_FUNCTION int lanes() const { return 1 << lane_bits; }
+  [[nodiscard]] KOKKOS_FUNCTION int round_rows() const { return workers >> lane_bits; }
   [[nodiscard]] int teams() const { return divide_up(rows, team_rows); }
-  [[nodiscard]] TeamShape shape() const { return {team_width / lanes, lanes}; }
+};
+
+template <class T>
+struct SegmentSum {
+  T sum;
+  int run_end;  // the first segment that is not all within this one's row; 0 if this is not either
+};
+
+template <class Exec, class Job>
+struct SumSegments {
+  using T = typename Job::Value;
+  static constexpr TeamShape shape{128};
+
+  RowPlan<Exec> plan;
+  Job job;
+  SegmentSum<T>* sums;
+
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    const Index begin = team.league_rank() * plan.segment;
+    const int run_end = static_cast<int>(end_of_row_around(begin) / plan.segment);
+    T sum = 0;
+    if (run_end > 0) {
+      Kokkos::parallel_reduce(
+          Kokkos::TeamThreadRange(team, plan.segment),
+          [&](Index k, T& part) { part += job.term(begin + k); }, sum);
+    }
+    if (team.team_rank() == 0) sums[team.league_rank()] = {sum, run_end};
+  }
+
+  /// Where the row that holds this whole segment ends, or 0. Short rows end the search early.
+  [[nodiscard]] KOKKOS_FUNCTION Index end_of_row_around(Index begin) const {
+    Index past = plan.rows;
+    for (Index row = 0; past - row > 1;) {
+      const Index middle = row + (past - row) / 2;
+      const Index offset = plan.row_map[middle];
+      if (begin < offset && offset < begin + plan.segment) return 0;
+      (offset <= begin ? row : past) = middle;
+    }
+    return plan.row_map[past];
+  }
 };
 
 template <class Exec, class Job>
 class SumRows {
  public:
   using T = typename Job::Value;
-  struct Segments {};
 
-  /// Sums the segments, without waiting. The result is a kernel for the plan's teams, which must be
+  /// Sums the segments, without waiting. The result is a kernel for `policy`, which must be
   /// launched while `workspace` is held.
   SumRows(const Exec& exec, Workspace<Exec>& workspace, const RowPlan<Exec>& plan, const Job& job)
       : plan_(plan), job_(job) {
     if (plan.segments == 0) return;
-    segment_sums_ = workspace.template get<T>(Slot::RowSegments, tuning::row_segments);
-    Kokkos::parallel_for("gabbro::sum_segments",
-                         team_policy<Segments>(exec, plan.segments, plan.shape()), *this);
+    using Kernel = SumSegments<Exec, Job>;
+    segments_ = workspace.template get<SegmentSum<T>>(Slot::RowSegments, tuning::row_segments);
+    Kokkos::parallel_for("gabbro::sum_segments", team_policy(exec, plan.segments, Kernel::shape),
+                         Kernel{plan, job, segments_});
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION TeamRows rows_of(const Member<Exec>& team) const {
-    const Index first = Index{team.league_rank()} * plan_.team_rows;
-    return {first, static_cast<int>(smaller(plan_.rows - first, plan_.team_rows))};
+  [[nodiscard]] auto policy(const Exec& exec) const {
+    return team_policy<RegistersFor<1024>>(exec, plan_.teams(), {workers},
+                                           plan_.tiled ? scratch_bytes<T>(slot(tile)) : 0);
   }
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
-    const TeamRows rows = rows_of(team);
-    int long_rows = 0;
-    Kokkos::parallel_reduce(
-        Kokkos::TeamThreadRange(team, rows.count),
-        [&](int i, int& count) { count += sum_if_short(team, rows.first + i) ? 0 : 1; }, long_rows);
-    for (Index row = rows.first; long_rows > 0; ++row) {
-      if (plan_.row_map[row + 1] - plan_.row_map[row] <= plan_.short_row) continue;
-      sum_long_row(team, row);
-      --long_rows;
-    }
+    run(team, [](Index /*row*/, T /*sum*/) {});
   }
 
-  KOKKOS_FUNCTION void operator()(Segments /*tag*/, const Member<Exec>& team) const {
-    const Index begin = team.league_rank() * plan_.segment;
-    const Index end = begin + plan_.segment;
-    // Bisects for a row that holds all of it. Among short rows, that fails after a few steps.
-    Index row = 0;
-    for (Index past = plan_.rows; past - row > 1;) {
-      const Index middle = row + (past - row) / 2;
-      const Index offset = plan_.row_map[middle];
-      if (begin < offset && offset < end) return;
-      (offset <= begin ? row : past) = middle;
+  /// The thread that has stored a row's sum calls then(row, sum).
+  template <class Then>
+  KOKKOS_FORCEINLINE_FUNCTION void run(const Member<Exec>& team, Then then) const {
+    const Index first = Index{team.league_rank()} * plan_.team_rows;
+    const Index past = smaller(first + plan_.team_rows, plan_.rows);
+    const auto finish = [&](Index row, T sum) {
+      job_.store(row, sum);
+      then(row, sum);
+    };
+    if (is_gpu<Exec> || plan_.tiled) {
+      sum_in_rounds(team, first, past, finish);
+    } else {
+      for (Index row = first; row < past; ++row) finish(row, walk(row));
     }
-    const T sum = team_sum(
-        team, [&](int lane, int lanes) { return lane_sum(row, begin + lane, end, lanes); });
-    Kokkos::single(Kokkos::PerTeam(team), [&] { segment_sums_[team.league_rank()] = sum; });
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION bool sum_if_short(const Member<Exec>& team, Index row) const {
-    const Index begin = plan_.row_map[row];
-    const Index end = plan_.row_map[row + 1];
-    if (end - begin > plan_.short_row) return false;
-    const int lanes = is_gpu<Exec> ? plan_.lanes : 1;
-    T sum = 0;
-    Kokkos::parallel_reduce(
-        Kokkos::ThreadVectorRange(team, lanes),
-        [&](int lane, T& part) { part += lane_sum(row, begin + lane, end, lanes); }, sum);
-    Kokkos::single(Kokkos::PerThread(team), [&] { job_.store(row, sum); });
-    return true;
-  }
+  static constexpr int workers = RowPlan<Exec>::workers;
+  /// Terms that a worker loads before it stores any. A GPU needs them in flight to fill its bus.
+  static constexpr int batch = sizeof(T) > 8 ? 4 : 8;
+  static constexpr int tile = workers * batch;
 
-  KOKKOS_FORCEINLINE_FUNCTION void sum_long_row(const Member<Exec>& team, Index row) const {
-    const Index begin = plan_.row_map[row];
-    const Index end = plan_.row_map[row + 1];
-    const Index first_whole = divide_up(begin, plan_.segment);
-    const Index past_whole = larger(end / plan_.segment, first_whole);
-    const Index head_end = smaller(first_whole * plan_.segment, end);
-    const T sum = team_sum(team, [&](int lane, int lanes) {
-      T part = lane_sum(row, begin + lane, head_end, lanes);
-      for (Index s = first_whole + lane; s < past_whole; s += lanes) part += segment_sums_[s];
-      return part + lane_sum(row, past_whole * plan_.segment + lane, end, lanes);
-    });
-    Kokkos::single(Kokkos::PerTeam(team), [&] { job_.store(row, sum); });
-  }
+  /// A worker's row, as a range of entries, and its sum so far.
+  struct Share {
+    Index begin;
+    Index end;
+    T sum;
+  };
+  using Shares = Workers<Exec, workers, Share>;
 
-  /// The sum of share(lane, lanes) over all lanes of all threads.
-  template <class Share>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T team_sum(const Member<Exec>& team,
-                                                       Share share) const {
-    const int lanes = team.team_size() * plan_.lanes;
+  /// The gaps spread rows of even length over all banks.
+  KOKKOS_FUNCTION static constexpr int slot(int term) { return term + (term >> 5); }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T walk(Index row) const {
+    const Index end = plan_.row_map[row + 1];
     T sum = 0;
-    Kokkos::parallel_reduce(
-        Kokkos::TeamVectorRange(team, lanes),
-        [&](int lane, T& part) { part += share(lane, lanes); }, sum);
+    for (Index k = plan_.row_map[row]; k < end; ++k) sum += job_.term(k);
     return sum;
   }
 
-  /// The terms of the entries begin, begin + step, ... before `end`.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T lane_sum(Index row, Index begin, Index end,
-                                                       int step) const {
-    constexpr int batch = RowPlan<Exec>::batch;
-    const int span = batch * step;
-    T sum = 0;
-    for (Index k = begin; k < end; k += span) {
-      const auto left = static_cast<int>(smaller(end - k, span));
-      T terms[batch];
-      GABBRO_UNROLL
-      for (int b = 0; b < batch; ++b) {
-        const int offset = b * step < left ? b * step : 0;  // so that no load is in a branch
-        terms[b] = job_.term(row, k + offset);
-      }
-      GABBRO_UNROLL
-      for (int b = 0; b < batch; ++b) sum += b * step < left ? terms[b] : T(0);
+  template <class Finish>
+  KOKKOS_FORCEINLINE_FUNCTION void sum_in_rounds(const Member<Exec>& team, Index first, Index past,
+                                                 Finish finish) const {
+    T* const terms = team_scratch<T>(team, slot(tile));
+    const auto offset = [&](Index row) { return plan_.row_map[smaller(row, past)]; };
+    const int step = plan_.round_rows();
+    Shares shares(team);
+    Index begin = offset(first);
+    Index end = offset(first + step);
+    for (; first < past; first += step) {
+      const Index next_end = offset(first + step + step);  // early, to hide its latency
+      shares.each([&](int worker, Share& share) {
+        const Index row = first + (worker >> plan_.lane_bits);
+        share = {offset(row), offset(row + 1), T(0)};
+      });
+      add_entries(team, shares, terms, begin, end);
+      if (plan_.lane_bits > 0) join_lanes(team, shares, terms);
+      shares.each([&](int worker, const Share& share) {
+        const Index row = first + (worker >> plan_.lane_bits);
+        if (lane_of(worker) == 0 && row < past) finish(row, share.sum);
+      });
+      begin = end;
+      end = next_end;
     }
-    return sum;
+  }
+
+  /// Among long rows, tiles stop at the end of each segment, as the next may be summed already.
+  KOKKOS_FORCEINLINE_FUNCTION void add_entries(const Member<Exec>& team, Shares& shares, T* terms,
+                                               Index begin, Index end) const {
+    const bool long_rows = plan_.segments > 0 && end - begin >= plan_.segment;
+    while (begin < end) {
+      Index stop = smaller(begin + tile, end);
+      if (long_rows) {
+        const auto segment = static_cast<int>(begin / plan_.segment);
+        if (segment < plan_.segments && segments_[segment].run_end > 0) {
+          begin = add_segments(shares, segment);
+          continue;
+        }
+        stop = smaller(stop, (segment + 1) * plan_.segment);
+      }
+      add_tile(team, shares, terms, begin, static_cast<int>(stop - begin));
+      begin = stop;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add_tile(const Member<Exec>& team, Shares& shares, T* terms,
+                                            Index begin, int count) const {
+    shares.each([&](int worker, Share& /*share*/) {
+      // A short tile repeats its last term, so that no load is in a branch.
+      transfer_group<batch>(
+          0, batch,
+          [&](int b) { return job_.term(begin + smaller(b * workers + worker, count - 1)); },
+          [&](int b, T term) { terms[slot(b * workers + worker)] = term; });
+    });
+    team.team_barrier();
+    shares.each([&](int worker, Share& share) {
+      const auto place = [&](Index entry) {
+        return static_cast<int>(smaller(larger(entry - begin, 0), count));
+      };
+      const int past = place(share.end);
+      T sum = 0;
+      for (int k = place(share.begin) + lane_of(worker); k < past; k += plan_.lanes()) {
+        sum += terms[slot(k)];
+      }
+      share.sum += sum;
+    });
+    team.team_barrier();
+  }
+
+  /// Gives a run of segments to their row, and returns the entry after them.
+  KOKKOS_FORCEINLINE_FUNCTION Index add_segments(Shares& shares, int first) const {
+    const Index begin = first * plan_.segment;
+    const int past = segments_[first].run_end;
+    shares.each([&](int worker, Share& share) {
+      if (begin < share.begin || begin >= share.end) return;
+      for (int s = first + lane_of(worker); s < past; s += plan_.lanes()) {
+        share.sum += segments_[s].sum;
+      }
+    });
+    return past * plan_.segment;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void join_lanes(const Member<Exec>& team, Shares& shares,
+                                              T* sums) const {
+    shares.each([&](int worker, const Share& share) { sums[slot(worker)] = share.sum; });
+    team.team_barrier();
+    shares.each([&](int worker, Share& share) {
+      if (lane_of(worker) != 0) return;
+      for (int lane = 1; lane < plan_.lanes(); ++lane) share.sum += sums[slot(worker + lane)];
+    });
+    team.team_barrier();
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION int lane_of(int worker) const {
+    return worker & (plan_.lanes() - 1);
   }
 
   RowPlan<Exec> plan_;
   Job job_;
-  T* segment_sums_ = nullptr;
+  SegmentSum<T>* segments_ = nullptr;
 };
 
 /// Does not wait.
@@ -168,8 +254,8 @@ template <class Exec, class Job>
 void sum_rows(const Exec& exec, const char* label, const RowPlan<Exec>& plan, const Job& job) {
   if (plan.rows == 0) return;
   Workspace workspace(exec);
-  Kokkos::parallel_for(label, team_policy(exec, plan.teams(), plan.shape()),
-                       SumRows<Exec, Job>(exec, workspace, plan, job));
+  const SumRows<Exec, Job> kernel(exec, workspace, plan, job);
+  Kokkos::parallel_for(label, kernel.policy(exec), kernel);
 }
 
 /// The Job of y = alpha A x + beta y.
@@ -184,7 +270,7 @@ struct RowTimesVector {
   T alpha = 1;
   T beta = 0;
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T term(Index /*row*/, Index entry) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T term(Index entry) const {
     return values[entry] * x[columns[entry]];
   }
   KOKKOS_FORCEINLINE_FUNCTION void store(Index row, T sum) const {
