@@ -64,6 +64,11 @@ TEST(Calls, AWholeSolveOnAnotherInstance) {
   EXPECT_EQ(gmres(exec, A, b.view(), x.view(), ilu, {.tolerance = 1e-5}).status,
             SolveStatus::Converged);
   EXPECT_LT(oracle::distance(x.read(), solution), 1e-3);
+  x.write(std::vector<Host<T>>(solution.size(), 0));
+  const DiagonalPreconditioner<T> diagonal(exec, A);
+  EXPECT_EQ(bicgstab(exec, A, b.view(), x.view(), diagonal, {.tolerance = 1e-5}).status,
+            SolveStatus::Converged);
+  EXPECT_LT(oracle::distance(x.read(), solution), 1e-3);
   release_workspace(exec);
 }
 

@@ -239,7 +239,7 @@ void misuse_spmv(const Exec& exec, const CsrMatrix<T, Exec>& A) {
   spmv(exec, 1, A, view<T*>(), 0, view<const T*>());
 }
 
-void misuse_gmres(const Exec& exec, const CsrMatrix<T, Exec>& A) {
+void misuse_solvers(const Exec& exec, const CsrMatrix<T, Exec>& A) {
   // expect: gabbro::gmres: A must be
   (void)gmres(exec, CsrMatrix<int, Exec>(), view<T*>(), view<T*>(), Identity{});
   // expect: gabbro::gmres: b must be a rank-1 View
@@ -248,6 +248,18 @@ void misuse_gmres(const Exec& exec, const CsrMatrix<T, Exec>& A) {
   (void)gmres(exec, A, view<T*>(), view<const T*>(), Identity{});
   // expect: gabbro::gmres: the preconditioner needs apply
   (void)gmres(exec, A, view<T*>(), view<T*>(), SolveOptions{});
+  // expect: gabbro::cg: A must be
+  (void)cg(exec, CsrMatrix<int, Exec>(), view<T*>(), view<T*>(), Identity{});
+  // expect: gabbro::cg: the preconditioner needs apply
+  (void)cg(exec, A, view<T*>(), view<T*>(), SolveOptions{});
+  // expect: gabbro::bicgstab: b must be a rank-1 View
+  (void)bicgstab(exec, A, view<T**>(), view<T*>(), Identity{});
+  // expect: gabbro::bicgstab: x must be a non-const rank-1 View
+  (void)bicgstab(exec, A, view<T*>(), view<const T*>(), Identity{});
+  // expect: gabbro::DiagonalPreconditioner: A must be
+  const DiagonalPreconditioner<T> diagonal(exec, CsrMatrix<int, Exec>());
+  // expect: gabbro::DiagonalPreconditioner::apply: x must be a non-const rank-1 View
+  diagonal.apply(exec, view<T*>(), view<const T*>());
 }
 
 void misuse_par_ilu(const Exec& exec, ParIlu<T>& ilu) {

@@ -1,4 +1,4 @@
-// spmv and the Laplacian generators.
+// spmv and the model problems.
 #include <gabbro/laplacian.hpp>
 #include <gabbro/sparse.hpp>
 #include <support/recorders.hpp>
@@ -38,9 +38,10 @@ void check_product(const Rows<T>& a, int cols, Layout layout = Layout::Column) {
 }
 
 TYPED_TEST(Spmv, MatchesLongDoubleAtEveryNumberOfLanes) {
-  for (const int longest : {1, 7, 9, 15, 17, 31, 33, 63, 65, 127, 129, 600}) {
+  for (const int longest : {1, 7, 15, 17, 60, 70, 140, 280, 600, 1200, 2400}) {
     SCOPED_TRACE(text("rows of up to ", longest));
-    check_product<TypeParam>(random_rows<TypeParam>(515, 300, longest, longest), 300);
+    check_product<TypeParam>(
+        random_rows<TypeParam>(longest < 200 ? 515 : 70, 300, longest, longest), 300);
   }
 }
 
@@ -51,13 +52,44 @@ TYPED_TEST(Spmv, TakesAnyNumberOfRows) {
   }
 }
 
-TYPED_TEST(Spmv, TakesADenseRowAmongShortOnes) {
-  using T = TypeParam;
-  Rows<T> a = random_rows<T>(3000, 3000, 3, 5);
+/// Rows of these lengths, each followed by `gap` rows of one entry.
+template <class T>
+Rows<T> rows_of_lengths(std::initializer_list<int> lengths, int gap, int cols) {
   oracle::Random random(6);
-  for (int j = 0; j < 3000; ++j) a.add(j, random.next<Host<T>>());
-  a.end_row();
-  check_product<T>(a, 3000);
+  Rows<T> a;
+  for (const int length : lengths) {
+    for (int row = 0; row <= gap; ++row) {
+      for (int k = row == 0 ? length : 1; k > 0; --k) {
+        const auto column = static_cast<int>(random.below(cols));
+        a.add(column, random.next<Host<T>>());
+      }
+      a.end_row();
+    }
+  }
+  return a;
+}
+
+TYPED_TEST(Spmv, TakesLongRowsAmongShortOnesAndEachOther) {
+  constexpr int tile = 2048;
+  constexpr int segment = tuning::row_segment;
+  for (const int gap : {0, 1, 3000}) {
+    SCOPED_TRACE(text("a gap of ", gap));
+    const auto a = rows_of_lengths<TypeParam>(
+        {segment, 0, 2 * segment, segment - 1, segment + 1, tile, tile + 1, 3 * segment + 5}, gap,
+        500);
+    check_product<TypeParam>(a, 500);
+  }
+}
+
+TEST(SpmvAtScale, TakesMoreRowsAndEntriesThanItHasTeamsAndSegments) {
+  if (!on_gpu) GTEST_SKIP() << "a CPU has no limit on either, and is slow at a GPU's many barriers";
+  constexpr int rows = 256 * tuning::row_teams + 1;
+  constexpr int entries = tuning::row_segments * tuning::row_segment;
+  check_product<AnyScalar>(rows_of_lengths<AnyScalar>({entries}, rows, 500), 500);
+}
+
+TYPED_TEST(Small, SpmvWithALongRow) {
+  check_product<TypeParam>(rows_of_lengths<TypeParam>({2, 2 * tuning::row_segment + 9}, 3, 50), 50);
 }
 
 TYPED_TEST(Small, SpmvWithStridesAndWideOffsets) {
@@ -168,6 +200,31 @@ TYPED_TEST(Laplacian, MatchesItsDefinition) {
 
 TYPED_TEST(Small, Laplacians) { check_laplacians<TypeParam>(4); }
 
+// Upwind differences are exact on a linear function, and its Laplacian is zero.
+TYPED_TEST(Small, ConvectionDiffusionGivesTheWindOnLinearFunctions) {
+  using T = TypeParam;
+  constexpr int n = 9;
+  constexpr double h = 2.0 / (n + 1);
+  constexpr double diffusion = 1 / (200 * h * h);
+  const Rows<T> a = download(convdiff2d<T>(Exec(), n));
+  EXPECT_EQ(a.entries, download(laplace2d<T>(Exec(), n)).entries);
+  const auto place = [&](int index) { return -1 + h * (index + 1); };
+  Values<T> u(n * n);
+  for (int p = 0; p < n * n; ++p) u[p] = scalar<Host<T>>(1 + place(p % n) + 3 * place(p / n));
+  for (int p = 0; p < n * n; ++p) {
+    const double x = place(p % n);
+    const double y = place(p / n);
+    if (std::max(std::abs(x), std::abs(y)) > 1 - 1.5 * h) continue;  // next to the boundary
+    const RowProduct product = row_product(a, p, u);
+    const long double expected = 2 * y * (1 - x * x) - 3 * 2 * x * (1 - y * y);
+    EXPECT_LT(std::abs(product.value - expected), 16 * eps<T> * product.magnitude);
+    // In each direction, the neighbour downwind has diffusion alone.
+    const auto entry = [&](int k) { return std::real(a.values[a.row_map[p] + k]); };
+    EXPECT_NEAR(std::max(entry(0), entry(4)), -diffusion, 16 * eps<T>);
+    EXPECT_NEAR(std::max(entry(1), entry(3)), -diffusion, 16 * eps<T>);
+  }
+}
+
 TYPED_TEST(Laplacian, RefusesSizesPastIntOffsets) {
   using T = TypeParam;
   EXPECT_TRUE(throws([] { laplace2d<T>(Exec(), -1); }, {"laplace2d", "negative"}));
@@ -175,6 +232,7 @@ TYPED_TEST(Laplacian, RefusesSizesPastIntOffsets) {
   EXPECT_TRUE(throws([] { laplace3d<T>(Exec(), 675); }, {"laplace3d", "offsets"}));
   EXPECT_TRUE(throws([] { laplace3d27<T>(Exec(), 431); }, {"laplace3d27", "offsets"}));
   EXPECT_TRUE(throws([] { laplace3d<T>(Exec(), Index{1} << 62); }, {"offsets"}));
+  EXPECT_TRUE(throws([] { convdiff2d<T>(Exec(), 20'725); }, {"convdiff2d", "offsets"}));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/krylov.hpp>
 #include <gabbro/sparse.hpp>
 #include <support/batched_lu_checks.hpp>
 #include <support/batched_qr_checks.hpp>
@@ -208,6 +209,17 @@ Call ilu_apply_call(const Pattern& pattern) {
 }
 
 template <class T>
+Call diagonal_apply_call(const Pattern& pattern) {
+  const auto A = upload<T>(dominant<Host<T>>(pattern));
+  const DiagonalPreconditioner<T> diagonal(Exec(), A);
+  const auto b = oracle::random_vector<Host<T>>(A.rows, 1);
+  const DeviceVector<T> x(b);
+  return {text("DiagonalPreconditioner::apply of ", ScalarName::GetName<T>(0)), [=] { x.write(b); },
+          [=](const Exec& exec) { diagonal.apply(exec, x.view(), x.view()); },
+          [=] { return bits_of(x.read()); }};
+}
+
+template <class T>
 Call spmv_call(const Pattern& pattern) {
   const auto A = upload<T>(dominant<Host<T>>(pattern));
   const auto start = oracle::random_vector<Host<T>>(A.rows, 1);
@@ -240,6 +252,7 @@ std::vector<Call> sample_calls_of(bool large) {
       batched_qr_call<T>(9, 19, 10, Layout::BatchFastest),
       batched_qr_call<T>(1, on_gpu ? 3000 : 700, 12, Layout::Column),
       ilu_apply_call<T>(mixed_rows(1000)),
+      diagonal_apply_call<T>(mixed_rows(100)),
       spmv_call<T>(mixed_rows(1000))};
   for (Call& call : blas_calls<T>()) calls.push_back(std::move(call));
   if (large && on_gpu) {

@@ -1,0 +1,105 @@
+// Systems for the tests of the Krylov solvers, and a solve whose report is checked.
+#pragma once
+
+#include <gabbro/krylov.hpp>
+#include <support/sparse_systems.hpp>
+
+namespace gabbro::test::systems {
+
+template <class T>
+constexpr double tolerance = std::is_same_v<Real<T>, float> ? 1e-4 : 1e-10;
+
+/// A preconditioner that is any function.
+template <class T>
+struct Applying {
+  using View = Kokkos::View<T*, Exec::memory_space>;
+  std::function<void(const View& b, const View& x)> function;
+
+  void apply(const Exec& /*exec*/, const View& b, const View& x) const { function(b, x); }
+};
+
+template <class T>
+struct Outcome : SolveReport {
+  Values<T> x;
+};
+
+enum class Method { Gmres, Cg, Bicgstab };
+
+inline std::string name_of(Method method) {
+  return method == Method::Gmres ? "gmres" : method == Method::Cg ? "cg" : "bicgstab";
+}
+
+inline void for_each_method(const std::function<void(Method)>& body) {
+  for (const Method method : {Method::Gmres, Method::Cg, Method::Bicgstab}) {
+    SCOPED_TRACE(name_of(method));
+    on_every_path([&] { body(method); });
+  }
+}
+
+template <class... Arguments>
+SolveReport solve_by(Method method, const Arguments&... arguments) {
+  if (method == Method::Gmres) return gmres(Exec(), arguments...);
+  return method == Method::Cg ? cg(Exec(), arguments...) : bicgstab(Exec(), arguments...);
+}
+
+/// Solves from `guess`, or from zero, and checks the reported residual against the oracle's.
+template <class T, class Preconditioner = Identity>
+Outcome<T> solve(Method method, const Rows<T>& a, const Values<T>& b, const SolveOptions& options,
+                 const Preconditioner& preconditioner = {}, Values<T> guess = {},
+                 Layout layout = Layout::Column) {
+  guess.resize(b.size());
+  const DeviceVector<T> x(guess, layout);
+  const SolveReport report = solve_by(method, upload<T>(a), DeviceVector<T>(b, layout).view(),
+                                      x.view(), preconditioner, options);
+  const double residual = relative_residual(a, b, x.read());
+  if (std::isfinite(residual)) {
+    EXPECT_NEAR(report.residual, residual, tolerance<T> / 10);
+  }
+  EXPECT_EQ(report.status == SolveStatus::Converged, report.residual <= options.tolerance);
+  EXPECT_EQ(report.status == SolveStatus::Breakdown, report.cause != BreakdownCause::None);
+  return {report, x.read()};
+}
+
+template <class T>
+Rows<T> diagonal(int n, const std::function<double(int)>& entry) {
+  Rows<T> a;
+  for (int i = 0; i < n; ++i) {
+    a.add(i, scalar<Host<T>>(entry(i)));
+    a.end_row();
+  }
+  return a;
+}
+
+/// Unsymmetric, with its eigenvalues in a disc that is clear of zero.
+template <class T>
+Rows<T> shifted_random(int n) {
+  Rows<T> a = oracle::canonical(random_rows<T>(n, n, 6, n));
+  for (int i = 0; i < n; ++i) {
+    for (int p = a.row_map[i]; p < a.row_map[i + 1]; ++p) {
+      if (a.entries[p] == i) a.values[p] = scalar<Host<T>>(2.5, 1);
+    }
+  }
+  return a;
+}
+
+/// A system that the method can solve: for cg, a Hermitian one with a dominant diagonal.
+template <class T>
+Rows<T> suitable(Method method, int n) {
+  if (method != Method::Cg) return shifted_random<T>(n);
+  const auto below = oracle::random_vector<Host<T>>(n, 3);
+  Rows<T> a;
+  for (int i = 0; i < n; ++i) {
+    if (i > 0) a.add(i - 1, below[i]);
+    a.add(i, scalar<Host<T>>(3 + i % 4));
+    if (i + 1 < n) a.add(i + 1, scalar<Host<T>>(std::real(below[i + 1]), -std::imag(below[i + 1])));
+    a.end_row();
+  }
+  return a;
+}
+
+template <class T>
+Values<T> random_values(int n) {
+  return oracle::random_vector<Host<T>>(n, 7);
+}
+
+}  // namespace gabbro::test::systems
