@@ -3,8 +3,8 @@
 #include <gabbro/krylov.hpp>
 #include <gabbro/path.hpp>
 #include <gabbro/workspace.hpp>
+#include <support/instances.hpp>
 #include <support/recorders.hpp>
-#include <support/sample_calls.hpp>
 
 #include <cstdlib>
 #include <future>
@@ -13,10 +13,6 @@
 
 namespace gabbro::test {
 namespace {
-
-std::vector<Exec> new_instances(int count) {
-  return Kokkos::Experimental::partition_space(Exec(), std::vector<int>(count, 1));
-}
 
 TEST(Calls, NeitherAllocateNorWaitTheSecondTime) {
   for (const Call& call : sample_calls()) {
@@ -72,45 +68,13 @@ TEST(Calls, AWholeSolveOnAnotherInstance) {
   release_workspace(exec);
 }
 
-// An instance, calls with data of their own, and what these give when nothing else is running.
-class Lane {
- public:
-  explicit Lane(Exec exec) : exec_(std::move(exec)), calls_(sample_calls_of<AnyScalar>(true)) {
-    for (const Call& call : calls_) alone_.push_back(call.from_start(exec_));
-    reset();
-  }
-
-  [[nodiscard]] std::size_t size() const { return calls_.size(); }
-  void run(std::size_t i) const { calls_[i].run(exec_); }
-
-  void check_and_reset() const {
-    for (std::size_t i = 0; i < size(); ++i) {
-      EXPECT_TRUE(calls_[i].result() == alone_[i]) << calls_[i].name;
-    }
-    reset();
-  }
-
- private:
-  void reset() const {
-    for (const Call& call : calls_) call.reset();
-  }
-
-  Exec exec_;
-  std::vector<Call> calls_;
-  std::vector<Bits> alone_;
-};
-
-std::vector<Lane> new_lanes(int count) {
-  std::vector<Lane> lanes;
-  for (const Exec& exec : new_instances(count)) lanes.emplace_back(exec);
-  return lanes;
-}
+std::vector<Call> calls_of_a_lane() { return sample_calls_of<AnyScalar>(true); }
 
 TEST(Calls, TwoHostThreadsWithAnInstanceEach) {
   if (Exec().concurrency() < 2) GTEST_SKIP() << "one thread cannot be split into two instances";
   for (const Path path : {Path::Best, Path::Portable}) {
     const ScopedPath outer(path);
-    const std::vector<Lane> lanes = new_lanes(2);
+    const std::vector<Lane> lanes = new_lanes(2, calls_of_a_lane);
     const auto work = [path](const Lane& lane) {
       const ScopedPath inner(path);
       for (std::size_t i = 0; i < lane.size(); ++i) lane.run(i);
@@ -127,7 +91,7 @@ TEST(Calls, TwoHostThreadsWithAnInstanceEach) {
 // Kernels whose blocks wait for each other must finish when several compete for the device.
 TEST(Calls, ConcurrentStreams) {
   if (!on_gpu) GTEST_SKIP() << "on a CPU a call ends before it returns";
-  const std::vector<Lane> lanes = new_lanes(4);
+  const std::vector<Lane> lanes = new_lanes(4, calls_of_a_lane);
   for (int round = 0; round < 2; ++round) {
     for (std::size_t i = 0; i < lanes[0].size(); ++i) {
       for (const Lane& lane : lanes) lane.run(i);

@@ -14,4 +14,7 @@ foreach(line ${suites})
   string(STRIP "${line}" suite)
   add_test(${suite} "${program}" "--gtest_filter=${suite}.*:${suite}/*")
   set_tests_properties(${suite} PROPERTIES TIMEOUT 900)
+  if(suite STREQUAL "WholeGpu")  # it leaves no memory for others
+    set_tests_properties(${suite} PROPERTIES RUN_SERIAL ON)
+  endif()
 endforeach()

@@ -171,6 +171,9 @@ class DeviceBatch {
   DeviceStorage storage_;
 };
 
+/// Device memory, or null if there is not so much.
+std::shared_ptr<void> allocate_if_possible(std::size_t bytes);
+
 /// Copies between the host and the device, after all work in flight, and waits.
 void copy_to_device(void* device, const void* host, std::size_t bytes);
 void copy_to_host(void* host, const void* device, std::size_t bytes);

@@ -42,14 +42,7 @@ class FarColumns {
 
  private:
   static std::shared_ptr<void> reserve(std::size_t bytes) {
-    if (on_gpu) {
-      try {
-        return {Kokkos::kokkos_malloc<Exec::memory_space>("test", bytes),
-                [](void* start) { Kokkos::kokkos_free<Exec::memory_space>(start); }};
-      } catch (const std::exception&) {
-        return nullptr;
-      }
-    }
+    if (on_gpu) return allocate_if_possible(bytes);
     void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (pages == MAP_FAILED) return nullptr;

@@ -88,6 +88,15 @@ std::ostream& operator<<(std::ostream& out, Layout layout) {
   return out << names.at(static_cast<std::size_t>(layout));
 }
 
+std::shared_ptr<void> allocate_if_possible(std::size_t bytes) {
+  try {
+    return {Kokkos::kokkos_malloc<Exec::memory_space>("test", bytes),
+            [](void* start) { Kokkos::kokkos_free<Exec::memory_space>(start); }};
+  } catch (const std::exception&) {
+    return nullptr;
+  }
+}
+
 void copy_to_device(void* device, const void* host, std::size_t bytes) {
   Kokkos::deep_copy(Bytes<Exec::memory_space>(static_cast<char*>(device), bytes),
                     ConstBytes<Kokkos::HostSpace>(static_cast<const char*>(host), bytes));
