@@ -118,14 +118,16 @@ Index check_update(const BlasProblem& variant, Sizes sizes, const std::string& p
 
 constexpr std::array updates{plain_syr2k, BlasProblem{Blas::Syr2k, true}, plain_syrk,
                              BlasProblem{Blas::Syrk, true}};
-constexpr int cublas_size = tuning::rank_2k_cublas;
+constexpr int cublas_size = tuning::rank_k_cublas;
 template <class T>
-constexpr Index fold_entries = tuning::rank_2k_fold_bytes / Index{sizeof(T)};
+constexpr Index fold_entries = tuning::product_sums_bytes / Index{sizeof(T)};
 
-/// The path of large members from tuning::rank_2k_float_entries on.
+/// Checks an update of large members, and that it takes cuBLAS unless Gabbro's tiles are faster.
 template <class T>
-std::string path_of_many_entries() {
-  return std::is_same_v<T, float> && has_cuda_kernels ? "[cuda]" : "[cublas]";
+Index check_large_update(const BlasProblem& variant, int count, int n) {
+  const bool tiles_win = (std::is_same_v<T, float> || variant.is(Blas::Syrk)) && has_cuda_kernels &&
+                         Index{count} * n * n >= tuning::rank_k_tiled_entries;
+  return check_update<T>(variant, {count, n, cublas_size}, tiles_win ? "[cuda]" : "[cublas]");
 }
 
 GABBRO_SCALAR_SUITE(LargeUpdates);
@@ -140,9 +142,8 @@ TYPED_TEST(LargeUpdates, ABatchIsFoldedInTwoPasses) {
   using T = TypeParam;
   if (!has_cublas) GTEST_SKIP() << "this build has no cuBLAS";
   const auto in_one_pass = static_cast<int>(fold_entries<T> / cublas_size / cublas_size);
-  const Sizes sizes{in_one_pass * 3 / 2, cublas_size, cublas_size};
   for (const BlasProblem& variant : updates) {
-    EXPECT_LE(check_update<T>(variant, sizes, path_of_many_entries<T>()), workspace_limit);
+    EXPECT_LE(check_large_update<T>(variant, in_one_pass * 3 / 2, cublas_size), workspace_limit);
   }
 }
 
@@ -151,17 +152,18 @@ TYPED_TEST(LargeUpdates, AMemberTooLargeToFold) {
   if (!has_cublas) GTEST_SKIP() << "this build has no cuBLAS";
   const int n = static_cast<int>(std::sqrt(static_cast<double>(fold_entries<T>))) + 1;
   for (const BlasProblem& variant : updates) {
-    EXPECT_LT(check_update<T>(variant, {1, n, cublas_size}, path_of_many_entries<T>()),
-              Index{tuning::rank_2k_fold_bytes});
+    EXPECT_LT(check_large_update<T>(variant, 1, n), Index{tuning::product_sums_bytes});
   }
 }
 
-TYPED_TEST(LargeUpdates, OnlyRealFloatLeavesCublasAtItsLimit) {
+TYPED_TEST(LargeUpdates, SomeLeaveCublasOnceTheyFillTheGpu) {
   using T = TypeParam;
   if (!has_cublas) GTEST_SKIP() << "this build has no cuBLAS";
-  const auto count = impl::divide_up<int>(tuning::rank_2k_float_entries, cublas_size * cublas_size);
-  check_update<T>(plain_syr2k, {count - 1, cublas_size, cublas_size}, "[cublas]");
-  check_update<T>(plain_syr2k, {count, cublas_size, cublas_size}, path_of_many_entries<T>());
+  const auto count = impl::divide_up<int>(tuning::rank_k_tiled_entries, cublas_size * cublas_size);
+  for (const BlasProblem& variant : {plain_syr2k, BlasProblem{Blas::Syrk, true}}) {
+    check_large_update<T>(variant, count - 1, cublas_size);
+    check_large_update<T>(variant, count, cublas_size);
+  }
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 namespace gabbro::test {
 namespace {
 
-constexpr int least_for_cublas = tuning::rank_2k_cublas;
+constexpr int least_for_cublas = tuning::rank_k_cublas;
 
 GABBRO_SCALAR_SUITE(BatchedProductLimits);
 
@@ -91,7 +91,7 @@ TYPED_TEST(BatchedProductLimits, NamesItsPath) {
   for (const BlasProblem& variant :
        {plain_gemm, plain_syrk, BlasProblem{Blas::Syrk, true}, plain_syr2k, transposed_her2k}) {
     const std::string routine = "gabbro::batched::" + signature_of(variant).name;
-    for (const int n : {8, variant.is(Blas::Gemm) ? tuning::rank_2k_warp : 70}) {
+    for (const int n : {8, variant.is(Blas::Gemm) ? tuning::warp_product_side : 70}) {
       const ScopedPath best(Path::Best);
       EXPECT_EQ(check_and_name<T>(variant, {3, n, 5}), routine + own_kernel());
       const ScopedPath portable(Path::Portable);

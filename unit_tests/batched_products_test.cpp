@@ -22,18 +22,24 @@ struct KernelCase {
 
 /// One batch for each kernel: those of each size class, with more than one tile of the widest, the
 /// one with a member in each lane, and the one that splits the depth.
-constexpr std::array<KernelCase, 7> kernel_cases{
+constexpr std::array<KernelCase, 13> kernel_cases{
     {{{3, 6, 6}},
      {{3, 13, 6}},
      {{3, 30, 6}},
+     {{3, 40, 6}},
      {{3, 50, 6}},
      {{2, 70, 6}},
+     {{1, 100, 50}},
+     {{2, 52, 20}, Layout::Row},
      {{tuning::interleaved_members + 1, 7, 6}, Layout::BatchFastest},
+     {{tuning::side_by_side_members + 5, 20, 6}, Layout::BatchFastest},
+     {{tuning::side_by_side_members + 1, 40, 6}, Layout::BatchFastest},
+     {{tuning::side_by_side_members, 50, 41}, Layout::BatchFastest},
      {{2, 5, tuning::batch_split_depth}}}};
 
 TYPED_TEST(BatchedProducts, OrdersAroundEveryTile) {
   std::size_t turn = 0;
-  for (const int tile : {2, 8, tuning::rank_2k_warp, tuning::rank_2k_narrow_tile, 64, 128}) {
+  for (const int tile : {2, 8, tuning::warp_product_side, 32, 48, 64, 96, 128}) {
     for (const int n : {tile - 1, tile, tile + 1, tile + 2}) {
       expect_variants_like_blas<TypeParam>(turn++, {tile > 32 ? 2 : 5, n, 12 + n % 4});
     }
@@ -49,7 +55,8 @@ TYPED_TEST(BatchedProducts, InnerDimensions) {
 
 TYPED_TEST(BatchedProducts, RectangularGemm) {
   const std::vector<BlasProblem> variants = product_variants<TypeParam>({Blas::Gemm});
-  const std::array sides{1, 8, 9, 17, tuning::gemm_cublas, tuning::gemm_cublas + 1, 70};
+  constexpr int most_own = tuning::gemm_cublas / (impl::is_complex<TypeParam> ? 2 : 1);
+  const std::array sides{1, 8, 9, 17, 40, most_own, most_own + 1};
   std::size_t turn = 0;
   for (const int m : sides) {
     for (const int n : sides) {

@@ -60,8 +60,8 @@ TYPED_TEST(RaggedProducts, EveryVariantInEveryForm) {
 // The largest member chooses the kernel's tile.
 TYPED_TEST(RaggedProducts, EveryLargestOrder) {
   std::size_t turn = 0;
-  for (const int n : {8, tuning::rank_2k_warp + 1, tuning::rank_2k_narrow_tile,
-                      tuning::rank_2k_narrow_tile + 1, 130}) {
+  for (const int n : {8, tuning::warp_product_side + 1, tuning::product_tiles[0].size,
+                      tuning::product_tiles[0].size + 1, 130}) {
     for (const BlasProblem& variant : variants_on_turn<TypeParam>(turn)) {
       expect_ragged_like_blas<TypeParam>(variant, {{n / 2, 3, 20}, {n, n, 5}, {2, n, 300}}, turn++);
     }

@@ -102,7 +102,7 @@ struct AddParts {
   Batch<const T> parts;
 
   KOKKOS_FUNCTION T operator()(Index i, Index j, T sum) const {
-    transfer<8>(
+    transfer<16>(
         0, static_cast<int>(parts.count), [&](int part) { return parts[part](i, j); },
         [&](int /*part*/, T term) { sum += term; });
     return sum;

@@ -164,11 +164,14 @@ struct TilePosition {
   int col;
 };
 
+KOKKOS_INLINE_FUNCTION int count_tiles(Index rows, Index cols, bool triangular, int tile) {
+  const Index down = divide_up(rows, tile);
+  return static_cast<int>(triangular ? down * (down + 1) / 2 : down * divide_up(cols, tile));
+}
+
 template <class T>
-KOKKOS_FUNCTION int count_tiles(const Product<T>& product, int tile) {
-  const int rows = static_cast<int>(divide_up(product.c.first.rows, tile));
-  return product.triangular() ? static_cast<int>(Index{rows} * (rows + 1) / 2)
-                              : rows * static_cast<int>(divide_up(product.c.first.cols, tile));
+int count_tiles(const Product<T>& product, int tile) {
+  return count_tiles(product.c.first.rows, product.c.first.cols, product.triangular(), tile);
 }
 
 /// Counts tiles along the rows of C, or outwards from the first corner of its triangle.

@@ -165,22 +165,29 @@ inline constexpr int qr_look_ahead_entries = 1 << 20;
 // ---- Batched products ----
 
 /// Up to this n a warp takes a whole member; above, a block takes a tile.
-inline constexpr int rank_2k_warp = 16;
-/// Up to this n tiles are 32 wide; above, 64 for real scalars.
-inline constexpr int rank_2k_narrow_tile = 32;
-/// A gemm with a side above this goes to cuBLAS.
-inline constexpr int gemm_cublas = 32;
+inline constexpr int warp_product_side = 16;
+/// The tiles for real scalars, and what an entry of each costs. Complex ones take the first.
+struct TileCost {
+  int size;
+  double cost;
+};
+inline constexpr TileCost product_tiles[] = {{32, 1.5}, {48, 1.15}, {64, 1}};
+/// A gemm with a side above this goes to cuBLAS, or above half of it if complex.
+inline constexpr int gemm_cublas = 128;
 /// Members with both n and k at least this go to cuBLAS.
-inline constexpr int rank_2k_cublas = 1024;
-/// But real float stays with the tiles from this many entries of C on, which fill the GPU.
-inline constexpr long long rank_2k_float_entries = 1 << 24;
+inline constexpr int rank_k_cublas = 1024;
+/// But syrk, herk and real float stay with the tiles from this many entries of C on, which fill the
+/// GPU.
+inline constexpr long long rank_k_tiled_entries = 1 << 24;
 /// Room for whole products that are then folded. With cuBLAS's own 32 MiB it is under 256 MB.
-inline constexpr long long rank_2k_fold_bytes = 192 << 20;
+inline constexpr long long product_sums_bytes = 192 << 20;
 /// Where the batch index is the fastest, and there are so many members, a lane takes each up to
 /// this side, or up to the next if there are CUDA kernels.
 inline constexpr int interleaved_members = 16;
 inline constexpr int interleaved_side = 32;
 inline constexpr int interleaved_side_cuda = 16;
+/// Larger ones go several to a block on CUDA, from so many members on.
+inline constexpr int side_by_side_members = 4;
 /// A uniform batch with at most so many tiles of 64, and at least this depth, is scheduled as a
 /// ragged one is.
 inline constexpr int batch_split_tiles = 128;
@@ -189,7 +196,6 @@ inline constexpr int batch_split_depth = 1024;
 /// the sums of the parts fit these bytes. It takes so many members at a time.
 inline constexpr int schedule_tasks = 4096;
 inline constexpr int schedule_least_depth = 256;
-inline constexpr long long schedule_sums_bytes = rank_2k_fold_bytes;
 inline constexpr int schedule_members = 1 << 16;
 /// All of a CPU's threads share a ragged member with more than one in so many parts of a thread's
 /// work. They take the others in so many handfuls each.

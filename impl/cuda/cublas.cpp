@@ -19,20 +19,28 @@ void check(cublasStatus_t status) {
   throw std::runtime_error(std::string("gabbro: cuBLAS failed: ") + cublasGetStatusString(status));
 }
 
+struct Handle {
+  std::shared_ptr<cublasContext> context;
+  std::optional<cudaStream_t> stream;  // that it was last given
+};
+
 cublasHandle_t handle_for(const Kokkos::Cuda& exec, Workspace<Kokkos::Cuda>& workspace) {
   cuda::check(cudaSetDevice(exec.cuda_device()));
   std::shared_ptr<void>& owner = workspace.vendor_handle();
   if (!owner) {
     cublasHandle_t created = nullptr;
     check(cublasCreate(&created));
-    owner = std::shared_ptr<cublasContext>(created, cublasDestroy);
+    owner = std::make_shared<Handle>(Handle{{created, cublasDestroy}, std::nullopt});
   }
-  auto* const handle = static_cast<cublasHandle_t>(owner.get());
-  // In this order: setting a stream drops the workspace.
-  check(cublasSetStream(handle, exec.cuda_stream()));
-  check(cublasSetWorkspace(handle, workspace.get<char>(Slot::Cublas, workspace_bytes),
-                           workspace_bytes));
-  return handle;
+  auto& [context, stream] = *static_cast<Handle*>(owner.get());
+  if (stream != exec.cuda_stream()) {
+    // In this order: setting a stream drops the workspace.
+    check(cublasSetStream(context.get(), exec.cuda_stream()));
+    check(cublasSetWorkspace(context.get(), workspace.get<char>(Slot::Cublas, workspace_bytes),
+                             workspace_bytes));
+    stream = exec.cuda_stream();
+  }
+  return context.get();
 }
 
 template <class T>

@@ -3,6 +3,8 @@
 
 #include <gabbro/impl/cuda/warp.cuh>
 
+#include <climits>
+
 namespace gabbro::impl::cuda {
 
 template <class T>
@@ -77,6 +79,41 @@ struct MmaSums<Kokkos::complex<double>> {
     real.set(r, f, value.real());
     imaginary.set(r, f, value.imag());
   }
+};
+
+/// A warp's complex sums of 8 rows of X times 8 of Y, 4 columns deep at a time, as one real
+/// product. Each group brings a row of both, and each of its members a column. A lane receives
+/// at(f): its group's row of X times the row of Y that group 2 * member + f brought.
+class ComplexMmaSums {
+  using W = Kokkos::complex<double>;
+
+ public:
+  /// x as the real 2 x 2 matrix that multiplies the parts of y, or of its conjugate, by columns.
+  /// Y's parts then enter as they were loaded, without being moved between registers.
+  struct Multiplier {
+    double at[4];
+
+    __device__ Multiplier(W x, bool conjugates_y)
+        : at{x.real(), x.imag(), flip_sign_if(!conjugates_y, x.imag()),
+             flip_sign_if(conjugates_y, x.real())} {}
+  };
+
+  __device__ void add(const Multiplier& x, W y) {
+    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64"
+        " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+        : "+d"(sums_[0]), "+d"(sums_[1]), "+d"(sums_[2]), "+d"(sums_[3])
+        : "d"(x.at[0]), "d"(x.at[1]), "d"(x.at[2]), "d"(x.at[3]), "d"(y.real()), "d"(y.imag()));
+  }
+
+  [[nodiscard]] __device__ W at(int f) const { return {sums_[f], sums_[2 + f]}; }
+
+ private:
+  /// As an integer, since a negation would queue behind the tensor cores.
+  __device__ static double flip_sign_if(bool wanted, double x) {
+    return __hiloint2double(__double2hiint(x) ^ (wanted ? INT_MIN : 0), __double2loint(x));
+  }
+
+  double sums_[4] = {};
 };
 
 }  // namespace gabbro::impl::cuda

@@ -15,43 +15,59 @@ struct Fold {
   static constexpr int tile = 32;
   static constexpr int pitch = tile + 1;
   static constexpr int scratch_size = tile * pitch;
-  static constexpr TeamShape shape{4, 32};
+  static constexpr int workers = 128;
+  static constexpr int own_cols = tile * tile / workers;
 
   Product<T> product;
   Batch<const T> w;
   int tiles_per_member;
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
-    constexpr int group = loads_in_flight<Exec>;
-    const int member = team.league_rank() / tiles_per_member;
-    const TilePosition position = locate_tile(product, team.league_rank() % tiles_per_member, tile);
+    // Backwards, as the end of W is still in the cache.
+    const int rank = team.league_size() - 1 - team.league_rank();
+    const int member = rank / tiles_per_member;
+    const TilePosition position = locate_tile(product, rank % tiles_per_member, tile);
     const int row = position.row * tile;
     const int col = position.col * tile;
     const Matrix<T> c = product.c[member].from(row, col);
     const Matrix<const T> direct = w[member].from(row, col);
-    const Matrix<const T> mirror = w[member].transposed().from(row, col);
-    const auto rows = static_cast<int>(smaller(c.rows, tile));
-    const auto cols = static_cast<int>(smaller(c.cols, tile));
-    const auto wanted = [&](int i, int j) { return product.in_triangle(row + i, col + j); };
+    const Matrix<const T> opposite = w[member].from(col, row);
+    const auto wanted = [&](int i, int j) {
+      return i < c.rows && j < c.cols && product.in_triangle(row + i, col + j);
+    };
+    const auto each_entry = [](int worker, auto visit) {
+      GABBRO_UNROLL
+      for (int e = 0; e < own_cols; ++e)
+        visit(e, worker % tile, worker / tile + e * (workers / tile));
+    };
 
-    T* const sums = team_scratch<T>(team, scratch_size);
-    transfer_block<group>(
-        team, rows, cols, mirror.column_major(), [&](int i, int j) { return mirror(i, j); },
-        [&](int i, int j, T value) {
-          sums[j * pitch + i] = conjugate_if(product.hermitian(), value);
-        });
+    T* const mirror = team_scratch<T>(team, scratch_size);
+    Workers<Exec, workers, Loaded> all(team);
+    all.each([&](int worker, Loaded& own) {
+      each_entry(worker, [&](int e, int i, int j) {
+        if (wanted(j, i)) own.opposite[e] = opposite(i, j);
+        if (wanted(i, j)) own.direct[e] = direct(i, j);
+        if (wanted(i, j) && product.beta != T(0)) own.c[e] = c(i, j);
+      });
+      each_entry(worker, [&](int e, int i, int j) {
+        mirror[i * pitch + j] = conjugate_if(product.hermitian(), own.opposite[e]);
+      });
+    });
     team.team_barrier();
-    const bool reads_c = product.beta != T(0);
-    transfer_block<group>(
-        team, rows, cols, c.column_major(),
-        [&](int i, int j) {
-          return direct(i, j) + times(product.beta, reads_c && wanted(i, j) ? c(i, j) : T(0));
-        },
-        [&](int i, int j, T value) {
-          if (!wanted(i, j)) return;
-          c(i, j) = product.stored(value + sums[j * pitch + i], row + i == col + j);
-        });
+    all.each([&](int worker, Loaded& own) {
+      each_entry(worker, [&](int e, int i, int j) {
+        const T sum = own.direct[e] + mirror[j * pitch + i] + times(product.beta, own.c[e]);
+        if (wanted(i, j)) c(i, j) = product.stored(sum, row + i == col + j);
+      });
+    });
   }
+
+ private:
+  struct Loaded {
+    T opposite[own_cols];
+    T direct[own_cols];
+    T c[own_cols];
+  };
 };
 
 /// A gemm for W or for its mirror image, whichever cuBLAS takes, with its result yet to be placed.
@@ -59,7 +75,7 @@ template <class T>
 std::optional<Product<T>> gemm_to_fold(const Product<T>& product) {
   const Index n = product.c.first.rows;
   const Index members =
-      smaller(tuning::rank_2k_fold_bytes / (n * n * Index{sizeof(T)}), product.c.count);
+      smaller(tuning::product_sums_bytes / (n * n * Index{sizeof(T)}), product.c.count);
   if (!product.adds_mirror || members == 0) return std::nullopt;
   const Term<T> terms[] = {product.w, product.mirror()};
   for (const Term<T>& term : terms) {
@@ -84,7 +100,7 @@ void multiply_and_fold(const Exec& exec, const Product<T>& product, const Produc
     cuda::call_cublas(exec, as_blas_call_in_place(part).value());
     Kokkos::parallel_for(
         "gabbro::fold",
-        team_policy(exec, count * tiles, Kernel::shape, scratch_bytes<T>(Kernel::scratch_size)),
+        team_policy(exec, count * tiles, {Kernel::workers}, scratch_bytes<T>(Kernel::scratch_size)),
         Kernel{product.members(first, count), w.as_const(), tiles});
   }
 }

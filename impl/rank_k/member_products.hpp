@@ -21,6 +21,13 @@ struct OperandMembers {
   }
 };
 
+/// Those of one member's C, and its depth. A member that changes nothing has no rows.
+struct Extents {
+  Index rows;
+  Index cols;
+  Index depth;
+};
+
 template <class T>
 struct MemberProducts {
   Product<T> bounds;  // the flags and coefficients, with the largest extents
@@ -42,6 +49,14 @@ struct MemberProducts {
     return of_matrices(x.stored.on_host(member), y.stored.on_host(member), c.on_host(member));
   }
 
+  // A schedule asks for these of every member, and they cost far less than a Product.
+  [[nodiscard]] KOKKOS_FUNCTION Extents extents(Index member) const {
+    return extents_of(x.stored[member], c[member]);
+  }
+  [[nodiscard]] Extents extents_on_host(Index member) const {
+    return extents_of(x.stored.on_host(member), c.on_host(member));
+  }
+
   [[nodiscard]] MemberProducts members(Index first, Index count) const {
     return {bounds,
             {x.stored.members(first, count), x.transposed},
@@ -50,6 +65,12 @@ struct MemberProducts {
   }
 
  private:
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Extents extents_of(const Matrix<const T>& of_x,
+                                                               const Matrix<T>& of_c) const {
+    const Index depth = bounds.w.alpha == T(0) ? 0 : x.transposed ? of_x.rows : of_x.cols;
+    return {depth == 0 && bounds.beta == T(1) ? 0 : of_c.rows, of_c.cols, depth};
+  }
+
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Product<T> of_matrices(Matrix<const T> of_x,
                                                                    Matrix<const T> of_y,
                                                                    Matrix<T> of_c) const {

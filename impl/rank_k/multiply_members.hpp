@@ -33,12 +33,13 @@ bool cublas_is_faster(const Product<T>& product, bool than_cuda_kernels) {
   const Matrix<T>& c = product.c.first;
   if (!product.triangular()) {
     if (product.depth() == 0 || (product.c.count > 1 && is_few_and_deep(product))) return false;
-    return larger(c.rows, c.cols) >
-           (than_cuda_kernels ? tuning::gemm_cublas : tuning::rank_2k_warp);
+    const int own = than_cuda_kernels ? tuning::gemm_cublas / (is_complex<T> ? 2 : 1)
+                                      : tuning::warp_product_side;
+    return larger(c.rows, c.cols) > own;
   }
-  const bool tiles_win = std::is_same_v<T, float> && than_cuda_kernels &&
-                         c.rows * c.cols * product.c.count >= tuning::rank_2k_float_entries;
-  return smaller(c.rows, product.depth()) >= tuning::rank_2k_cublas && !tiles_win;
+  const bool tiles_win = (std::is_same_v<T, float> || !product.adds_mirror) && than_cuda_kernels &&
+                         c.rows * c.cols * product.c.count >= tuning::rank_k_tiled_entries;
+  return smaller(c.rows, product.depth()) >= tuning::rank_k_cublas && !tiles_win;
 }
 
 /// Returns false if cuBLAS cannot take the layouts.

@@ -22,14 +22,13 @@ struct Cutter {
   static constexpr int depth_step = 16;
 
   int tile;
-  Index part_depth;  // at most
+  bool triangular;
+  Index part_depth = std::numeric_limits<Index>::max();
 
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION Cut operator()(const Product<T>& product) const {
-    if (product.changes_nothing()) return {0, 1, 0};
-    const Index parts = product.depth() <= part_depth ? 1 : divide_up(product.depth(), part_depth);
-    return {count_tiles(product, tile), static_cast<int>(parts),
-            product.c.first.rows * product.c.first.cols};
+  KOKKOS_FORCEINLINE_FUNCTION Cut operator()(const Extents& member) const {
+    const Index parts = member.depth <= part_depth ? 1 : divide_up(member.depth, part_depth);
+    return {count_tiles(member.rows, member.cols, triangular, tile), static_cast<int>(parts),
+            member.rows * member.cols};
   }
 };
 
@@ -43,20 +42,21 @@ struct Plan {
 /// Parts just short enough to make many tasks, or else long enough that their sums have room.
 template <class T>
 Plan plan_tasks(const MemberProducts<T>& products, int tile) {
+  const Cutter whole{tile, products.bounds.triangular()};
   Index work = 0;
   for (Index member = 0; member < products.count(); ++member) {
-    const Product<T> product = products.on_host(member);
-    work += count_tiles(product, tile) * product.depth();
+    const Extents extents = products.extents_on_host(member);
+    work += whole(extents).tiles * extents.depth;
   }
   const Index depth = larger(work / tuning::schedule_tasks, tuning::schedule_least_depth);
   for (Index steps = divide_up(depth, Cutter::depth_step);; steps *= 2) {
-    Plan plan{{tile, steps * Cutter::depth_step}};
+    Plan plan{{tile, whole.triangular, steps * Cutter::depth_step}};
     for (Index member = 0; member < products.count(); ++member) {
-      const Cut cut = plan.cutter(products.on_host(member));
+      const Cut cut = plan.cutter(products.extents_on_host(member));
       plan.tasks += cut.tasks();
       plan.sums += cut.sums();
     }
-    if (plan.sums * Index{sizeof(T)} <= tuning::schedule_sums_bytes) return plan;
+    if (plan.sums * Index{sizeof(T)} <= tuning::product_sums_bytes) return plan;
   }
 }
 
@@ -76,6 +76,10 @@ struct Schedule {
     int tile;
   };
 
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cut cut_of(int member) const {
+    return cutter(products.extents(member));
+  }
+
   /// The last that starts at or before the task: earlier ones that start there too have no tasks.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int member_of(int task) const {
     int first = 0;
@@ -94,7 +98,7 @@ struct Schedule {
     const int member = member_of(task);
     const int rank = task - first_task[member];
     const Product<T> whole = products[member];
-    const Cut cut = cutter(whole);
+    const Cut cut = cut_of(member);
     if (cut.parts == 1) return {whole, rank};
     const int part = rank / cut.tiles;
     const Index depth =

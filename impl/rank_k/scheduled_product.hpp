@@ -23,7 +23,7 @@ struct NumberTasks {
     const auto members = static_cast<int>(schedule.products.count());
     Kokkos::parallel_scan(Kokkos::TeamThreadRange(team, members),
                           [&](int member, int& before, bool last_pass) {
-                            const Cut cut = schedule.cutter(schedule.products[member]);
+                            const Cut cut = schedule.cut_of(member);
                             if (last_pass) first[member] = before;
                             before += static_cast<int>(tasks ? cut.tasks() : cut.sums());
                           });
@@ -54,7 +54,7 @@ void multiply_tasks(const Exec& exec, const Schedule<T>& schedule) {
 }
 
 /// C = beta C + the parts, in their order. Each task of a member takes an equal share of its
-/// entries, so that all have about as many terms.
+/// entries, so that all have about as many terms, but at least an entry for each thread.
 template <class Exec, class T>
 struct AddUpParts {
   static constexpr int threads = 128;
@@ -63,15 +63,15 @@ struct AddUpParts {
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
     const int member = schedule.member_of(team.league_rank());
-    const Product<T> product = schedule.products[member];
-    const Cut cut = schedule.cutter(product);
+    const Cut cut = schedule.cut_of(member);
     if (cut.parts == 1) return;
-    const Matrix<T>& c = product.c.first;
+    const Product<T>& product = schedule.products.bounds;
+    const Matrix<T> c = schedule.products.c[member];
     const AddParts<T> add{schedule.sums_of(member, c, cut).as_const()};
     // The sums have room, so ints can count them.
     const auto rows = static_cast<int>(c.rows);
     const auto entries = static_cast<int>(cut.entries);
-    const int share = divide_up(entries, static_cast<int>(cut.tasks()));
+    const int share = larger(divide_up(entries, static_cast<int>(cut.tasks())), threads);
     const int first = smaller((team.league_rank() - schedule.first_task[member]) * share, entries);
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, first, smaller(first + share, entries)),
                          [&](int entry) {

@@ -256,7 +256,7 @@ std::vector<Call> sample_calls_of(bool large) {
       spmv_call<T>(mixed_rows(1000))};
   for (Call& call : blas_calls<T>()) calls.push_back(std::move(call));
   if (large && on_gpu) {
-    constexpr int size = tuning::rank_2k_cublas;
+    constexpr int size = tuning::rank_k_cublas;
     calls.insert(calls.end(), {getf2_call<T>(8192, 64), getf2_call<T>(60000, 33),
                                getf2_call<T>(70000, 8), getf2_call<T>(8300, 140),
                                products_call<T>({Blas::Syr2k, true}, {1, size, size})});

@@ -4,10 +4,8 @@
 #include <gabbro/impl/cuda/rank_k/tile_kernel.cuh>
 #include <gabbro/impl/cuda/rank_k/warp_kernel.cuh>
 
-#ifndef KS
-#define KS 0
-#define KG 4
-#endif
+#include <algorithm>
+
 namespace gabbro::impl::cuda {
 namespace {
 
@@ -34,16 +32,33 @@ PanelLayouts layouts_of(const MemberProducts<T>& products) {
   return {products.x.along_depth(), products.y.along_depth()};
 }
 
-template <int Size, class T>
+template <int Size, class T, bool Paired = (sizeof(T) < 16)>
 void launch_warps(const Kokkos::Cuda& exec, const Product<T>& product) {
+  if constexpr (Paired) {
+    if (!holds_runs(product, 2, {})) return launch_warps<Size, T, false>(exec, product);
+  }
   for_each_launch(product, 1, [&](const Product<T>& part) {
     const Launch how{static_cast<int>(divide_up(part.c.count, warps_per_block * 16 / Size)),
                      warps_per_block * warp_size};
-    if constexpr (sizeof(T) < 16) {
-      if (holds_runs(part, 2, {})) return launch<warp_kernel<T, Size, true>>(exec, how, part);
-    }
-    launch<warp_kernel<T, Size, false>>(exec, how, part);
+    if (part.adds_mirror) return launch<warp_kernel<T, Size, Paired, true>>(exec, how, part);
+    launch<warp_kernel<T, Size, Paired, false>>(exec, how, part);
   });
+}
+
+// Complex sums take twice the registers, and have the arithmetic to pay for narrow tiles.
+template <class T>
+constexpr int widest_tile = is_complex<T> ? 32 : 64;
+
+/// Calls `launch` with a TileShape for these layouts. Narrower tiles wait for memory anyway.
+template <class T, int Size, int Run, class LaunchShape>
+void with_shape(PanelLayouts layouts, LaunchShape launch) {
+  if constexpr (Size == widest_tile<T>) {
+    if (layouts.x_along_depth && layouts.y_along_depth)
+      return launch(TileShape<T, Size, Run, Layouts::AlongDepth>{});
+    if (!layouts.x_along_depth && !layouts.y_along_depth)
+      return launch(TileShape<T, Size, Run, Layouts::Down>{});
+  }
+  launch(TileShape<T, Size, Run, Layouts::Any>{});
 }
 
 template <class Shape, class T>
@@ -59,26 +74,37 @@ void launch_shape(const Kokkos::Cuda& exec, const Product<T>& product, PanelLayo
 /// Takes the longest run, up to 16 bytes, that the strides and addresses allow.
 template <int Size, class T, int Run = 16 / sizeof(T)>
 void launch_tiles(const Kokkos::Cuda& exec, const Product<T>& product) {
+  // Where the batch index is the fastest, a block takes enough members to use whole sectors.
+  constexpr int together = Size == 32 && !is_complex<T> ? 8 : 4;
+  if (is_interleaved(product, tuning::side_by_side_members)) {
+    return launch_shape<TileShape<T, Size, 1, Layouts::Down, together>>(exec, product, {});
+  }
   const PanelLayouts layouts = layouts_of(MemberProducts<T>::of(product));
   if constexpr (Run > 1) {
     if (!holds_runs(product, Run, layouts)) return launch_tiles<Size, T, Run / 2>(exec, product);
-  } else if constexpr (Size <= 64) {
-    if (is_interleaved(product, KG)) {
-      if constexpr (Size == 32 && !is_complex<T>)
-        if (KG == 8) return launch_shape<TileShape<T, Size, 1, 8>>(exec, product, {});
-      if constexpr (Size == 32 || !is_complex<T>)
-        return launch_shape<TileShape<T, Size, 1, 4>>(exec, product, {});
-    }
   }
-  launch_shape<TileShape<T, Size, Run>>(exec, product, layouts);
+  with_shape<T, Size, Run>(
+      layouts, [&](auto shape) { launch_shape<decltype(shape)>(exec, product, layouts); });
+}
+
+/// Of the tiles for real scalars, those that cover C at the least cost.
+template <class T>
+int cheapest_tile(const Matrix<T>& c) {
+  const auto cost = [&](const tuning::TileCost& tile) {
+    return tile.cost * static_cast<double>(divide_up(c.rows, tile.size) *
+                                           divide_up(c.cols, tile.size) * tile.size * tile.size);
+  };
+  return std::ranges::min(tuning::product_tiles, {}, cost).size;
 }
 
 template <int Size, class T>
 void launch_tasks(const Kokkos::Cuda& exec, const Schedule<T>& schedule) {
-  using Shape = TileShape<T, Size, 1>;
   const PanelLayouts layouts = layouts_of(schedule.products);
-  const std::size_t bytes = Shape::shared_bytes(layouts) + sizeof(typename Schedule<T>::Task);
-  launch<task_kernel<Shape>>(exec, {schedule.tasks, Shape::threads, bytes}, schedule, layouts);
+  with_shape<T, Size, 1>(layouts, [&](auto shape) {
+    using Shape = decltype(shape);
+    const std::size_t bytes = Shape::shared_bytes(layouts) + sizeof(typename Schedule<T>::Task);
+    launch<task_kernel<Shape>>(exec, {schedule.tasks, Shape::threads, bytes}, schedule, layouts);
+  });
 }
 
 }  // namespace
@@ -86,33 +112,25 @@ void launch_tasks(const Kokkos::Cuda& exec, const Schedule<T>& schedule) {
 template <class Exec, class T>
 void multiply_batch(const Exec& exec, const Product<T>& product) {
   const Index side = larger(product.c.first.rows, product.c.first.cols);
-  if (side <= tuning::rank_2k_warp / 2) return launch_warps<8>(exec, product);
-  if (side <= tuning::rank_2k_warp) return launch_warps<16>(exec, product);
-  const int size = KS ? KS : scheduled_tile_size(product);
-  if (size == 48) return launch_tiles<48>(exec, product);
+  if (side <= tuning::warp_product_side / 2) return launch_warps<8>(exec, product);
+  if (side <= tuning::warp_product_side) return launch_warps<16>(exec, product);
   if constexpr (!is_complex<T>) {
+    const int size = cheapest_tile(product.c.first);
+    if (size == 48) return launch_tiles<48>(exec, product);
     if (size == 64) return launch_tiles<64>(exec, product);
-    if constexpr (sizeof(T) == 8)
-      if (size == 128) return launch_tiles<128>(exec, product);
   }
   launch_tiles<32>(exec, product);
 }
 
-// Complex sums take twice the registers, and have the arithmetic to pay for narrow tiles.
 template <class T>
 int scheduled_tile_size(const Product<T>& bounds) {
-  const Index side = larger(bounds.c.first.rows, bounds.c.first.cols);
-  return KS ? KS : is_complex<T> || side <= tuning::rank_2k_narrow_tile ? 32 : 64;
+  return larger(bounds.c.first.rows, bounds.c.first.cols) <= 32 ? 32 : widest_tile<T>;
 }
 
 template <class Exec, class T>
 void multiply_tasks(const Exec& exec, const Schedule<T>& schedule) {
-  if constexpr (!is_complex<T>) {
-    if (schedule.cutter.tile == 64) return launch_tasks<64>(exec, schedule);
-    if constexpr (sizeof(T) == 8)
-      if (schedule.cutter.tile == 128) return launch_tasks<128>(exec, schedule);
-  }
-  launch_tasks<32>(exec, schedule);
+  (schedule.cutter.tile == 32 ? launch_tasks<32, T> : launch_tasks<widest_tile<T>, T>)(exec,
+                                                                                       schedule);
 }
 
 #define GABBRO_INSTANTIATE(T)                                           \

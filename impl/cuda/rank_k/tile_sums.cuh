@@ -1,99 +1,61 @@
-// A warp's share of a tile's sums, and their way from and back into shared memory.
+// A warp's share of a tile's sums.
 #pragma once
 
-#include <gabbro/impl/cuda/rank_k/term_factors.cuh>
+#include <gabbro/impl/cuda/rank_k/tile_square.cuh>
 
-#ifndef KSKIP
-#define KSKIP 1
-#endif
 namespace gabbro::impl::cuda {
 
-/// Where some rows and steps of an operand are in shared memory, in either layout.
-struct StagedPanel {
-  int start;
-  int row_stride;
-  int step_stride;
-};
-
-/// The warps of a tile take its 16 x 8 patches in turn, down and across, so that each has its part
-/// of a tile that is cut short.
+/// The warps of a tile take its squares in turn, down and across, so that they share a triangle
+/// evenly, and a tile that is cut short.
 template <class T, int Size>
 class TileSums {
-  static constexpr int warps_down = Size / 32;
-  static constexpr int warps_across = Size < 64 ? Size / 16 : Size / 32;
-  static constexpr int row_step = 16 * warps_down;
-  static constexpr int col_step = 8 * warps_across;
-  static constexpr int patches_down = Size / row_step;
-  static constexpr int patches_across = Size / col_step;
+  using Fragment = typename TileSquare<T>::Fragment;
+  static constexpr int warps_down = Size == 64 ? 2 : Size / 16;
+  static constexpr int warps_across = Size == 64 || sizeof(T) == 16 ? 2 : 1;
+  static constexpr int squares_down = Size / 16 / warps_down;
+  static constexpr int squares_across = Size / 16 / warps_across;
+
+  // Only a branch spares the tensor cores, and float has no registers for what it keeps alive.
+  static constexpr bool skips_rows = sizeof(T) > 4;
 
  public:
   static constexpr int warps = warps_down * warps_across;
+  static constexpr int squares = squares_down * squares_across;
 
-  /// Patches beyond `rows` and `cols` are left out.
-  __device__ __forceinline__ TileSums(unsigned warp, int rows, int cols)
-      : first_row_(warp / warps_across * 16),
-        // Every fourth warp shares a tensor core. Those get different rows and columns.
-        first_col_((warp + warp / warps_across) % warps_across * 8),
-        rows_(rows - first_row_),
-        cols_(cols - first_col_) {}
+  __device__ explicit TileSums(unsigned warp)
+      : first_row_(warp % warps_down * 16), first_col_(warp / warps_down * 16) {}
 
-  /// Adds eight steps of X Y^T.
-  __device__ __forceinline__ void add(const T* ring, StagedPanel x, StagedPanel y, int first_step,
-                                      const TermFactors<T>& factors) {
-    const auto mine = [&](StagedPanel panel, int row) {
-      return ring + (panel.start + (row + lane_.group) * panel.row_stride +
-                     (first_step + lane_.member) * panel.step_stride);
-    };
-    const T* of_x = mine(x, first_row_);
-    const T* of_y = mine(y, first_col_);
+  /// Adds eight steps of X Y^T, for at least so many rows of X.
+  __device__ __forceinline__ void add(const T* ring, StagedPanel x, StagedPanel y, int step,
+                                      int rows, bool conjugates_y) {
+    Fragment ys[squares_across];
 #pragma unroll
-    for (int h = 0; h < 2; ++h, of_x += 4 * x.step_stride, of_y += 4 * y.step_stride) {
-      Wide<T> ys[patches_across];
+    for (int across = 0; across < squares_across; ++across)
+      ys[across] = Fragment::load(ring, y, col(across), step);
 #pragma unroll
-      for (int across = 0; across < patches_across; ++across) {
-        ys[across] = factors.y(of_y[across * col_step * y.row_stride]);
-      }
+    for (int first = 0; first < squares; first += squares_across) {
+      if (skips_rows && first > 0 && row(first) >= rows) break;
+      const Fragment xs = Fragment::load(ring, x, row(first), step);
 #pragma unroll
-      for (int down = 0; down < patches_down; ++down) {
-        const Wide<T> top = factors.x(of_x[down * row_step * x.row_stride]);
-        const Wide<T> bottom = factors.x(of_x[(down * row_step + 8) * x.row_stride]);
-#pragma unroll
-        for (int across = 0; across < patches_across; ++across) {
-          if (!KSKIP || has(down, across)) sums_[down][across].add(top, bottom, ys[across]);
-        }
-      }
+      for (int across = 0; across < squares_across; ++across)
+        squares_[first + across].add(xs, ys[across], conjugates_y);
     }
   }
 
-  /// visit(i, j, sums) for this lane's sums, which are at (i, j) and (i, j + 1) in pairs.
-  template <class Visit>
-  __device__ __forceinline__ void each_pair(Visit visit) const {
-#pragma unroll
-    for (int down = 0; down < patches_down; ++down) {
-#pragma unroll
-      for (int across = 0; across < patches_across; ++across) {
-        const MmaSums<Wide<T>>& sums = sums_[down][across];
-#pragma unroll
-        for (int r = 0; r < 2; ++r) {
-          visit(first_row_ + lane_.group + down * row_step + 8 * r,
-                first_col_ + 2 * lane_.member + across * col_step,
-                Pack<Wide<T>, 2>{sums.at(r, 0), sums.at(r, 1)});
-        }
-      }
-    }
+  // Where a square is in the tile.
+  [[nodiscard]] __device__ int row(int square) const {
+    return first_row_ + square / squares_across * warps_down * 16;
   }
+  [[nodiscard]] __device__ int col(int square) const {
+    return first_col_ + square % squares_across * warps_across * 16;
+  }
+
+  __device__ const TileSquare<T>& operator[](int square) const { return squares_[square]; }
 
  private:
-  [[nodiscard]] __device__ bool has(int down, int across) const {
-    return (down * row_step < rows_) & (across * col_step < cols_);
-  }
-
   int first_row_;
   int first_col_;
-  int rows_;  // from those on
-  int cols_;
-  MmaLane lane_;
-  MmaSums<Wide<T>> sums_[patches_down][patches_across];
+  TileSquare<T> squares_[squares];
 };
 
 }  // namespace gabbro::impl::cuda

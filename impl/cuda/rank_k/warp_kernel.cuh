@@ -1,10 +1,59 @@
 // Products of the smallest members: from global memory straight into the tensor cores.
 #pragma once
 
+#include <gabbro/impl/blas/product.hpp>
 #include <gabbro/impl/cuda/launch.cuh>
-#include <gabbro/impl/cuda/rank_k/warp_square.cuh>
+#include <gabbro/impl/cuda/rank_k/square_sums.cuh>
 
 namespace gabbro::impl::cuda {
+
+/// The way of a term's entries into the tensor cores, and of its sums out of them. A real alpha is
+/// applied to the sums. A complex one differs between a Hermitian product's two terms, which share
+/// their sums, so it is applied to Y.
+template <class T>
+struct TermFactors {
+  T alpha;
+  bool conjugate_x;
+  bool conjugate_y;
+
+  __device__ explicit TermFactors(const Term<T>& term)
+      : alpha(term.alpha), conjugate_x(term.x.conjugated), conjugate_y(term.y.conjugated) {}
+
+  [[nodiscard]] __device__ Wide<T> x(T entry) const { return conjugate_if(conjugate_x, entry); }
+
+  [[nodiscard]] __device__ Wide<T> y(T entry) const {
+    if constexpr (is_complex<T>) {
+      return alpha * conjugate_if(conjugate_y, entry);
+    } else {
+      return entry;
+    }
+  }
+
+  [[nodiscard]] __device__ T finish(Wide<T> sum) const {
+    if constexpr (is_complex<T>) {
+      return T(sum);
+    } else {
+      return alpha * static_cast<T>(sum);
+    }
+  }
+};
+
+/// Which of a lane's entries of a square C has: bit c of of_row[r].
+struct LaneEntries {
+  unsigned of_row[2];
+
+  /// The lane's first entry is (i, j), and C ends at `rows` and `cols`.
+  __device__ static LaneEntries find(bool whole, Uplo uplo, int i, int j, int rows, int cols) {
+    const auto lowest = [](int count) { return (1U << smaller(larger(count, 0), 4)) - 1; };
+    const auto of = [&](int row) {
+      const unsigned triangle = uplo == Uplo::Lower ? lowest(row - j + 1) : ~lowest(row - j);
+      return row < rows ? (whole ? ~0U : triangle) & lowest(cols - j) : 0;
+    };
+    return {{of(i), of(i + 1)}};
+  }
+
+  [[nodiscard]] __device__ bool has(int r, int c) const { return (of_row[r] >> c & 1) != 0; }
+};
 
 inline constexpr int warps_per_block = 4;
 
@@ -18,7 +67,7 @@ inline constexpr int warp_blocks_per_sm =
 /// A warp takes one member of up to 16 x 16, or two of up to 8 x 8, along the diagonal of its
 /// square. If Paired, all three matrices have an even number of rows, and rows 2i and 2i + 1 are
 /// aligned neighbours.
-template <class T, int Size, bool Paired>
+template <class T, int Size, bool Paired, bool AddsMirror>
 __global__ void __launch_bounds__(warps_per_block* warp_size, warp_blocks_per_sm<T, Size, Paired>)
     warp_kernel(const __grid_constant__ Product<T> product) {
   constexpr int members_per_warp = 16 / Size;
@@ -31,7 +80,9 @@ __global__ void __launch_bounds__(warps_per_block* warp_size, warp_blocks_per_sm
   const int i = 2 * lane.group % Size;
   const int j = 4 * lane.member % Size;
   const int rows = member < product.c.count ? static_cast<int>(product.c.first.rows) : 0;
-  const int cols = member < product.c.count ? static_cast<int>(product.c.first.cols) : 0;
+  const int cols = AddsMirror                 ? rows
+                   : member < product.c.count ? static_cast<int>(product.c.first.cols)
+                                              : 0;
   const bool own_columns = 4 * lane.member / Size == slot;  // other sums mix two members
   const auto depth = static_cast<int>(product.depth());
 
@@ -44,8 +95,8 @@ __global__ void __launch_bounds__(warps_per_block* warp_size, warp_blocks_per_sm
   Matrix<const T> x = cursor(product.w.x.batch[member], lane.member);
   Matrix<const T> y = cursor(product.w.y.batch[member], lane.member);
   Matrix<T> c = cursor(product.c[member], j);
-  const auto mine =
-      LaneEntries::find(!product.triangular(), product.uplo, i, j, rows, own_columns ? cols : 0);
+  const auto mine = LaneEntries::find(!AddsMirror && !product.triangular(), product.uplo, i, j,
+                                      rows, own_columns ? cols : 0);
   wait_for_previous_kernel();
 
   const LaneEntries read = product.beta != T(0) ? mine : LaneEntries{};
@@ -80,7 +131,7 @@ __global__ void __launch_bounds__(warps_per_block* warp_size, warp_blocks_per_sm
       const Wide<T> right[2] = {factors.y(ys[l].at[0]), factors.y(ys[l].at[1])};
       sums.add(left, right);
       const auto mirrored = [&](Wide<T> entry) { return conjugate_if(product.hermitian(), entry); };
-      if (product.adds_mirror) {
+      if (AddsMirror) {
         sums.add({mirrored(right[0]), mirrored(right[1])}, {mirrored(left[0]), mirrored(left[1])});
       }
     }

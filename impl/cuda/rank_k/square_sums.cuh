@@ -1,7 +1,8 @@
 // A warp's 16 x 16 square of sums, and its way out of and into global memory.
 #pragma once
 
-#include <gabbro/impl/cuda/rank_k/term_factors.cuh>
+#include <gabbro/impl/core/matrix.hpp>
+#include <gabbro/impl/cuda/mma.cuh>
 
 namespace gabbro::impl::cuda {
 
@@ -17,23 +18,6 @@ struct SquareSums {
   }
 
   [[nodiscard]] __device__ Wide<T> at(int r, int c) const { return of_parity[c % 2].at(r, c / 2); }
-};
-
-/// Which of a lane's entries of a square C has: bit c of of_row[r].
-struct LaneEntries {
-  unsigned of_row[2];
-
-  /// The lane's first entry is (i, j), and C ends at `rows` and `cols`.
-  __device__ static LaneEntries find(bool whole, Uplo uplo, int i, int j, int rows, int cols) {
-    const auto lowest = [](int count) { return (1U << smaller(larger(count, 0), 4)) - 1; };
-    const auto of = [&](int row) {
-      const unsigned triangle = uplo == Uplo::Lower ? lowest(row - j + 1) : ~lowest(row - j);
-      return row < rows ? (whole ? ~0U : triangle) & lowest(cols - j) : 0;
-    };
-    return {{of(i), of(i + 1)}};
-  }
-
-  [[nodiscard]] __device__ bool has(int r, int c) const { return (of_row[r] >> c & 1) != 0; }
 };
 
 /// Two entries, one above the other. If Adjacent, they are aligned neighbours in memory.

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <gabbro/impl/cuda/async_copy.cuh>
+
+namespace gabbro::impl::cuda {
+
+/// How Threads fill a column-major Rows x Cols panel, Run adjacent rows at a time. Neighbouring
+/// threads fill different ones of Together such panels.
+template <class T, int Threads, int Rows, int Cols, int Pitch, int Run, int Together>
+struct PanelCopy {
+  static constexpr int threads_down = Rows / Run;
+  static constexpr int cols_at_once = Threads / Together / threads_down;
+  static constexpr int pitch = Pitch;
+  static constexpr int size = Cols * Pitch;
+  static_assert(Cols % cols_at_once == 0);
+
+  // This thread's panel, and where its first run is in that.
+  __device__ static int panel() { return static_cast<int>(threadIdx.x % Together); }
+  __device__ static int row() {
+    return static_cast<int>(threadIdx.x / Together % threads_down * Run);
+  }
+  __device__ static int col() { return static_cast<int>(threadIdx.x / Together / threads_down); }
+
+  /// `source` is this thread's first run. Those outside the columns [begin, end), counted from
+  /// that, become zeros.
+  template <int Nearby = 128>
+  __device__ __forceinline__ static void start(T* panel, const T* source, Index col_stride,
+                                               int begin, int end) {
+    each_run(panel, source, col_stride, begin, end, [](T* to, const T* from, bool wanted) {
+      copy_async<Run * sizeof(T), Nearby>(to, from, wanted);
+    });
+  }
+
+  /// The way back, for the entries in those columns.
+  __device__ __forceinline__ static void store(T* target, Index col_stride, T* panel, int begin,
+                                               int end) {
+    static_assert(Run == 1);
+    each_run(panel, target, col_stride, begin, end, [](const T* from, T* to, bool wanted) {
+      const T entry = *from;
+      if (wanted) *to = entry;
+    });
+  }
+
+ private:
+  template <class Global, class Visit>
+  __device__ __forceinline__ static void each_run(T* panel, Global* global, Index col_stride,
+                                                  int begin, int end, Visit visit) {
+    panel += col() * Pitch + row();
+#pragma unroll
+    for (int c = 0; c < Cols; c += cols_at_once) {
+      global = keep_address(global);
+      visit(panel + c * Pitch, global, (c >= begin) & (c < end));
+      global += cols_at_once * col_stride;
+    }
+  }
+};
+
+}  // namespace gabbro::impl::cuda
