@@ -10,7 +10,8 @@
 namespace gabbro::impl::ilu {
 namespace {
 
-std::string in_gigabytes(double bytes) {
+std::string in_gigabytes(std::size_t count, std::size_t bytes_each = 1) {
+  const double bytes = static_cast<double>(count) * static_cast<double>(bytes_each);
   std::ostringstream text;
   text.precision(bytes < 1e12 ? 3 : 6);
   text << bytes / 1e9 << " GB";
@@ -99,8 +100,7 @@ class Filler {
     if (entries <= budget_.max_bytes / budget_.bytes_per_entry) return tally;
     reject("ParIlu", "with fill " + std::to_string(last_level_) + " the factors of this " +
                          shape(pattern()) + " matrix have at least " + std::to_string(entries) +
-                         " entries and need " +
-                         in_gigabytes(static_cast<double>(entries) * budget_.bytes_per_entry) +
+                         " entries and need " + in_gigabytes(entries, budget_.bytes_per_entry) +
                          " of memory, but the limit is " + in_gigabytes(budget_.max_bytes) +
                          ": lower the fill, or number dense rows and columns last");
   }
