@@ -34,10 +34,11 @@ struct DiagonalOfRow {
   Csr<T> a;
   T* diagonal;
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T term(Index entry) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T load(Index entry) const {
     const Index row = a.columns[entry];  // if this entry is on the diagonal
     return a.row_map[row] <= entry && entry < a.row_map[row + 1] ? a.values[entry] : T(0);
   }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static T term(T loaded) { return loaded; }
   KOKKOS_FORCEINLINE_FUNCTION void store(Index row, T sum) const {
     diagonal[row] = sum == T(0) ? T(1) : sum;
   }

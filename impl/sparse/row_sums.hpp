@@ -1,9 +1,9 @@
 // A sum over each row of a sparse matrix, whatever the rows' lengths, in an order that repeats.
 //
-// A Job has a Value, term(entry), which only reads, and store(row, sum). A GPU's team computes a
-// tile of terms in the order of memory, into scratch, and only then adds them up by rows. The
-// entries are also cut into equal segments: those within a single row are summed beforehand, by a
-// team each, so that a dense row holds nobody up.
+// A Job has a Value, load(entry), term(loaded) and store(row, sum). A GPU's team computes a tile
+// of terms in the order of memory, into scratch, and only then adds them up by rows. The entries
+// are also cut into equal segments: those within a single row are summed beforehand, by a team
+// each, so that a dense row holds nobody up.
 #pragma once
 
 #include <gabbro/impl/core/team.hpp>
@@ -64,7 +64,7 @@ struct SumSegments {
     if (run_end > 0) {
       Kokkos::parallel_reduce(
           Kokkos::TeamThreadRange(team, plan.segment),
-          [&](Index k, T& part) { part += job.term(begin + k); }, sum);
+          [&](Index k, T& part) { part += job.term(job.load(begin + k)); }, sum);
     }
     if (team.team_rank() == 0) sums[team.league_rank()] = {sum, run_end};
   }
@@ -143,7 +143,7 @@ class SumRows {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T walk(Index row) const {
     const Index end = plan_.row_map[row + 1];
     T sum = 0;
-    for (Index k = plan_.row_map[row]; k < end; ++k) sum += job_.term(k);
+    for (Index k = plan_.row_map[row]; k < end; ++k) sum += job_.term(job_.load(k));
     return sum;
   }
 
@@ -195,22 +195,26 @@ class SumRows {
   KOKKOS_FORCEINLINE_FUNCTION void add_tile(const Member<Exec>& team, Shares& shares, T* terms,
                                             Index begin, int count) const {
     shares.each([&](int worker, Share& /*share*/) {
-      // A short tile repeats its last term, so that no load is in a branch.
+      // Past the tile's end, terms come from zeros, and are never added.
+      decltype(job_.load(0)) loaded[batch] = {};
+      GABBRO_UNROLL
+      for (int b = 0; b < batch; ++b) {
+        if (b * workers + worker < count)
+          loaded[b] = job_.load(begin + worker + Index{b} * workers);
+      }
       transfer_group<batch>(
-          0, batch,
-          [&](int b) { return job_.term(begin + smaller(b * workers + worker, count - 1)); },
-          [&](int b, T term) { terms[slot(b * workers + worker)] = term; });
+          0, batch, [&](int b) { return job_.term(loaded[b]); },
+          [&](int b, T term) { terms[b * slot(workers) + slot(worker)] = term; });
     });
     team.team_barrier();
     shares.each([&](int worker, Share& share) {
       const auto place = [&](Index entry) {
         return static_cast<int>(smaller(larger(entry - begin, 0), count));
       };
-      const int past = place(share.end);
+      const int first = place(share.begin) + lane_of(worker);
+      const int own = (place(share.end) - first + plan_.lanes() - 1) >> plan_.lane_bits;
       T sum = 0;
-      for (int k = place(share.begin) + lane_of(worker); k < past; k += plan_.lanes()) {
-        sum += terms[slot(k)];
-      }
+      for (int k = 0; k < own; ++k) sum += terms[slot(first + (k << plan_.lane_bits))];
       share.sum += sum;
     });
     team.team_barrier();
@@ -270,8 +274,16 @@ struct RowTimesVector {
   T alpha = 1;
   T beta = 0;
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T term(Index entry) const {
-    return values[entry] * x[columns[entry]];
+  struct Entry {
+    int column;
+    T value;
+  };
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Entry load(Index entry) const {
+    return {columns[entry], values[entry]};
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T term(Entry entry) const {
+    return entry.value * x[entry.column];
   }
   KOKKOS_FORCEINLINE_FUNCTION void store(Index row, T sum) const {
     y[row] = beta == T(0) ? alpha * sum : multiply_add(beta, y[row], alpha * sum);
