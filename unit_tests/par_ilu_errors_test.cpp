@@ -122,7 +122,7 @@ TEST_F(ParIluErrors, OptionsOutOfRange) {
                   {"ParIlu", field});
   };
   EXPECT_TRUE(refuses({.fill = -1}, "fill"));
-  EXPECT_TRUE(refuses({.hermitian = true}, "hermitian"));
+  EXPECT_TRUE(refuses({.apply_sweeps = 2, .exact_apply = true}, "exact_apply"));
   EXPECT_TRUE(refuses({.apply_sweeps = -1}, "apply_sweeps"));
 
   const auto factor_refuses = [&](FactorOptions options, const char* field) {
@@ -131,7 +131,11 @@ TEST_F(ParIluErrors, OptionsOutOfRange) {
   EXPECT_TRUE(factor_refuses({.max_sweeps = -1}, "max_sweeps"));
   EXPECT_TRUE(factor_refuses({.tolerance = -1}, "tolerance"));
   EXPECT_TRUE(factor_refuses({.tolerance = std::nan("")}, "tolerance"));
-  EXPECT_TRUE(factor_refuses({.exact = true}, "exact"));
+  for (const double bad : {-0.1, HUGE_VAL, std::nan("")}) {
+    EXPECT_TRUE(factor_refuses({.shift = bad}, "shift"));
+    EXPECT_TRUE(factor_refuses({.damping = bad}, "damping"));
+  }
+  EXPECT_TRUE(factor_refuses({.damping = 1}, "damping"));
 }
 
 TEST_F(ParIluErrors, VectorOfTheWrongLength) {

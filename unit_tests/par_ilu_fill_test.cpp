@@ -131,7 +131,7 @@ TYPED_TEST(ParIluFill, MissingDiagonalsJoinAtLevelZero) {
 TYPED_TEST(Small, ParIluFill) {
   for (const Pattern& pattern :
        {stencil(4, 3, 3), arrow(tuning::fill_light_sources + 2, tuning::fill_light_sources + 1)}) {
-    expect_filled_factors<TypeParam>(dominant<Host<TypeParam>>(pattern), {2}, {.max_sweeps = 16});
+    expect_filled_factors<TypeParam>(dominant<Host<TypeParam>>(pattern), {2}, fixed_sweeps(16));
   }
 }
 

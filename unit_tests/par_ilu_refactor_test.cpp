@@ -1,6 +1,7 @@
 // ParIlu when it is given new values on the pattern that it has factored.
 #include <gabbro/workspace.hpp>
 #include <support/ilu_checks.hpp>
+#include <support/recorders.hpp>
 
 namespace gabbro::test {
 namespace {
@@ -8,9 +9,10 @@ namespace {
 GABBRO_SCALAR_SUITE(ParIluRefactor);
 
 template <class T>
-ParIlu<T> factored(const HostCsr<T>& a, const FactorOptions& options = {}) {
+ParIlu<T> factored(const HostCsr<T>& a, const FactorOptions& options = {},
+                   const IluOptions& analysis = {}) {
   const auto A = upload<T>(a);
-  ParIlu<T> ilu(Exec(), A);
+  ParIlu<T> ilu(Exec(), A, analysis);
   EXPECT_EQ(ilu.factor(Exec(), A, options).status, IluStatus::Ok);
   return ilu;
 }
@@ -23,8 +25,7 @@ TYPED_TEST(ParIluRefactor, WarmStartFollowsChangedValues) {
       SCOPED_TRACE(text(pattern.name, ", ", sweeps, " sweeps"));
       on_every_path([&] {
         ParIlu<T> ilu = factored<T>(dominant<Host<T>>(pattern, 1));
-        const IluReport report =
-            ilu.factor(Exec(), upload<T>(a), {.max_sweeps = sweeps, .warm_start = true});
+        const IluReport report = ilu.factor(Exec(), upload<T>(a), warm_sweeps(sweeps));
         const HostFactors<T> factors = factors_of(ilu);
         EXPECT_EQ(report.status, IluStatus::Ok) << report;
         EXPECT_NEAR(report.residual, oracle::residuals(a, factors).on_pattern, 16 * eps<T>);
@@ -46,8 +47,7 @@ TYPED_TEST(ParIluRefactor, WarmStartReportsANanInTheNewValues) {
       for (const int sweeps : {0, 1, 2}) {
         SCOPED_TRACE(text(pattern.name, ", entry ", p, ", ", sweeps, " sweeps"));
         ParIlu<T> ilu = factored<T>(clean);
-        const IluReport report =
-            ilu.factor(Exec(), upload<T>(a), {.max_sweeps = sweeps, .warm_start = true});
+        const IluReport report = ilu.factor(Exec(), upload<T>(a), warm_sweeps(sweeps));
         EXPECT_EQ(report.status, IluStatus::NonFinite) << report;
         EXPECT_EQ(report.row, 37);
       }
@@ -55,12 +55,54 @@ TYPED_TEST(ParIluRefactor, WarmStartReportsANanInTheNewValues) {
   }
 }
 
+TYPED_TEST(ParIluRefactor, WarmStartSavesSweeps) {
+  using T = TypeParam;
+  for (const bool hermitian : {false, true}) {
+    auto a = positive_definite<Host<T>>(stencil(9, 7, 3));
+    ParIlu<T> ilu = factored<T>(a, {.tolerance = 1e-6}, {.hermitian = hermitian});
+    for (auto& value : a.values) value *= Real<T>(1 + 1e-4);
+    const auto A = upload<T>(a);
+    const IluReport warm = ilu.factor(Exec(), A, {.tolerance = 1e-6, .warm_start = true});
+    EXPECT_LE(warm.residual, 1e-6);
+    EXPECT_GT(warm.sweeps, 0);
+    EXPECT_LT(warm.sweeps, ilu.factor(Exec(), A, {.tolerance = 1e-6}).sweeps);
+  }
+}
+
+TYPED_TEST(ParIluRefactor, NewValuesNeedNoAllocationOrAnalysis) {
+  using T = TypeParam;
+  const Pattern pattern = mixed_rows(230);
+  const auto A = upload<T>(positive_definite<Host<T>>(pattern, 2));
+  const DeviceVector<T> x(oracle::random_vector<Host<T>>(A.rows, 1));
+  on_every_path([&] {
+    for (const bool hermitian : {false, true}) {
+      release_workspace();
+      ParIlu<T> ilu =
+          factored<T>(positive_definite<Host<T>>(pattern, 1), {}, {.hermitian = hermitian});
+      const auto in_every_mode = [&] {
+        for (const FactorOptions& options :
+             {warm_sweeps(1), exactly, {.shift = 1, .damping = 0.1}}) {
+          EXPECT_EQ(ilu.factor(Exec(), A, options).status, IluStatus::Ok);
+          ilu.apply(Exec(), x.view(), x.view());
+        }
+      };
+      EXPECT_EQ(allocations_of(in_every_mode, "gabbro").labels, std::vector<std::string>{});
+      for (const std::string& kernel : kernels_of(in_every_mode)) {
+        EXPECT_NE(kernel, "gabbro::ilu::survey");
+        EXPECT_NE(kernel, "gabbro::ilu::release_rows");
+      }
+    }
+  });
+}
+
 #ifdef KOKKOS_ENABLE_CUDA
 // Sweeps alternate between two buffers, and a graph knows the address of just one.
-void expect_graph_follows_factors(const Exec& exec, const Pattern& pattern, int first_sweeps) {
+void expect_graph_follows_factors(const Exec& exec, const Pattern& pattern, int first_sweeps,
+                                  const IluOptions& analysis) {
   using T = AnyScalar;
   int seed = 1;
-  ParIlu<T> ilu = factored<T>(dominant<Host<T>>(pattern, seed), {.max_sweeps = first_sweeps});
+  ParIlu<T> ilu =
+      factored<T>(dominant<Host<T>>(pattern, seed), fixed_sweeps(first_sweeps), analysis);
   const auto rhs = oracle::random_vector<Host<T>>(std::ssize(pattern.rows), 1);
   const DeviceVector<T> b(rhs);
   const DeviceVector<T> x(rhs);
@@ -74,14 +116,15 @@ void expect_graph_follows_factors(const Exec& exec, const Pattern& pattern, int 
   ASSERT_EQ(cudaGraphInstantiateWithFlags(&replay, graph, 0), cudaSuccess);
 
   const std::vector<FactorOptions> series{
-      {.max_sweeps = 1},
-      {.max_sweeps = 2},
+      fixed_sweeps(1),
+      fixed_sweeps(2),
       {.max_sweeps = 0},
-      {.max_sweeps = 3},
+      fixed_sweeps(3),
+      exactly,
       {.max_sweeps = 20, .tolerance = 1e-4},
       {.max_sweeps = 21, .tolerance = 1e-4},
-      {.max_sweeps = 1, .warm_start = true},
-      {.max_sweeps = 2, .warm_start = true},
+      warm_sweeps(1),
+      warm_sweeps(2),
       {.max_sweeps = 20, .tolerance = 1e-4, .warm_start = true}};
   for (const FactorOptions& options : series) {
     const auto A = upload<T>(dominant<Host<T>>(pattern, ++seed));
@@ -99,7 +142,10 @@ void expect_graph_follows_factors(const Exec& exec, const Pattern& pattern, int 
 TEST(ParIluGraph, ReplaysWithTheNewFactors) {
   const Exec exec = Kokkos::Experimental::partition_space(Exec(), std::vector<int>(1, 1))[0];
   for (const Pattern& pattern : {stencil(9, 7, 3), mixed_rows(230)}) {
-    for (const int first_sweeps : {2, 3}) expect_graph_follows_factors(exec, pattern, first_sweeps);
+    for (const int first_sweeps : {2, 3}) {
+      expect_graph_follows_factors(exec, pattern, first_sweeps, {.apply_sweeps = 3});
+      expect_graph_follows_factors(exec, pattern, first_sweeps, {.exact_apply = true});
+    }
   }
   release_workspace(exec);
 }

@@ -1,5 +1,4 @@
 // ParIlu's options, reports and memory.
-#include <gabbro/matrix_market.hpp>
 #include <support/ilu_checks.hpp>
 #include <support/recorders.hpp>
 
@@ -28,7 +27,7 @@ TYPED_TEST(ParIluReports, ResidualIsThatOfTheFactorsReturned) {
       for (const int sweeps : {0, 1, 2, 3}) {
         SCOPED_TRACE(text(pattern.name, ", ", sweeps, " sweeps"));
         on_every_path([&] {
-          const auto [report, factors] = run_ilu<T>(a, {.max_sweeps = sweeps});
+          const auto [report, factors] = run_ilu<T>(a, fixed_sweeps(sweeps));
           EXPECT_EQ(report.status, IluStatus::Ok);
           EXPECT_EQ(report.sweeps, sweeps);
           EXPECT_NEAR(report.residual, oracle::residuals(a, factors).on_pattern, 16 * eps<T>);
@@ -38,14 +37,17 @@ TYPED_TEST(ParIluReports, ResidualIsThatOfTheFactorsReturned) {
   }
 }
 
-TYPED_TEST(ParIluReports, SweepsAreDeterministic) {
+TYPED_TEST(ParIluReports, FactorsAreDeterministic) {
   const auto a = disordered(dominant<Host<TypeParam>>(mixed_rows(on_gpu ? 20000 : 1000)),
                             Disorder::Duplicated);
   on_every_path([&] {
-    const auto first = run_ilu<TypeParam>(a, {.max_sweeps = 2});
-    const auto second = run_ilu<TypeParam>(a, {.max_sweeps = 2});
-    EXPECT_TRUE(same_factors(first.factors, second.factors));
-    EXPECT_EQ(first.report.residual, second.report.residual);
+    for (const FactorOptions& options : {fixed_sweeps(2), exactly}) {
+      const auto first = run_ilu<TypeParam>(a, options);
+      const auto second = run_ilu<TypeParam>(a, options);
+      EXPECT_TRUE(same_factors(first.factors, second.factors));
+      EXPECT_EQ(text(first.report), text(second.report));
+      EXPECT_EQ(first.report.residual, second.report.residual);
+    }
   });
 }
 
@@ -53,7 +55,7 @@ TYPED_TEST(ParIluReports, StopsAtTheFirstSweepWithinTheTolerance) {
   using T = TypeParam;
   const auto a = dominant<Host<T>>(mixed_rows(230));
   for (const int sweeps : {0, 1, 2}) {
-    const auto counted = run_ilu<T>(a, {.max_sweeps = sweeps});
+    const auto counted = run_ilu<T>(a, fixed_sweeps(sweeps));
     const double tolerance = 1.1 * counted.report.residual;
     const auto stopped = run_ilu<T>(a, {.max_sweeps = 50, .tolerance = tolerance});
     EXPECT_EQ(stopped.report.status, IluStatus::Ok);
@@ -71,17 +73,17 @@ TYPED_TEST(ParIluReports, WarmStartCarriesOn) {
   ParIlu<T> ilu(Exec(), A);
   const auto expect_after = [&](FactorOptions options, int sweeps_in_all) {
     EXPECT_EQ(ilu.factor(Exec(), A, options).status, IluStatus::Ok);
-    const auto cold = run_ilu<T>(a, {.max_sweeps = sweeps_in_all});
+    const auto cold = run_ilu<T>(a, fixed_sweeps(sweeps_in_all));
     EXPECT_LT(oracle::distance(factors_of(ilu), cold.factors), 4 * eps<T>) << sweeps_in_all;
   };
-  expect_after({.max_sweeps = 1, .warm_start = true}, 1);
+  expect_after(warm_sweeps(1), 1);
   expect_after({.max_sweeps = 0, .warm_start = true}, 1);
-  expect_after({.max_sweeps = 1, .warm_start = true}, 2);
+  expect_after(warm_sweeps(1), 2);
   expect_after({.max_sweeps = 0}, 0);
-  expect_after({.max_sweeps = 30, .warm_start = true}, 30);
-  expect_after({.max_sweeps = 3, .warm_start = true}, 33);  // rounding errors are no divergence
+  expect_after(warm_sweeps(30), 30);
+  expect_after(warm_sweeps(3), 33);  // rounding errors are no divergence
   ilu.analyse(Exec(), A);
-  expect_after({.max_sweeps = 1, .warm_start = true}, 1);
+  expect_after(warm_sweeps(1), 1);
 }
 
 TYPED_TEST(ParIluReports, FactorsNewValuesAfterSuccessAndFailure) {
@@ -95,7 +97,7 @@ TYPED_TEST(ParIluReports, FactorsNewValuesAfterSuccessAndFailure) {
       EXPECT_EQ(ilu.factor(Exec(), upload<T>(spoiled)).status, IluStatus::NonFinite);
     }
     const auto a = dominant<Host<T>>(pattern, seed);
-    const FactorOptions options{.max_sweeps = 30, .warm_start = seed % 2 == 0};
+    const FactorOptions options{.max_sweeps = 30, .tolerance = 0, .warm_start = seed % 2 == 0};
     EXPECT_EQ(ilu.factor(Exec(), upload<T>(a), options).status, IluStatus::Ok);
     EXPECT_LT(oracle::distance(factors_of(ilu), oracle::ilu0(a)), oracle::ilu_limit<T>);
   }
@@ -126,6 +128,8 @@ TYPED_TEST(ParIluReports, ZeroPivot) {
     pattern.rows.back().clear();
     expect_failure<T>(dominant<H>(pattern), IluStatus::ZeroPivot, 37);
     expect_failure<T>(dominant<H>(pattern), IluStatus::ZeroPivot, 37, {.max_sweeps = 0});
+    on_every_path(
+        [&] { expect_failure<T>(dominant<H>(pattern), IluStatus::ZeroPivot, 37, exactly); });
   }
 }
 
@@ -139,7 +143,8 @@ TYPED_TEST(ParIluReports, NonFiniteFactors) {
       for (const int p : {clean.row_map[37], clean.row_map[38] - 1}) {
         auto a = clean;
         a.values[p] = bad;
-        expect_failure<T>(a, IluStatus::NonFinite, 37);
+        on_every_path([&] { expect_failure<T>(a, IluStatus::NonFinite, 37, exactly); });
+        expect_failure<T>(a, IluStatus::NonFinite, 37, fixed_sweeps(5));
         expect_failure<T>(a, IluStatus::NonFinite, 37, {.max_sweeps = 0});
         expect_failure<T>(a, IluStatus::NonFinite, 37, {.max_sweeps = 9, .tolerance = 1e-3});
       }
@@ -153,24 +158,20 @@ TYPED_TEST(ParIluReports, NonFiniteFactors) {
 TYPED_TEST(ParIluReports, Divergence) {
   const auto a = nonzeros_of<Host<TypeParam>>(
       {{1, 1, 0, 0}, {1, 1 + 0x1p-10, 1, 0}, {0, 1, 3, 1}, {0, 0, 1, 3}});
-  expect_failure<TypeParam>(a, IluStatus::Diverged, 3, {.max_sweeps = 2});
-  EXPECT_EQ(run_ilu<TypeParam>(a, {.max_sweeps = 4}).report.status, IluStatus::Ok);
-}
-
-template <class T>
-HostCsr<T> read_test_matrix(const std::string& name) {
-  return download(read_matrix_market<T>(Exec(), data_directory() / "matrices" / (name + ".mtx")));
+  expect_failure<TypeParam>(a, IluStatus::Diverged, 3, fixed_sweeps(2));
+  EXPECT_EQ(run_ilu<TypeParam>(a, fixed_sweeps(4)).report.status, IluStatus::Ok);
 }
 
 TYPED_TEST(ParIluReports, HardMatricesNeverEndInAFalseSuccess) {
   using T = TypeParam;
   GABBRO_SKIP_WITHOUT_DATA();
   expect_failure<T>(read_test_matrix<T>("west0479"), IluStatus::ZeroPivot, 0);
+  expect_failure<T>(read_test_matrix<T>("west0479"), IluStatus::ZeroPivot, 0, exactly);
 
   const auto a = read_test_matrix<T>("bcsstk13");
   EXPECT_NE(run_ilu<T>(a, {}).report.status, IluStatus::Ok);
   for (const int sweeps : {1, 5, 12}) {
-    const auto [report, factors] = run_ilu<T>(a, {.max_sweeps = sweeps});
+    const auto [report, factors] = run_ilu<T>(a, fixed_sweeps(sweeps));
     const bool usable = oracle::residuals(a, factors).on_pattern <= 1;
     EXPECT_EQ(report.status == IluStatus::Ok, usable) << report;
     EXPECT_EQ(report.row >= 0, !usable) << report;
@@ -182,7 +183,7 @@ TYPED_TEST(ParIluReports, ConvergesOnRealMatrices) {
   GABBRO_SKIP_WITHOUT_DATA();
   for (const char* name : {"orsirr_1", "add20", is_complex<T> ? "mhd1280b" : "Trefethen_2000"}) {
     const auto a = read_test_matrix<T>(name);
-    const auto [report, factors] = run_ilu<T>(a, {.max_sweeps = 60});
+    const auto [report, factors] = run_ilu<T>(a, fixed_sweeps(60));
     EXPECT_EQ(report.status, IluStatus::Ok) << name << ": " << report;
     EXPECT_LT(oracle::residuals(a, factors).on_pattern, oracle::ilu_limit<T>) << name;
   }
@@ -208,7 +209,7 @@ TYPED_TEST(ParIluMemory, HoldsWhatItSaysAndAtMostFourTimesTheMatrix) {
       SCOPED_TRACE(pattern.name + (a.entries == sorted.entries ? "" : ", reversed"));
       const auto A = upload<T>(a);
       std::optional<ParIlu<T>> ilu(std::in_place, Exec(), A);
-      (void)ilu->factor(Exec(), A, {.max_sweeps = 1});
+      (void)ilu->factor(Exec(), A, fixed_sweeps(1));
       const auto claimed = static_cast<double>(ilu->bytes());
       const auto held = static_cast<double>(-allocations_of([&] { ilu.reset(); }).held_bytes);
       // A missing diagonal entry joins the matrix as a zero.

@@ -15,13 +15,25 @@ TYPED_TEST(ParIluFactors, RowCountsAroundASlice) {
   }
 }
 
-TYPED_TEST(ParIluFactors, SpansAroundEachMaskWidth) {
-  for (const int width : {tuning::ilu_narrow_span, 16, tuning::ilu_slice_width}) {
+TYPED_TEST(ParIluFactors, LengthsAroundEachMaskWidth) {
+  for (const int width : {tuning::ilu_narrow_row, 16, tuning::ilu_slice_width}) {
     for (const int span : {width - 1, width, width + 1}) {
       for (const int below : {0, 1, span / 2, span - 2, span - 1}) {
         expect_exact_factors<TypeParam>(band(100, below, span - 1 - below));
       }
     }
+  }
+}
+
+// Masks count from a row's first entry, wherever in the slice's wider span that lies.
+TYPED_TEST(ParIluFactors, RowsThatSlideAcrossTheirDiagonals) {
+  for (const int length : {tuning::ilu_narrow_row, tuning::ilu_slice_width}) {
+    Pattern pattern{text("sliding rows of ", length), band(100, 0, 0).rows};
+    for (int i = 0; i < 100; ++i) {
+      const int below = i % 5 == 0 ? length - 1 : length - 2 - i % 2;
+      pattern.rows[i] = band(100, below, length - 1 - below).rows[i];
+    }
+    expect_exact_factors<TypeParam>(pattern);
   }
 }
 
@@ -106,10 +118,14 @@ TYPED_TEST(ParIluFactors, ExplicitZerosStayInThePattern) {
 template <class T>
 void expect_factors(const HostCsr<T>& a, const std::vector<Host<T>>& lower,
                     const std::vector<Host<T>>& upper) {
-  const auto [report, factors] = run_ilu<T>(a, {});
-  EXPECT_EQ(report.status, IluStatus::Ok) << report;
-  EXPECT_LT(oracle::distance(factors.lower.values, lower), 4 * eps<T>);
-  EXPECT_LT(oracle::distance(factors.upper.values, upper), 4 * eps<T>);
+  for (const bool hermitian : {false, true}) {
+    for (const FactorOptions& options : {FactorOptions{}, exactly}) {
+      const auto [report, factors] = run_ilu<T>(a, options, {.hermitian = hermitian});
+      EXPECT_EQ(report.status, IluStatus::Ok) << report;
+      EXPECT_LT(oracle::distance(factors.lower.values, lower), 4 * eps<T>);
+      EXPECT_LT(oracle::distance(factors.upper.values, upper), 4 * eps<T>);
+    }
+  }
 }
 
 TYPED_TEST(ParIluFactors, WorkedExamples) {
@@ -137,9 +153,9 @@ TYPED_TEST(ParIluFactors, MissingDiagonalsJoinThePattern) {
       }
       a.end_row();
     }
-    expect_exact_factors<TypeParam>(a, {.max_sweeps = 140});
+    expect_exact_factors<TypeParam>(a, fixed_sweeps(140));
     expect_exact_factors<TypeParam>(disordered(a, Disorder::DuplicatedAndShuffled),
-                                    {.max_sweeps = 140});
+                                    fixed_sweeps(140));
   }
 }
 
@@ -166,6 +182,11 @@ TYPED_TEST(ParIluFactors, EmptyMatrix) {
     EXPECT_EQ(ilu.lower(Exec()).rows, 0);
     EXPECT_EQ(ilu.upper(Exec()).values.size(), 0U);
     EXPECT_TRUE(run_apply(ilu, {}).empty());
+    on_every_path([&] {
+      ParIlu<T> hermitian(Exec(), A, {.hermitian = true});
+      EXPECT_EQ(hermitian.factor(Exec(), A, exactly).status, IluStatus::Ok);
+      EXPECT_TRUE(run_apply(hermitian, {}).empty());
+    });
   }
 }
 
@@ -206,9 +227,11 @@ TYPED_TEST(ParIluFactors, EveryOffsetTypeGivesTheSameBits) {
 
 GABBRO_SCALAR_SUITE(ParIluApply);
 
+/// Without sweeps, `apply` is exact.
 template <class T>
 ParIlu<T> factored(const HostCsr<T>& a, int apply_sweeps) {
-  ParIlu<T> ilu(Exec(), upload<T>(a), {.apply_sweeps = apply_sweeps});
+  ParIlu<T> ilu(Exec(), upload<T>(a),
+                {.apply_sweeps = apply_sweeps, .exact_apply = apply_sweeps == 0});
   EXPECT_EQ(ilu.factor(Exec(), upload<T>(a)).status, IluStatus::Ok);  // both copies of A are gone
   return ilu;
 }
@@ -252,31 +275,46 @@ TYPED_TEST(ParIluApply, IsOneLinearOperator) {
   };
   const auto u = oracle::random_vector<H>(a.rows(), 1);
   const auto v = oracle::random_vector<H>(a.rows(), 2);
-  for (const int sweeps : {1, 2, 3}) {
-    const auto ilu = factored<TypeParam>(a, sweeps);
-    const auto first = run_apply(ilu, u);
-    EXPECT_LT(oracle::distance(run_apply(ilu, combine(u, v)), combine(first, run_apply(ilu, v))),
-              16 * eps<H>);
-    run_apply(ilu, std::vector<H>(a.rows(), not_a_number<H>()));
-    EXPECT_TRUE(same_bits(run_apply(ilu, u), first)) << "an earlier call left a trace";
-  }
+  on_every_path([&] {
+    for (const int sweeps : {0, 1, 2, 3}) {
+      const auto ilu = factored<TypeParam>(a, sweeps);
+      const auto first = run_apply(ilu, u);
+      EXPECT_LT(oracle::distance(run_apply(ilu, combine(u, v)), combine(first, run_apply(ilu, v))),
+                16 * eps<H>);
+      run_apply(ilu, std::vector<H>(a.rows(), not_a_number<H>()));
+      EXPECT_TRUE(same_bits(run_apply(ilu, u), first)) << "an earlier call left a trace";
+    }
+  });
 }
 
 TYPED_TEST(ParIluApply, InPlaceAndStrided) {
   using T = TypeParam;
   const auto a = dominant<Host<T>>(mixed_rows(230));
   const auto b = oracle::random_vector<Host<T>>(a.rows(), 1);
-  for (const int sweeps : {1, 2, 3, 4}) {
-    const auto ilu = factored<T>(a, sweeps);
-    const auto expected = run_apply(ilu, b);
-    for (const Layout layout : {Layout::Column, Layout::Misaligned, Layout::Strided}) {
-      SCOPED_TRACE(text(sweeps, " sweeps, ", layout));
-      EXPECT_LT(oracle::distance(run_apply(ilu, b, layout), expected), 4 * eps<T>);
-      const DeviceVector<T> x(b, layout);
-      ilu.apply(Exec(), StridedView<const T*>(x.view()), x.view());
-      EXPECT_LT(oracle::distance(x.read(), expected), 4 * eps<T>);
+  on_every_path([&] {
+    for (const int sweeps : {0, 1, 2, 3, 4}) {
+      const auto ilu = factored<T>(a, sweeps);
+      const auto expected = run_apply(ilu, b);
+      for (const Layout layout : {Layout::Column, Layout::Misaligned, Layout::Strided}) {
+        SCOPED_TRACE(text(sweeps, " sweeps, ", layout));
+        EXPECT_LT(oracle::distance(run_apply(ilu, b, layout), expected), 4 * eps<T>);
+        const DeviceVector<T> x(b, layout);
+        ilu.apply(Exec(), StridedView<const T*>(x.view()), x.view());
+        EXPECT_LT(oracle::distance(x.read(), expected), 4 * eps<T>);
+      }
     }
-  }
+  });
+}
+
+// Unknowns that have yet to arrive are a NaN with all bits set.
+TYPED_TEST(ParIluApply, NoNanStallsAnExactSolve) {
+  using H = Host<TypeParam>;
+  const auto a = dominant<H>(mixed_rows(230));
+  std::vector<H> b(a.rows());
+  std::memset(static_cast<void*>(b.data()), 0xff, b.size() * sizeof(H));
+  on_every_path([&] {
+    for (const H& x : run_apply(factored<TypeParam>(a, 0), b)) ASSERT_TRUE(is_nan(x));
+  });
 }
 
 }  // namespace
@@ -287,7 +325,7 @@ TYPED_TEST(Small, ParIlu) {
     SCOPED_TRACE(pattern.name);
     const auto sorted = dominant<Host<T>>(pattern);
     for (const auto& a : {sorted, disordered(sorted, Disorder::DuplicatedAndShuffled)}) {
-      const auto [report, factors] = run_ilu<T>(a, {.max_sweeps = 2});
+      const auto [report, factors] = run_ilu<T>(a, fixed_sweeps(2));
       EXPECT_NEAR(report.residual, oracle::residuals(a, factors).on_pattern, 16 * eps<T>);
       EXPECT_LT(oracle::distance(factors, oracle::ilu0(a)), 1e-2);
     }

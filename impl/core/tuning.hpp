@@ -298,18 +298,42 @@ inline constexpr int unwatched_iterations = 16;
 
 // ---- ParILU ----
 
-/// Rows that are stored interleaved, and the most entries that they may span together.
+/// Rows that are stored interleaved, and the most entries that each may have.
 inline constexpr int ilu_slice_rows = 32;
 inline constexpr int ilu_slice_width = 32;
-/// Up to this span, an entry's updates are recorded in two bytes instead of eight.
-inline constexpr int ilu_narrow_span = 8;
-/// Up to this span, a sweep that only updates diagonals loads two entries at once, and above,
+/// Up to this length of rows, an entry's updates are recorded in two bytes instead of eight.
+inline constexpr int ilu_narrow_row = 8;
+/// Up to this length, a sweep that only updates diagonals loads two entries at once, and above,
 /// three.
-inline constexpr int ilu_paired_span = 5;
+inline constexpr int ilu_paired_row = 5;
 /// Slots for each entry that an interleaved slice may take. Tighter limits follow for as long as
 /// ParIlu would hold more than the given multiple of its CSR matrix.
 inline constexpr double ilu_padding = 4;
 inline constexpr double ilu_tight_paddings[] = {1.5, 1.125, 0};
 inline constexpr int ilu_memory_factor = 4;
+/// Bytes of scratch that a sweep of skewed slices takes, for each thread that a GPU could hold.
+inline constexpr int ilu_skewed_scratch = 68;
+/// Entries in a piece of a dense row, and so the fewest that such a row has.
+inline constexpr int ilu_piece = 1024;
+/// Mirror images in a Hermitian matrix may differ by so many machine epsilons.
+inline constexpr int ilu_asymmetry = 64;
+/// Exact work takes one in so many of a GPU's threads: more would only crowd the memory as they
+/// wait.
+inline constexpr int ilu_waiting_share = 8;
+/// If more than one row in so many is packed, the exact factorization gives each row a warp.
+inline constexpr int ilu_packed_share = 4;
+/// Random walks in each triangle, and the entries of a row that one looks at.
+inline constexpr int ilu_walks = 512;
+inline constexpr int ilu_walk_samples = 128;
+/// Jacobi sweeps suffice once the last adds a term of this size, against the first. Hermitian
+/// factors get fewer, as the iterations that more would save are cg's, which are cheap.
+inline constexpr float ilu_last_term = 0.25F;
+inline constexpr float ilu_last_hermitian_term = 0.375F;
+/// A GPU affords a sweep for each so many levels of an exact solve, but always a few and never more
+/// than the most. A CPU affords one for each so many threads.
+inline constexpr int ilu_levels_per_sweep = 8;
+inline constexpr int ilu_threads_per_sweep = 2;
+inline constexpr int ilu_few_apply_sweeps = 3;
+inline constexpr int ilu_most_apply_sweeps = 16;
 
 }  // namespace gabbro::impl::tuning

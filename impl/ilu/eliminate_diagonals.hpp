@@ -30,19 +30,19 @@ struct EliminateDiagonals {
   }
 
  private:
-  struct Entry {
+  struct Values {
     T value;
     T stored;
   };
 
   struct Step {
     bool is_padding;
-    Entry entry;
+    Values entry;
     T pivot;
     T source;
   };
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Entry entry_at(Index slot) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Values entry_at(Index slot) const {
     return {pass.a[slot], pass.stored(slot)};
   }
 
@@ -57,17 +57,18 @@ struct EliminateDiagonals {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void eliminate(Row row, Findings& findings) const {
-    Entry diagonal = entry_at(row.diagonal);
-    pass.start(diagonal.value, findings);
+    Values diagonal = entry_at(row.diagonal);
+    pass.start(diagonal.value, true, findings);
     for (int first = -row.lower; first < 0; first += Group) {
       // Steps past the last repeat it, and are dropped.
       transfer_group<Group>(
           0, Group, [&](int g) { return step_at(row.slot(smaller(first + g, -1))); },
           [&](int g, const Step& step) {
             if (first + g >= 0 || step.is_padding) return;
-            const T l = pass.multiplier(step.entry.value, step.pivot, step.entry.stored);
-            pass.start(step.entry.value, findings);
-            pass.finish_l(row.slot(first + g), step.entry.value, l, step.pivot, findings);
+            const T entry = Pass::hermitian ? conjugate(step.source) : step.entry.value;
+            const T l = pass.multiplier(entry, step.pivot, step.entry.stored);
+            if (!Pass::hermitian) pass.start(entry, false, findings);
+            pass.finish_l(row.slot(first + g), entry, l, step.pivot, findings);
             if (step.source != T(0)) diagonal.value = multiply_add(-l, step.source, diagonal.value);
           });
     }
@@ -75,8 +76,8 @@ struct EliminateDiagonals {
     if (!pass.needs_all()) return;
     transfer<Group>(
         1, row.upper + 1, [&](int entry) { return entry_at(row.slot(entry)); },
-        [&](int entry, Entry upper) {
-          pass.start(upper.value, findings);
+        [&](int entry, Values upper) {
+          pass.start(upper.value, false, findings);
           pass.finish_u(row.slot(entry), upper.value, upper.stored, false, findings);
         });
   }

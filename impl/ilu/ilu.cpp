@@ -1,12 +1,9 @@
 #include <gabbro/impl/ilu/ilu.hpp>
 
 #include <gabbro/impl/core/region.hpp>
-#include <gabbro/impl/core/workspace.hpp>
-#include <gabbro/impl/ilu/eliminate.hpp>
-#include <gabbro/impl/ilu/jacobi.hpp>
-#include <gabbro/impl/ilu/passes.hpp>
-#include <gabbro/impl/ilu/placement.hpp>
-#include <gabbro/impl/ilu/structure.hpp>
+#include <gabbro/impl/ilu/apply.hpp>
+#include <gabbro/impl/ilu/decay.hpp>
+#include <gabbro/impl/ilu/factors.hpp>
 
 #include <cmath>
 #include <limits>
@@ -21,26 +18,39 @@ namespace {
 
 void check(const IluOptions& options) {
   if (options.fill < 0) reject("ParIlu", "fill must not be negative");
-  if (options.hermitian) reject("ParIlu", "the hermitian option is not available");
   if (options.apply_sweeps < 0) reject("ParIlu", "apply_sweeps must not be negative");
-  if (options.exact_apply) reject("ParIlu", "the exact_apply option is not available");
+  if (options.exact_apply && options.apply_sweeps > 0) {
+    reject("ParIlu", "exact_apply takes no sweeps, so apply_sweeps must be 0");
+  }
 }
 
 void check(const FactorOptions& options) {
   if (options.max_sweeps < 0) reject("ParIlu::factor", "max_sweeps must not be negative");
   if (!(options.tolerance >= 0)) reject("ParIlu::factor", "tolerance must be 0 or more");
-  if (options.exact) reject("ParIlu::factor", "the exact option is not available");
-  if (options.shift != 0 || options.damping != 0) {
-    reject("ParIlu::factor", "shift and damping are not available");
+  if (!std::isfinite(options.shift) || options.shift < 0) {
+    reject("ParIlu::factor", "shift must be finite, and 0 or more");
+  }
+  if (std::isnan(options.damping) || options.damping < 0 || options.damping >= 1) {
+    reject("ParIlu::factor", "damping must be 0 or more, and under 1");
   }
 }
 
-double relative_residual(const ilu::Verdict& verdict) {
-  return verdict.residual == 0 ? 0 : std::sqrt(verdict.residual / verdict.matrix);
-}
-
-bool has_fault(const ilu::Verdict& verdict) {
-  return verdict.first_fault != ilu::Verdict::no_fault;
+IluReport report_of(const ilu::Outcome& outcome) {
+  const ilu::Verdict& verdict = outcome.verdict;
+  IluReport report{
+      .sweeps = outcome.sweeps, .residual = verdict.relative_residual(), .exact = outcome.exact};
+  if (verdict.has_fault()) {
+    const bool zero = verdict.first_fault % 2 == ilu::Verdict::ZeroPivot;
+    report.status = zero ? IluStatus::ZeroPivot : IluStatus::NonFinite;
+    report.row = static_cast<int>(verdict.first_fault / 2);
+  } else if (std::isnan(report.residual)) {
+    report.status = IluStatus::NonFinite;
+    report.row = verdict.worst_row;
+  } else if ((report.exact || report.sweeps > 0) && report.residual > 1) {
+    report.status = IluStatus::Diverged;
+    report.row = verdict.worst_row;
+  }
+  return report;
 }
 
 }  // namespace
@@ -51,63 +61,27 @@ struct Ilu<Exec, T>::State {
 
   IluOptions options;
   ilu::Structure<Exec> structure;
-  ilu::Storage<T, Exec> values;
+  ilu::Factors<Exec, T> factors{structure};
   Stage stage = Stage::Unanalysed;
-  T* a = nullptr;
-  T* factors = nullptr;
-  T* spare = nullptr;
+  int apply_sweeps = 0;  // or exact solves
 
   [[nodiscard]] const ilu::Layout& layout() const { return structure.layout(); }
 
-  void load(const Exec& exec, const Csr<T>& matrix) const {
-    if (structure.differs_from_a()) {
-      Kokkos::parallel_for("gabbro::ilu::place_by_column", range_policy(exec, matrix.rows),
-                           ilu::PlaceByColumn<T>{layout(), matrix, structure.order(), a});
-    } else {
-      ilu::place_slices(exec, layout(), matrix.row_map, matrix.values, a, T(0));
+  [[nodiscard]] bool chooses_apply() const {
+    return options.apply_sweeps == 0 && !options.exact_apply;
+  }
+
+  ilu::Outcome find_factors(const Exec& exec, const FactorOptions& how, bool warm, int* room) {
+    if (how.exact) {
+      structure.schedule(exec, room);
+      return factors.factor_exactly(exec, room);
     }
-  }
-
-  void guess(const Exec& exec) const {
-    Kokkos::parallel_for("gabbro::ilu::initial_guess", range_policy(exec, layout().rows),
-                         ilu::InitialGuess<T>{layout(), a, factors});
-  }
-
-  void sweep(const Exec& exec, const T* previous, bool keeps_all) {
-    ilu::eliminate_rows<T>(exec, layout(), structure.packed_team(),
-                           ilu::Sweep<T>{a, previous, spare, keeps_all});
-    std::swap(factors, spare);
-  }
-
-  /// The factors always end in one buffer, so that a captured `apply` finds the next ones there.
-  void bring_factors_home(const Exec& exec) {
-    if (factors <= spare) return;
-    using Values = Kokkos::View<T*, typename Exec::memory_space>;
-    Kokkos::deep_copy(exec, Values(spare, structure.slots()), Values(factors, structure.slots()));
-    std::swap(factors, spare);
-  }
-
-  [[nodiscard]] ilu::Verdict judge_scaled(const Exec& exec, double scale) const {
-    const Index tasks = Index{layout().slice_count()} + layout().packed_count;
-    Workspace workspace(exec);
-    auto* const verdicts = workspace.template get<ilu::Verdict>(Slot::IluPartials, tasks);
-    ilu::eliminate_rows<T>(exec, layout(), structure.packed_team(),
-                           ilu::Residual<T>{a, factors, spare, scale, verdicts});
-    auto* const verdict = workspace.template result<ilu::Verdict>();
-    Kokkos::parallel_reduce("gabbro::ilu::join_verdicts", range_policy(exec, tasks),
-                            ilu::JoinVerdicts{verdicts},
-                            Join<ilu::Verdict, typename Exec::memory_space>(*verdict));
-    exec.fence("gabbro::ParIlu::factor: reports");
-    return *verdict;
-  }
-
-  /// Squares leave the range of a double only for extreme matrices, which get a second pass.
-  [[nodiscard]] ilu::Verdict judge(const Exec& exec) const {
-    const ilu::Verdict verdict = judge_scaled(exec, 1);
-    if (has_fault(verdict)) return verdict;
-    if (verdict.matrix > 0x1p800) return judge_scaled(exec, 0x1p-600);
-    if (verdict.matrix < 0x1p-800) return judge_scaled(exec, 0x1p700);
-    return verdict;
+    const int steps = chooses_apply() ? ilu::short_walk(exec, layout().rows) : 0;
+    const ilu::Outcome outcome = factors.iterate(exec, how, warm, steps);
+    const bool fell_short = how.tolerance > 0 && !outcome.verdict.is_within(how.tolerance);
+    if (!fell_short || how.max_sweeps < FactorOptions{}.max_sweeps) return outcome;
+    structure.schedule(exec, room);
+    return factors.finish_exactly(exec, outcome, room);
   }
 };
 
@@ -115,7 +89,6 @@ template <class Exec, class T>
 Ilu<Exec, T>::Ilu(const IluOptions& options) : state_(std::make_unique<State>()) {
   check(options);
   state_->options = options;
-  if (options.apply_sweeps == 0) state_->options.apply_sweeps = 5;
 }
 
 template <class Exec, class T>
@@ -142,10 +115,7 @@ void Ilu<Exec, T>::analyse(const Exec& exec, const Pattern& a) {
     s.stage = before;
     throw;
   }
-  const Index slots = s.structure.slots();
-  s.a = s.values.reserve(exec, ilu::values_per_slot * slots);
-  s.factors = s.a + slots;
-  s.spare = s.factors + slots;
+  s.factors.reserve(exec);
   s.stage = State::Stage::Unfactored;
 }
 
@@ -162,45 +132,26 @@ IluReport Ilu<Exec, T>::factor(const Exec& exec, const Csr<T>& a, const FactorOp
                                  std::to_string(s.layout().rows) +
                                  " one that was analysed: call analyse, or make a new ParIlu");
   }
+  s.factors.load(exec, a, options.shift);
+  Workspace workspace(exec);
+  auto* const room = reinterpret_cast<int*>(ilu::vector_room<T>(workspace, s.layout()));
+
   const bool warm = options.warm_start && s.stage == State::Stage::Factored;
   s.stage = State::Stage::Unfactored;
-  s.load(exec, a);
-  IluReport report;
-  ilu::Verdict verdict;
-  const auto is_judged = [&] {
-    return report.sweeps == options.max_sweeps || options.tolerance > 0;
-  };
-  const auto is_done = [&] {
-    if (!is_judged()) return false;
-    verdict = s.judge(exec);
-    return report.sweeps == options.max_sweeps ||
-           (!has_fault(verdict) && relative_residual(verdict) <= options.tolerance);
-  };
-  // Every sweep changes buffers, so start in the one that needs no copy at the end.
-  if (!warm && options.max_sweeps % 2 != 0) std::swap(s.factors, s.spare);
-  if (!warm && is_judged()) s.guess(exec);
-  while (!is_done()) {
-    const T* const previous = report.sweeps == 0 && !warm ? s.a : s.factors;
-    ++report.sweeps;
-    s.sweep(exec, previous, is_judged());
-  }
+  const ilu::Outcome outcome = s.find_factors(exec, options, warm, room);
+  IluReport report = report_of(outcome);
+  s.stage = State::Stage::Failed;
+  if (report.status != IluStatus::Ok) return report;
 
-  s.bring_factors_home(exec);
-
-  report.apply_sweeps = s.options.apply_sweeps;
-  report.residual = relative_residual(verdict);
-  if (has_fault(verdict)) {
-    const bool zero = verdict.first_fault % 2 == ilu::Verdict::ZeroPivot;
-    report.status = zero ? IluStatus::ZeroPivot : IluStatus::NonFinite;
-    report.row = static_cast<int>(verdict.first_fault / 2);
-  } else if (std::isnan(report.residual)) {
-    report.status = IluStatus::NonFinite;
-    report.row = verdict.worst_row;
-  } else if (report.sweeps > 0 && report.residual > 1) {
-    report.status = IluStatus::Diverged;
-    report.row = verdict.worst_row;
-  }
-  s.stage = report.status == IluStatus::Ok ? State::Stage::Factored : State::Stage::Failed;
+  report.indefinite = s.options.hermitian && s.factors.has_negative_pivot(exec);
+  s.apply_sweeps =
+      s.chooses_apply() && !options.exact
+          ? ilu::choose_apply_sweeps(exec, s.layout(), s.factors.values(), outcome.decay)
+          : s.options.apply_sweeps;
+  report.apply_sweeps = s.apply_sweeps;
+  if (s.apply_sweeps == 0) s.structure.schedule(exec, room);
+  exec.fence("gabbro::ParIlu::factor: any instance may apply the factors");
+  s.stage = State::Stage::Factored;
   return report;
 }
 
@@ -214,24 +165,8 @@ void Ilu<Exec, T>::apply(const Exec& exec, Vector<const T> b, Vector<T> x) const
   require_shape("ParIlu::apply", b.size == n, Named{"b", b}, factored, "b needs one entry a row");
   require_shape("ParIlu::apply", x.size == n, Named{"x", x}, factored, "x needs one entry a row");
 
-  Workspace workspace(exec);
-  T* const memory = workspace.template get<T>(Slot::IluApply, 2 * Index{n});
-  const Vector<T> y{memory, n, 1};
-  const Vector<T> other{memory + n, n, 1};
-  // Iterates alternate between two vectors, so that the last lands in `result`.
-  const auto solve = [&](ilu::JacobiForm form, ilu::JacobiForm last_form, Vector<const T> rhs,
-                         Vector<T> result) {
-    Vector<const T> previous = rhs;
-    for (int left = s.options.apply_sweeps - 1; left >= 0; --left) {
-      const Vector<T> next = left % 2 == 0 ? result : other;
-      ilu::JacobiSweep<Exec, T>{s.layout(), s.factors, left == 0 ? last_form : form,
-                                rhs,        previous,  next}
-          .run(exec, s.structure.packed_team());
-      previous = next.as_const();
-    }
-  };
-  solve(ilu::JacobiForm::Lower, ilu::JacobiForm::LastLower, b, y);
-  solve(ilu::JacobiForm::Upper, ilu::JacobiForm::Upper, y.as_const(), x);
+  if (s.apply_sweeps == 0) return ilu::apply_exactly(exec, s.structure, s.factors.values(), b, x);
+  ilu::apply_by_sweeps(exec, s.structure, s.factors.values(), s.apply_sweeps, b, x);
 }
 
 template <class Exec, class T>
@@ -245,7 +180,7 @@ typename Ilu<Exec, T>::Factor Ilu<Exec, T>::triangle(const Exec& exec, Uplo uplo
     if (n > 0) Kokkos::parallel_scan("gabbro::ilu::export", range_policy(exec, n), kernel, count);
     return count;
   };
-  const Index count = scan({s.layout(), s.factors, uplo});
+  const Index count = scan({s.layout(), s.factors.values(), uplo});
   if (count > std::numeric_limits<int>::max()) {
     refuse(routine, "the factor has more entries than int offsets can count");
   }
@@ -253,14 +188,14 @@ typename Ilu<Exec, T>::Factor Ilu<Exec, T>::triangle(const Exec& exec, Uplo uplo
   Factor factor{n, n, decltype(Factor::row_map)(label("row_map"), Index{n} + 1),
                 decltype(Factor::entries)(label("entries"), count),
                 decltype(Factor::values)(label("values"), count)};
-  scan({s.layout(), s.factors, uplo, factor.row_map.data(), factor.entries.data(),
+  scan({s.layout(), s.factors.values(), uplo, factor.row_map.data(), factor.entries.data(),
         factor.values.data()});
   return factor;
 }
 
 template <class Exec, class T>
 std::size_t Ilu<Exec, T>::bytes() const {
-  return state_ ? state_->structure.bytes() + state_->values.bytes() : 0;
+  return state_ ? state_->structure.bytes() + state_->factors.bytes() : 0;
 }
 
 #define GABBRO_INSTANTIATE(Exec, T) template class Ilu<Exec, T>;

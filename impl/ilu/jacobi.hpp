@@ -21,10 +21,16 @@ struct JacobiSweep {
   Vector<const T> rhs;
   Vector<const T> previous;
   Vector<T> next;
+  T* piece_sums;   // of the dense rows
+  bool backwards;  // a sweep that starts where the last one ended finds those rows in the cache
+
+  struct Pieces {};
+  using Bounds = Kokkos::LaunchBounds<256, is_complex<T> ? 4 : 8>;
 
   /// An interleaved row.
   KOKKOS_FUNCTION void operator()(Index index) const {
-    const auto i = static_cast<int>(index);
+    const auto i = static_cast<int>(backwards ? tasks() - 1 - index : index);
+    if (i >= layout.rows) return;
     const Slice slice = layout.slices[slice_of(i)];
     if (slice.packed()) return;
     const Row row = interleaved_row(slice, i);
@@ -32,7 +38,7 @@ struct JacobiSweep {
     const T pivot = pivot_of(row);
     const int* const columns = layout.columns + row.slot(first_entry(row));
     const T* const values = factors + row.slot(first_entry(row));
-    constexpr int group = is_gpu<Exec> ? 4 : 1;
+    constexpr int group = is_gpu<Exec> ? 3 : 1;
     T sum = 0;
     for (int first = 0; first < entries(row); first += group) {
       int column[group];
@@ -59,21 +65,31 @@ struct JacobiSweep {
     if (task_of(team) >= layout.packed_count) return;
     const PackedRow packed = layout.packed_rows[task_of(team)];
     const Row row = slots_of(packed);
-    T sum = 0;
-    Kokkos::parallel_reduce(
-        Kokkos::ThreadVectorRange(team, entries(row)),
-        [&](int e, T& partial) {
-          const Index slot = row.slot(first_entry(row) + e);
-          partial = multiply_add(factors[slot], previous[layout.columns[slot]], partial);
-        },
-        sum);
+    const T sum = layout.is_dense(row) ? sum_pieces(team, packed.row)
+                                       : sum_entries(team, row, first_entry(row), entries(row));
     Kokkos::single(Kokkos::PerThread(team),
                    [&] { next[packed.row] = combine(rhs[packed.row], sum, pivot_of(row)); });
   }
 
+  /// A piece of a dense row for each thread of the team.
+  KOKKOS_FUNCTION void operator()(Pieces /*tag*/, const Member<Exec>& team) const {
+    if (task_of(team) >= layout.dense.all_pieces()) return;
+    const Piece piece = layout.piece(task_of(team));
+    const Row row = piece.slots;
+    const int first = larger(piece.first, first_entry(row));
+    const int last = smaller(piece.first + piece.count, first_entry(row) + entries(row));
+    const T sum = sum_entries(team, row, first, larger(last - first, 0));
+    Kokkos::single(Kokkos::PerThread(team), [&] { piece_sums[task_of(team)] = sum; });
+  }
+
   void run(const Exec& exec, TeamShape packed_team) const {
-    if (layout.widest_span > 0) {
-      Kokkos::parallel_for("gabbro::ilu::jacobi_interleaved", range_policy(exec, layout.rows),
+    if (layout.longest_row > 0) {
+      Kokkos::parallel_for("gabbro::ilu::jacobi_interleaved", range_policy<Bounds>(exec, tasks()),
+                           *this);
+    }
+    if (layout.dense.count > 0) {
+      Kokkos::parallel_for("gabbro::ilu::jacobi_pieces",
+                           task_policy<Pieces>(exec, layout.dense.all_pieces(), {4, slice_rows}),
                            *this);
     }
     if (layout.packed_count > 0) {
@@ -83,6 +99,34 @@ struct JacobiSweep {
   }
 
  private:
+  [[nodiscard]] KOKKOS_FUNCTION Index tasks() const {
+    return Index{layout.slice_count()} * slice_rows;
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T sum_entries(const Member<Exec>& team, Row row,
+                                                          int first, int count) const {
+    T sum = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::ThreadVectorRange(team, count),
+        [&](int e, T& partial) {
+          const Index slot = row.slot(first + e);
+          partial = multiply_add(factors[slot], previous[layout.columns[slot]], partial);
+        },
+        sum);
+    return sum;
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T sum_pieces(const Member<Exec>& team, int i) const {
+    const DenseRows& dense = layout.dense;
+    const int index = find_column(dense.rows, {0, 1, 0, dense.count - 1}, 0, i);
+    const T* const sums = piece_sums + Index{index} * dense.pieces;
+    T sum = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::ThreadVectorRange(team, dense.pieces),
+        [&](int piece, T& partial) { partial += sums[piece]; }, sum);
+    return sum;
+  }
+
   [[nodiscard]] KOKKOS_FUNCTION int first_entry(Row row) const {
     return form == JacobiForm::Upper ? 1 : -row.lower;
   }

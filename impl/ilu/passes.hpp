@@ -1,9 +1,11 @@
-// The two things that eliminating every row can be for: a sweep, or the residual of its result.
+// What eliminating every row can be for: a sweep, the residual of its result, or both at once.
 //
 // A pass says how an entry of L is found, and what becomes of the row's finished entries.
 #pragma once
 
 #include <gabbro/impl/ilu/layout.hpp>
+
+#include <cmath>
 
 namespace gabbro::impl::ilu {
 
@@ -12,6 +14,7 @@ namespace gabbro::impl::ilu {
 template <class T>
 struct Sweep {
   struct Findings {};
+  static constexpr bool hermitian = false;
 
   const T* a;
   const T* u;      // the previous generation
@@ -22,7 +25,7 @@ struct Sweep {
   [[nodiscard]] KOKKOS_FUNCTION bool needs_all() const { return keeps_all; }
   /// Where it reads those entries.
   [[nodiscard]] KOKKOS_FUNCTION const T* unchanged_u() const { return a; }
-  KOKKOS_FUNCTION void start(T /*entry*/, Findings& /*findings*/) const {}
+  KOKKOS_FUNCTION void start(T /*entry*/, bool /*is_pivot*/, Findings& /*findings*/) const {}
   [[nodiscard]] KOKKOS_FUNCTION T stored(Index /*slot*/) const { return T(0); }
   [[nodiscard]] KOKKOS_FUNCTION T multiplier(T entry, T pivot, T /*stored*/) const {
     return divide(entry, pivot);
@@ -58,6 +61,14 @@ struct Verdict {
   int worst_row = -1;
   unsigned first_fault = no_fault;  // 2 * row + Fault
 
+  [[nodiscard]] bool has_fault() const { return first_fault != no_fault; }
+  [[nodiscard]] double relative_residual() const {
+    return residual == 0 ? 0 : std::sqrt(residual / matrix);
+  }
+  [[nodiscard]] bool is_within(double tolerance) const {
+    return !has_fault() && relative_residual() <= tolerance;
+  }
+
   KOKKOS_FUNCTION void join(const Verdict& other) {
     residual += other.residual;
     matrix += other.matrix;
@@ -70,9 +81,9 @@ struct Verdict {
   }
 };
 
-/// Subtracts L U from A on the pattern, and looks for faults in the factors.
+/// The part of a pass that gives a verdict.
 template <class T>
-struct Residual {
+struct Judge {
   struct Findings {
     double residual = 0;
     double matrix = 0;
@@ -80,29 +91,10 @@ struct Residual {
     bool non_finite = false;
   };
 
-  const T* a;
-  const T* u;  // and L
-  T* work;     // the generation not in use
   double scale;
   Verdict* verdicts;  // one for each task
 
   [[nodiscard]] KOKKOS_FUNCTION bool needs_all() const { return true; }
-  [[nodiscard]] KOKKOS_FUNCTION const T* unchanged_u() const { return u; }
-  KOKKOS_FUNCTION void start(T entry, Findings& findings) const {
-    findings.matrix += square(entry);
-  }
-  [[nodiscard]] KOKKOS_FUNCTION T stored(Index slot) const { return u[slot]; }
-  [[nodiscard]] KOKKOS_FUNCTION T multiplier(T /*entry*/, T /*pivot*/, T l) const { return l; }
-  KOKKOS_FUNCTION void finish_l(Index /*slot*/, T entry, T l, T pivot, Findings& findings) const {
-    findings.residual += square(multiply_add(-l, pivot, entry));
-    findings.non_finite |= !is_finite(l);
-  }
-  KOKKOS_FUNCTION void finish_u(Index /*slot*/, T entry, T stored_u, bool is_pivot,
-                                Findings& findings) const {
-    findings.residual += square(entry - stored_u);
-    findings.non_finite |= !is_finite(stored_u);
-    findings.zero_pivot |= is_pivot && stored_u == T(0);
-  }
 
   /// Runs `body`, which returns the row that it worked on, on the lanes of a range.
   template <class Team, class Range, class Body>
@@ -120,7 +112,11 @@ struct Residual {
     Kokkos::single(Kokkos::PerThread(team), [&] { verdicts[task] = verdict; });
   }
 
- private:
+  KOKKOS_FUNCTION static void look_for_faults(T value, bool is_pivot, Findings& findings) {
+    findings.non_finite |= !is_finite(value);
+    findings.zero_pivot |= is_pivot && value == T(0);
+  }
+
   [[nodiscard]] KOKKOS_FUNCTION double square(T x) const {
     const double real = scale * real_part(x);
     if constexpr (is_complex<T>) {
@@ -130,6 +126,7 @@ struct Residual {
     }
   }
 
+ private:
   KOKKOS_FUNCTION static Verdict judge(const Findings& findings, int row) {
     unsigned fault = Verdict::no_fault;
     if (findings.non_finite) fault = 2U * row + Verdict::NonFinite;
@@ -140,29 +137,76 @@ struct Residual {
   }
 };
 
+/// Subtracts L U from A on the pattern, and looks for faults in the factors.
+template <class T>
+struct Residual : Judge<T> {
+  using typename Judge<T>::Findings;
+  static constexpr bool hermitian = false;
+
+  const T* a;
+  const T* u;  // and L
+  T* work;     // the generation not in use
+
+  [[nodiscard]] KOKKOS_FUNCTION const T* unchanged_u() const { return u; }
+  KOKKOS_FUNCTION void start(T entry, bool /*is_pivot*/, Findings& findings) const {
+    findings.matrix += this->square(entry);
+  }
+  [[nodiscard]] KOKKOS_FUNCTION T stored(Index slot) const { return u[slot]; }
+  [[nodiscard]] KOKKOS_FUNCTION T multiplier(T /*entry*/, T /*pivot*/, T l) const { return l; }
+  KOKKOS_FUNCTION void finish_l(Index /*slot*/, T entry, T l, T pivot, Findings& findings) const {
+    findings.residual += this->square(multiply_add(-l, pivot, entry));
+    this->look_for_faults(l, false, findings);
+  }
+  KOKKOS_FUNCTION void finish_u(Index /*slot*/, T entry, T stored_u, bool is_pivot,
+                                Findings& findings) const {
+    findings.residual += this->square(entry - stored_u);
+    this->look_for_faults(stored_u, is_pivot, findings);
+  }
+};
+
+/// Takes l(i, k) as conj(u(k, i)) / u(k, k), and so updates only the upper half of each row. What a
+/// sweep changes in U is then the residual of the previous generation, which it completes with L.
+template <class T>
+struct HermitianSweep : Judge<T> {
+  using typename Judge<T>::Findings;
+  static constexpr bool hermitian = true;
+
+  const T* a;
+  T* u;     // the previous generation
+  T* work;  // the next
+
+  [[nodiscard]] KOKKOS_FUNCTION const T* unchanged_u() const { return u; }
+  KOKKOS_FUNCTION void start(T entry, bool is_pivot, Findings& findings) const {
+    findings.matrix += square_with_mirror(entry, is_pivot);
+  }
+  [[nodiscard]] KOKKOS_FUNCTION T stored(Index slot) const { return u[slot]; }
+  [[nodiscard]] KOKKOS_FUNCTION T multiplier(T entry, T pivot, T /*stored*/) const {
+    return entry / real_part(pivot);
+  }
+  KOKKOS_FUNCTION void finish_l(Index slot, T /*entry*/, T l, T /*pivot*/,
+                                Findings& findings) const {
+    u[slot] = l;
+    this->look_for_faults(l, false, findings);
+  }
+  KOKKOS_FUNCTION void finish_u(Index slot, T entry, T stored_u, bool is_pivot,
+                                Findings& findings) const {
+    if (is_pivot) entry = real_part(entry);
+    work[slot] = entry;
+    findings.residual += square_with_mirror(entry - stored_u, is_pivot);
+    this->look_for_faults(stored_u, is_pivot, findings);
+  }
+
+ private:
+  [[nodiscard]] KOKKOS_FUNCTION double square_with_mirror(T x, bool is_pivot) const {
+    return (is_pivot ? 1 : 2) * this->square(x);
+  }
+};
+
 struct JoinVerdicts {
   const Verdict* verdicts;
 
   KOKKOS_FUNCTION void operator()(Index task, Verdict& verdict) const {
     verdict.join(verdicts[task]);
-  }
-};
-
-/// The factors before any sweep: A, with the columns of L divided by their diagonal.
-template <class T>
-struct InitialGuess {
-  Layout layout;
-  const T* a;
-  T* factors;
-
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    const Row row = layout.row(static_cast<int>(i));
-    for (int entry = -row.lower; entry <= row.upper; ++entry) {
-      const Index slot = row.slot(entry);
-      const int k = layout.columns[slot];
-      const bool in_l = entry < 0 && k != padding_column;
-      factors[slot] = in_l ? divide(a[slot], a[layout.row(k).diagonal]) : a[slot];
-    }
   }
 };
 

@@ -29,7 +29,7 @@ struct PlaceSlices {
       return copy(team, from + begin, to + first.slot(-first.lower), entries);
     }
 
-    V* const staged = task_scratch<V>(team, layout.widest_span * slice_rows);
+    V* const staged = task_scratch<V>(team, layout.longest_row * slice_rows);
     copy(team, from + begin, staged, static_cast<int>(entries));
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, layout.rows_in(index)), [&](int lane) {
       const int i = first_row + lane;

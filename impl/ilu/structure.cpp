@@ -4,9 +4,11 @@
 #include <gabbro/impl/ilu/fill.hpp>
 #include <gabbro/impl/ilu/placement.hpp>
 #include <gabbro/impl/ilu/regular_pattern.hpp>
+#include <gabbro/impl/ilu/schedule.hpp>
 #include <gabbro/impl/ilu/survey.hpp>
 
 #include <bit>
+#include <cmath>
 #include <optional>
 
 namespace gabbro::impl::ilu {
@@ -69,17 +71,22 @@ struct RecordUpdates {
     const auto i = static_cast<int>(index);
     const Slice slice = layout.slices[slice_of(i)];
     if (slice.packed()) return;
-    const Index first_slot = interleaved_row(slice, i).slot(-slice.lower);
+    const Row row = interleaved_row(slice, i);
+    const int skipped = layout.skipped_slots(i, row);
+    const int* const mine = layout.columns + row.slot(skipped - row.lower);
+    const int lower = row.lower - skipped;
     unsigned all_targets = 0;
-    for (int t = 0; t < slice.lower; ++t) {
-      const Updates found = merge(layout.columns + first_slot, t, slice.span());
-      layout.set_updates(first_slot + t * slice_rows, found);
+    for (int t = -skipped; t < lower; ++t) {
+      const Updates found = merge(mine, t, layout.hermitian ? lower : t + 1, lower + 1 + row.upper);
+      layout.set_updates(row.slot(t - lower), found);
       all_targets |= found.targets;
     }
-    if ((all_targets & ~(1U << slice.lower)) != 0) updated_off_diagonal[i] = 1;
+    if ((all_targets & ~(1U << lower)) != 0) updated_off_diagonal[i] = 1;
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Updates merge(const int* mine, int t, int span) const {
+  /// The updates that the entry t makes to those from q on.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Updates merge(const int* mine, int t, int q,
+                                                          int span) const {
     const int k = mine[t * slice_rows];
     if (k == padding_column) return {};
     const Slice slice = layout.slices[slice_of(k)];
@@ -87,7 +94,6 @@ struct RecordUpdates {
     const int* const theirs = layout.columns + interleaved_row(slice, k).slot(1);
     unsigned sources = 0;
     unsigned targets = 0;
-    int q = t + 1;
     auto target = static_cast<unsigned>(mine[q * slice_rows]);
     transfer<is_gpu<Exec> ? 4 : 1>(
         0, slice.upper, [&](int p) { return theirs[p * slice_rows]; },
@@ -114,9 +120,30 @@ struct CountMarkedSlices {
   }
 };
 
+/// A scan over the packed rows.
+struct ListDenseRows {
+  Layout layout;
+  int* rows;
+
+  KOKKOS_FUNCTION void operator()(Index index, int& count, bool final) const {
+    const PackedRow packed = layout.packed_rows[index];
+    if (!layout.is_dense(slots_of(packed))) return;
+    if (final) rows[count] = packed.row;
+    ++count;
+  }
+};
+
+struct LacksMirrorInL {
+  Layout layout;
+
+  KOKKOS_FUNCTION bool operator()(Entry entry) const {
+    return entry.column > entry.row && layout.find(entry.column, entry.row) == no_slot;
+  }
+};
+
 std::size_t update_bytes(const Plan& plan) {
-  if (plan.widest_span == 0) return 0;
-  return plan.widest_span <= tuning::ilu_narrow_span ? sizeof(NarrowUpdates) : sizeof(Updates);
+  if (plan.longest_row == 0) return 0;
+  return plan.longest_row <= tuning::ilu_narrow_row ? sizeof(NarrowUpdates) : sizeof(Updates);
 }
 
 std::size_t slot_bytes(std::size_t scalar_bytes, std::size_t bytes_of_updates) {
@@ -179,7 +206,8 @@ bool fits_memory_limit(const Pattern& a, const Plan& plan, bool irregular,
   const std::size_t csr = a.nonzeros * (sizeof(int) + scalar_bytes) + a.rows * sizeof(int);
   const std::size_t per_slot = slot_bytes(scalar_bytes, update_bytes(plan));
   const std::size_t held = plan.slots * per_slot + plan.packed_rows * sizeof(PackedRow) +
-                           divide_up(a.rows, slice_rows) * sizeof(Slice) + a.rows +
+                           divide_up(a.rows, slice_rows) * sizeof(Slice) +
+                           a.rows * (1 + 2 * sizeof(int)) +
                            (irregular ? a.nonzeros * sizeof(int) : 0);
   return held <= tuning::ilu_memory_factor * csr;
 }
@@ -210,7 +238,7 @@ void Structure<Exec>::analyse(const Exec& exec, const Pattern& a, const IluOptio
       plan = planner.plan(regular, padding);
   }
 
-  reserve(exec, a.rows, plan);
+  reserve(exec, a.rows, options.hermitian, plan);
   Kokkos::parallel_for("gabbro::ilu::adopt_draft", range_policy(exec, layout_.slice_count()),
                        AdoptDraft{planner.draft(), layout_});
   if (plan.packed_rows > 0) {
@@ -225,19 +253,50 @@ void Structure<Exec>::analyse(const Exec& exec, const Pattern& a, const IluOptio
   Kokkos::parallel_reduce("gabbro::ilu::count_marked_slices",
                           range_policy(exec, layout_.slice_count()),
                           CountMarkedSlices{planner.draft().updated_off_diagonal}, marked);
+  find_dense_rows(exec, plan);
 }
 
 template <class Exec>
-void Structure<Exec>::reserve(const Exec& exec, int rows, const Plan& plan) {
-  slots_ = plan.slots;
+void Structure<Exec>::find_dense_rows(const Exec& exec, const Plan& plan) {
+  // Rows of this length are fewer than its quarter, so they meet in fewer places than A has
+  // entries.
+  const int least = larger(static_cast<int>(2 * std::sqrt(plan.slots)), tuning::ilu_piece);
+  const auto longest =
+      static_cast<int>(smaller(Index{plan.survey.lower} + 1 + plan.survey.upper, layout_.rows));
+  if (longest < least) return;
+  DenseRows& dense = layout_.dense;
+  int* const rows = dense_rows_.reserve(exec, plan.slots / least);
+  dense = {least, 0, divide_up(longest, tuning::ilu_piece), rows};
+  Kokkos::parallel_scan("gabbro::ilu::list_dense_rows", range_policy(exec, layout_.packed_count),
+                        ListDenseRows{layout_, rows}, dense.count);
+  dense.gathered = dense.count > 0 && !find_entry("gabbro::ilu::check_mirrors", exec, layout_,
+                                                  LacksMirrorInL{layout_});
+}
+
+template <class Exec>
+void Structure<Exec>::schedule(const Exec& exec, int* room) {
+  if (schedule_ != Schedule::None) return;
+  schedule_ = Schedule::Parallel;
+  for (const Uplo uplo : {Uplo::Lower, Uplo::Upper}) {
+    schedule_rows(exec, layout_, uplo, backwards(uplo), room);
+  }
+}
+
+template <class Exec>
+void Structure<Exec>::reserve(const Exec& exec, int rows, bool hermitian, const Plan& plan) {
+  schedule_ = uses_simd<Exec>() ? Schedule::Serial : Schedule::None;
+  if (!is_serial()) backwards_.reserve(exec, 2 * Index{rows});
   layout_ = {rows,
              plan.packed_rows,
-             plan.widest_span,
+             plan.longest_row,
              slices_.reserve(exec, divide_up(rows, slice_rows)),
              packed_rows_.reserve(exec, plan.packed_rows),
              lower_counts_.reserve(exec, divide_up(Index{rows}, slice_rows) * slice_rows),
              columns_.reserve(exec, plan.slots),
-             updates_.reserve(exec, plan.slots * static_cast<Index>(update_bytes(plan)))};
+             updates_.reserve(exec, plan.slots * static_cast<Index>(update_bytes(plan))),
+             plan.slots,
+             hermitian,
+             plan.widest_span > plan.longest_row};
   // The lanes share one triangle of a row at a time.
   const Index half_row = plan.packed_slots / larger(plan.packed_rows, 1) / 2;
   const auto lanes = static_cast<int>(std::bit_ceil<std::uint64_t>(smaller(half_row, 32)));
@@ -250,10 +309,8 @@ bool Structure<Exec>::confirm(const Exec& exec, const Pattern& a) {
   if (a.rows == 0) return true;
   Workspace workspace(exec);
   int* const marked = workspace.template result<int>();
-  Kokkos::deep_copy(exec, Kokkos::View<int, Kokkos::HostSpace>(marked),
-                    Kokkos::View<int, Exec>(marked_slices_.data()));
   std::uint64_t sum = 0;
-  const FingerprintPattern kernel{a};
+  const FingerprintPattern kernel{a, marked_slices_.data(), marked};
   Kokkos::parallel_reduce("gabbro::ilu::fingerprint", range_policy(exec, kernel.tasks), kernel,
                           sum);
   layout_.updates_only_diagonals = *marked == 0 && layout_.packed_count == 0;
@@ -263,7 +320,8 @@ bool Structure<Exec>::confirm(const Exec& exec, const Pattern& a) {
 template <class Exec>
 std::size_t Structure<Exec>::bytes() const {
   return slices_.bytes() + packed_rows_.bytes() + lower_counts_.bytes() + columns_.bytes() +
-         updates_.bytes() + marked_slices_.bytes() + order_.bytes();
+         updates_.bytes() + marked_slices_.bytes() + order_.bytes() + dense_rows_.bytes() +
+         backwards_.bytes();
 }
 
 #define GABBRO_INSTANTIATE(Exec) template class Structure<Exec>;

@@ -45,8 +45,16 @@ class Structure {
   /// Waits, and says whether `a` is the pattern that was analysed. Sweeps must follow this.
   [[nodiscard]] bool confirm(const Exec& exec, const Pattern& a);
 
+  /// Orders the rows for exact work, unless that is done. `room` has rows + 2 places.
+  void schedule(const Exec& exec, int* room);
+  /// Whether the schedule is for one thread of a CPU to take the rows as they are stored.
+  [[nodiscard]] bool is_serial() const { return schedule_ == Schedule::Serial; }
+  /// Otherwise, a triangle's rows in the reverse of the order in which to solve for them.
+  [[nodiscard]] int* backwards(Uplo uplo) const {
+    return backwards_.data() + (uplo == Uplo::Lower ? 0 : layout_.rows);
+  }
+
   [[nodiscard]] const Layout& layout() const { return layout_; }
-  [[nodiscard]] Index slots() const { return slots_; }
   /// Whether the slots' pattern is another than A's: sorted, given its diagonal, or filled.
   [[nodiscard]] bool differs_from_a() const { return irregular_ || filled_; }
   /// For each place in a sorted row of an irregular pattern, the place in the row as given.
@@ -56,12 +64,15 @@ class Structure {
   [[nodiscard]] std::size_t bytes() const;
 
  private:
-  void reserve(const Exec& exec, int rows, const Plan& plan);
+  enum class Schedule { None, Serial, Parallel };
+
+  void reserve(const Exec& exec, int rows, bool hermitian, const Plan& plan);
+  void find_dense_rows(const Exec& exec, const Plan& plan);
 
   bool irregular_ = false;
   bool filled_ = false;
   std::uint64_t fingerprint_ = 0;
-  Index slots_ = 0;
+  Schedule schedule_ = Schedule::None;
   TeamShape packed_team_{1};
   Layout layout_{};
   Storage<Slice, Exec> slices_;
@@ -71,6 +82,8 @@ class Structure {
   Storage<char, Exec> updates_;
   Storage<int, Exec> marked_slices_;  // how many have updates off the diagonal
   Storage<int, Exec> order_;
+  Storage<int, Exec> dense_rows_;
+  Storage<int, Exec> backwards_;
 };
 
 }  // namespace gabbro::impl::ilu

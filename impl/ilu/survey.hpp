@@ -25,9 +25,12 @@ struct FingerprintPattern {
   static constexpr int group = 8;
 
   Pattern a;
+  const int* count;  // is copied too, which spares the host a transfer of its own
+  int* count_on_host;
   Index tasks = divide_up(larger(a.nonzeros, a.rows), group);
 
   KOKKOS_FUNCTION void operator()(Index task, std::uint64_t& sum) const {
+    if (task == 0) *count_on_host = *count;
     int columns[group];
     GABBRO_UNROLL
     for (int g = 0; g < group; ++g) {
@@ -45,20 +48,22 @@ struct FingerprintPattern {
 };
 
 /// From best to worst. Irregular rows are unsorted, repeat a column, or lack their diagonal.
-enum class Flaw { None, Irregular, ColumnOutOfRange, BadRowMap };
+enum class Flaw : std::uint8_t { None, Irregular, ColumnOutOfRange, BadRowMap };
 
 /// What is known of some rows.
 struct Survey {
   std::uint64_t fingerprint = 0;
   int lower = 0;  // the most entries on either side of a diagonal
   int upper = 0;
-  Flaw flaw = Flaw::None;  // the worst, and the first row that has it
+  std::uint8_t longest = 0;  // the most entries in a row, if they fit
+  Flaw flaw = Flaw::None;    // the worst, and the first row that has it
   int flawed_row = 0;
 
   KOKKOS_FUNCTION void join(const Survey& other) {
     fingerprint += other.fingerprint;
     lower = larger(lower, other.lower);
     upper = larger(upper, other.upper);
+    longest = larger(longest, other.longest);
     if (other.flaw > flaw || (other.flaw == flaw && other.flawed_row < flawed_row)) {
       flaw = other.flaw;
       flawed_row = other.flawed_row;
@@ -88,10 +93,11 @@ struct SurveySlices {
     const Index end = a.row_map[row + 1];
     const bool fills_entries = (row > 0 || begin == 0) && (row + 1 < a.rows || end == a.nonzeros);
     if (!fills_entries || begin < 0 || end < begin || end > a.nonzeros || end - begin > INT_MAX) {
-      return {0, 0, 0, Flaw::BadRowMap, row};
+      return {0, 0, 0, 0, Flaw::BadRowMap, row};
     }
     const auto length = static_cast<int>(end - begin);
-    Survey survey{row_fingerprint(row, begin, end), 0, 0, Flaw::None, row};
+    const auto longest = static_cast<std::uint8_t>(smaller(length, UINT8_MAX));
+    Survey survey{row_fingerprint(row, begin, end), 0, 0, longest, Flaw::None, row};
     bool in_range = true;
     bool ascending = true;
     int previous = -1;
@@ -118,6 +124,7 @@ struct Plan {
   Index slots = 0;
   Index packed_slots = 0;
   int packed_rows = 0;
+  int longest_row = 0;  // of the interleaved slices
   int widest_span = 0;
 
   KOKKOS_FUNCTION void join(const Plan& other) {
@@ -125,6 +132,7 @@ struct Plan {
     slots += other.slots;
     packed_slots += other.packed_slots;
     packed_rows += other.packed_rows;
+    longest_row = larger(longest_row, other.longest_row);
     widest_span = larger(widest_span, other.widest_span);
   }
 };
@@ -156,7 +164,7 @@ struct PlanSlices {
     const Index entries = valid ? a.row_map[first + rows] - a.row_map[first] : 0;
     const Index span = Index{survey.lower} + 1 + survey.upper;
     const bool interleaved =
-        span <= tuning::ilu_slice_width &&
+        survey.longest <= tuning::ilu_slice_width &&
         static_cast<double>(span * rows) <= most_padding * static_cast<double>(entries);
     if (final) {
       Slice header{before.packed_rows, -1, -1};
@@ -166,8 +174,9 @@ struct PlanSlices {
       slices[slice] = header;
       first_slots[slice] = before.slots;
     }
-    before.join(interleaved ? Plan{survey, span * slice_rows, 0, 0, static_cast<int>(span)}
-                            : Plan{survey, entries, entries, rows, 0});
+    before.join(interleaved
+                    ? Plan{survey, span * slice_rows, 0, 0, survey.longest, static_cast<int>(span)}
+                    : Plan{survey, entries, entries, rows, 0, 0});
   }
 };
 

@@ -6,9 +6,9 @@
 
 namespace gabbro {
 
-/// An incomplete factorization A ~ L U on the pattern of A and its diagonal, computed by parallel,
-/// deterministic sweeps. A is a square CsrMatrix or KokkosSparse::CrsMatrix; no reference to it is
-/// kept. Move-only.
+/// An incomplete factorization A ~ L U on the pattern of A, its diagonal and its fill, computed by
+/// parallel sweeps or exactly, and deterministically either way. A is a square CsrMatrix or
+/// KokkosSparse::CrsMatrix; no reference to it is kept. Move-only.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 class ParIlu {
   static_assert(impl::compiled_for<Exec, T>,
@@ -32,14 +32,16 @@ class ParIlu {
   }
 
   /// Factors A's values, and waits. Throws std::invalid_argument, and keeps the old factors, unless
-  /// A's row map and entries are those that were analysed.
+  /// A's row map and entries are those that were analysed, and A is Hermitian if the options
+  /// said so.
   template <class Sparse>
   IluReport factor(const Exec& exec, const Sparse& A, const FactorOptions& options = {}) {
     return ilu_.factor(exec, describe("ParIlu::factor", A), options);
   }
 
-  /// x ~ (L U)^-1 b by Jacobi sweeps: one fixed linear operator between two calls of `factor`.
-  /// x may be b. Does not wait. Throws std::logic_error unless the last `factor` succeeded.
+  /// x ~ (L U)^-1 b, by Jacobi sweeps or exactly, as the last report said: one fixed linear
+  /// operator between two calls of `factor`. x may be b. Does not wait. Throws std::logic_error
+  /// unless the last `factor` succeeded.
   template <class BView, class XView>
   void apply(const Exec& exec, const BView& b, const XView& x) const {
     static_assert(impl::Readable<BView, Exec, T, 1> && impl::Writable<XView, Exec, T, 1>,
@@ -54,7 +56,7 @@ class ParIlu {
   [[nodiscard]] Factor upper(const Exec& exec) const { return ilu_.triangle(exec, Uplo::Upper); }
 
   /// The memory that this object holds: at most four times that of the largest matrix analysed,
-  /// with its missing diagonal entries counted in.
+  /// with its missing diagonal entries and its fill counted in.
   [[nodiscard]] std::size_t bytes() const { return ilu_.bytes(); }
 
  private:

@@ -10,7 +10,8 @@ struct IluOptions {
   /// Level of fill, 0 or more. A's entries have level 0, and eliminating by row h gives (i, j) the
   /// level(i, h) + level(h, j) + 1. The factors keep the entries up to this level.
   int fill = 0;
-  /// Reserved for a Hermitian factorization: true throws.
+  /// Factor a Hermitian A as L D L^H, so that U = D L^H and `apply` is Hermitian, as `cg` needs.
+  /// A holds both triangles, and `factor` throws if they disagree.
   bool hermitian = false;
   /// Jacobi sweeps on each triangle in `apply`. With 0, each `factor` chooses between some number
   /// of them and exact solves.
@@ -24,12 +25,14 @@ struct IluOptions {
 struct FactorOptions {
   /// With none, the factors are the initial guess: A's upper triangle, and its lower one with each
   /// column divided by the diagonal.
-  int max_sweeps = 5;
-  /// Stop once the report's residual is at most this. With 0, run exactly `max_sweeps`.
-  double tolerance = 0;
+  int max_sweeps = 30;
+  /// Stop once the report's residual is at most this. With 0, run exactly `max_sweeps`. If 30
+  /// sweeps or more fall short of it, the exact factors are taken, unless a pivot changes its sign.
+  double tolerance = 1e-4;
   /// Start from the factors of the last successful `factor`, if there was one.
   bool warm_start = false;
-  /// Reserved for an exact factorization: true throws.
+  /// Factor exactly instead of by sweeps. `apply` is then exact too, unless it was given its
+  /// sweeps.
   bool exact = false;
   /// Factor A with its diagonal multiplied by 1 + shift, and with shift where that diagonal is
   /// zero. The report's residual is then for this matrix.
@@ -53,7 +56,7 @@ struct [[nodiscard]] IluReport {
   /// The first row with a zero pivot or a non-finite entry, or the furthest from A after
   /// divergence, counted from 0. It is -1 on success.
   int row = -1;
-  /// Whether the factorization was the exact one, which takes no sweeps.
+  /// Whether the factors are from the exact factorization.
   bool exact = false;
   /// The Jacobi sweeps that `apply` takes on each triangle, or 0 if it solves exactly.
   int apply_sweeps = 0;

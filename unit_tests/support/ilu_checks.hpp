@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/ilu.hpp>
+#include <gabbro/matrix_market.hpp>
 #include <support/device_data.hpp>
 #include <support/patterns.hpp>
 
@@ -12,8 +13,13 @@ using HostCsr = oracle::Csr<Host<T>>;
 template <class T>
 using HostFactors = oracle::Factors<Host<T>>;
 
+constexpr FactorOptions fixed_sweeps(int count) { return {.max_sweeps = count, .tolerance = 0}; }
+constexpr FactorOptions warm_sweeps(int count) {
+  return {.max_sweeps = count, .tolerance = 0, .warm_start = true};
+}
 /// Enough sweeps for the factors of a `dominant` matrix to reach full precision.
-inline constexpr FactorOptions until_converged{.max_sweeps = 24};
+inline constexpr FactorOptions until_converged = fixed_sweeps(24);
+inline constexpr FactorOptions exactly{.exact = true};
 
 template <class T, class Offset = int>
 CsrMatrix<T, Exec, Offset> upload(const HostCsr<T>& a) {
@@ -26,6 +32,11 @@ HostCsr<T> download(const CsrMatrix<T, Space>& a) {
   EXPECT_EQ(a.rows, a.cols);
   EXPECT_EQ(a.row_map.size(), a.rows + 1U);
   return {to_host(a.row_map), to_host(a.entries), to_host(a.values)};
+}
+
+template <class T>
+HostCsr<T> read_test_matrix(const std::string& name) {
+  return download(read_matrix_market<T>(Exec(), data_directory() / "matrices" / (name + ".mtx")));
 }
 
 template <class T>
@@ -45,9 +56,10 @@ struct Factored {
 };
 
 template <class T>
-Factored<T> run_ilu(const HostCsr<T>& a, const FactorOptions& options = until_converged) {
+Factored<T> run_ilu(const HostCsr<T>& a, const FactorOptions& options = until_converged,
+                    const IluOptions& analysis = {}) {
   const auto A = upload<T>(a);
-  ParIlu<T> ilu(Exec(), A);
+  ParIlu<T> ilu(Exec(), A, analysis);
   const IluReport report = ilu.factor(Exec(), A, options);
   return {report, factors_of(ilu)};
 }
@@ -62,16 +74,29 @@ std::vector<Host<T>> run_apply(const ParIlu<T>& ilu, const std::vector<Host<T>>&
   return output.read();
 }
 
+/// By the given sweeps and by the exact factorization, whose `apply` must be exact too.
 template <class T>
-void expect_exact_factors(const HostCsr<T>& a, const FactorOptions& options = until_converged) {
-  const HostFactors<T> reference = oracle::ilu0(a);
+void expect_exact_factors(const HostCsr<T>& a, const FactorOptions& sweeps = until_converged,
+                          const IluOptions& analysis = {}) {
+  const HostFactors<T> reference = oracle::ilu(a, analysis.fill);
+  const auto A = upload<T>(a);
+  const auto b = oracle::random_vector<Host<T>>(a.rows(), 5);
   on_every_path([&] {
-    const auto [report, factors] = run_ilu<T>(a, options);
-    EXPECT_EQ(report.status, IluStatus::Ok) << report;
-    EXPECT_EQ(report.sweeps, options.max_sweeps);
-    EXPECT_EQ(report.row, -1);
-    EXPECT_LT(report.residual, oracle::ilu_limit<T>);
-    EXPECT_LT(oracle::distance(factors, reference), oracle::ilu_limit<T>);
+    for (const FactorOptions& options : {sweeps, exactly}) {
+      ParIlu<T> ilu(Exec(), A, analysis);
+      const IluReport report = ilu.factor(Exec(), A, options);
+      SCOPED_TRACE(text(report));
+      ASSERT_EQ(report.status, IluStatus::Ok);
+      EXPECT_EQ(report.exact, options.exact);
+      EXPECT_EQ(report.sweeps, options.exact ? 0 : options.max_sweeps);
+      EXPECT_EQ(report.row, -1);
+      EXPECT_LT(report.residual, oracle::ilu_limit<T>);
+      EXPECT_LT(oracle::distance(factors_of(ilu), reference), oracle::ilu_limit<T>);
+      if (!options.exact) continue;
+      EXPECT_EQ(report.apply_sweeps, 0);
+      EXPECT_LT(oracle::distance(run_apply(ilu, b), oracle::solve(reference, b)),
+                oracle::ilu_limit<T>);
+    }
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include <support/sparse_oracle.hpp>
 
+#include <map>
 #include <set>
 #include <string>
 
@@ -108,6 +109,28 @@ oracle::Csr<H> dominant(const Pattern& pattern, std::uint64_t seed = 1) {
     const H diagonal = oracle::scalar<H>(i % 3 == 0 ? -size : size, size / 2);
     auto value = values.begin();
     for (const int j : row) a.add(j, j == i ? diagonal : *value++);
+    a.end_row();
+  }
+  return a;
+}
+
+/// A Hermitian matrix on the pattern and its transpose, with a diagonal over twice the rest.
+template <class H>
+oracle::Csr<H> positive_definite(const Pattern& pattern, std::uint64_t seed = 1) {
+  oracle::Random random(seed);
+  std::vector<std::map<int, H>> rows(pattern.rows.size());
+  for (int i = 0; i < std::ssize(rows); ++i) {
+    for (const int j : pattern.rows[i]) {
+      rows[i][j] = random.next<H>();
+      rows[j][i] = oracle::scalar<H>(std::real(rows[i][j]), -std::imag(rows[i][j]));
+    }
+  }
+  oracle::Csr<H> a;
+  for (std::map<int, H>& row : rows) {
+    double size = 1;
+    for (const auto& [j, value] : row) size += 2 * std::abs(value);
+    row[a.rows()] = oracle::scalar<H>(size);
+    for (const auto& [j, value] : row) a.add(j, value);
     a.end_row();
   }
   return a;

@@ -197,13 +197,15 @@ Call batched_qr_call(Index count, Index m, Index n, Layout layout) {
 }
 
 template <class T>
-Call ilu_apply_call(const Pattern& pattern) {
+Call ilu_apply_call(const Pattern& pattern, int apply_sweeps) {
   const auto A = upload<T>(dominant<Host<T>>(pattern));
-  const auto ilu = std::make_shared<ParIlu<T>>(Exec(), A);
+  const auto ilu = std::make_shared<ParIlu<T>>(
+      Exec(), A, IluOptions{.apply_sweeps = apply_sweeps, .exact_apply = apply_sweeps == 0});
   EXPECT_EQ(ilu->factor(Exec(), A).status, IluStatus::Ok);
   const auto b = oracle::random_vector<Host<T>>(A.rows, 1);
   const DeviceVector<T> x(b);
-  return {text("ParIlu::apply of ", ScalarName::GetName<T>(0), ", ", pattern.name),
+  return {text("ParIlu::apply of ", ScalarName::GetName<T>(0), ", ", pattern.name,
+               ", sweeps: ", apply_sweeps),
           [=] { x.write(b); }, [=](const Exec& exec) { ilu->apply(exec, x.view(), x.view()); },
           [=] { return bits_of(x.read()); }};
 }
@@ -251,8 +253,9 @@ std::vector<Call> sample_calls_of(bool large) {
       ragged_products_call<T>(plain_gemm),
       batched_qr_call<T>(9, 19, 10, Layout::BatchFastest),
       batched_qr_call<T>(1, on_gpu ? 3000 : 700, 12, Layout::Column),
-      ilu_apply_call<T>(mixed_rows(1000)),
       diagonal_apply_call<T>(mixed_rows(100)),
+      ilu_apply_call<T>(mixed_rows(1000), 3),
+      ilu_apply_call<T>(mixed_rows(1000), 0),
       spmv_call<T>(mixed_rows(1000))};
   for (Call& call : blas_calls<T>()) calls.push_back(std::move(call));
   if (large && on_gpu) {

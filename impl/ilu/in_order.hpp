@@ -1,0 +1,166 @@
+// One launch for rows that wait for one another.
+//
+// A job lists its rows so that each needs only earlier ones. Warps take runs of that list by an
+// atomic ticket, so whatever a warp waits for belongs to one that is already running. No lane waits
+// for another of its warp either: they take turns, which also suits GPUs whose lanes move in step.
+#pragma once
+
+#include <gabbro/impl/core/lanes.hpp>
+#include <gabbro/impl/ilu/layout.hpp>
+
+#include <Kokkos_BitManipulation.hpp>
+
+#include <thread>
+
+namespace gabbro::impl::ilu {
+
+/// Memory that threads watch starts with all bits set. As an integer that is -1, and as a scalar a
+/// NaN that `post` never stores, so a value announces itself and needs neither flag nor fence.
+inline constexpr int blank = -1;
+
+struct Blank {
+  int* words;
+
+  KOKKOS_FUNCTION void operator()(Index word) const { words[word] = blank; }
+};
+
+template <class Exec, class V>
+void make_blank(const Exec& exec, V* values, Index count) {
+  Kokkos::parallel_for("gabbro::ilu::blank", range_policy(exec, count * (sizeof(V) / sizeof(int))),
+                       Blank{reinterpret_cast<int*>(values)});
+}
+
+template <class V>
+using WordOf = std::conditional_t<sizeof(Real<V>) == sizeof(int), int, std::int64_t>;
+
+// On a GPU, Kokkos's atomic load and store are loops of compare-and-swap.
+template <class Word>
+KOKKOS_FORCEINLINE_FUNCTION Word load_shared(const Word* word) {
+  KOKKOS_IF_ON_DEVICE((return *static_cast<const volatile Word*>(word);))
+  KOKKOS_IF_ON_HOST((return Kokkos::atomic_load(word);))
+}
+template <class Word>
+KOKKOS_FORCEINLINE_FUNCTION void store_shared(Word* word, Word value) {
+  KOKKOS_IF_ON_DEVICE((*static_cast<volatile Word*>(word) = value;))
+  KOKKOS_IF_ON_HOST((Kokkos::atomic_store(word, value);))
+}
+
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION void post(V* place, V value) {
+  using Word = WordOf<V>;
+  const auto store = [&](int part, Real<V> number) {
+    const auto word = Kokkos::bit_cast<Word>(number);
+    store_shared<Word>(reinterpret_cast<Word*>(place) + part, word == blank ? blank - 1 : word);
+  };
+  store(0, real_part(value));
+  if constexpr (is_complex<V>) store(1, value.imag());
+}
+
+/// What is at `place` just now, which may be blank, or blank in one part.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION V peek(const V* place) {
+  const auto load = [&](int part) {
+    return Kokkos::bit_cast<Real<V>>(load_shared(reinterpret_cast<const WordOf<V>*>(place) + part));
+  };
+  if constexpr (is_complex<V>) {
+    return {load(0), load(1)};
+  } else {
+    return load(0);
+  }
+}
+
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION bool has_arrived(V value) {
+  return Kokkos::bit_cast<WordOf<V>>(real_part(value)) != blank &&
+         Kokkos::bit_cast<WordOf<V>>(imaginary_part(value)) != blank;
+}
+
+/// A CPU's thread that waits lets the one that it waits for run.
+KOKKOS_FORCEINLINE_FUNCTION void give_way() { KOKKOS_IF_ON_HOST((std::this_thread::yield();)) }
+
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION V await(const V* place) {
+  for (;; give_way()) {
+    if (const V value = peek(place); has_arrived(value)) return value;
+  }
+}
+
+/// 0, 1, 2 and so on, from a counter that starts blank.
+KOKKOS_FORCEINLINE_FUNCTION int next_number(int* counter) {
+  return Kokkos::atomic_fetch_add(counter, 1) + 1;
+}
+
+enum class Progress { Waiting, NeedsLanes, Done };
+
+/// A Job has a Task, `start(position)` that makes one, `advance(task)` that does what one lane can
+/// without waiting, and `finish(lanes, position)` for long rows, which may wait for earlier ones.
+template <class Exec, class Job>
+struct InOrder {
+  Job job;
+  int rows;
+  int run;  // rows for each ticket
+  int* tickets;
+
+  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
+    while (true) {
+      int ticket = 0;
+      Kokkos::single(
+          Kokkos::PerThread(team), [&](int& mine) { mine = next_number(tickets); }, ticket);
+      const Index first = Index{ticket} * run;
+      if (first >= rows) return;
+      work(team, static_cast<int>(first), static_cast<int>(smaller(rows - first, run)));
+    }
+  }
+
+ private:
+  struct Lane {
+    typename Job::Task task;
+    Progress progress;
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION void work(const Member<Exec>& team, int first, int count) const {
+    const auto each_lane = Kokkos::ThreadVectorRange(team, count);
+    Lane lanes[is_gpu<Exec> ? 1 : slice_rows] = {};  // a GPU's lane has its own in registers
+    const auto state = [&](int lane) -> Lane& { return lanes[is_gpu<Exec> ? 0 : lane]; };
+    Kokkos::parallel_for(each_lane, [&](int lane) { state(lane).task = job.start(first + lane); });
+
+    int finished = -1;
+    while (true) {
+      int earliest = 0;  // twice the first lane that is not done, and one more if it needs all
+      Kokkos::parallel_reduce(
+          each_lane,
+          [&](int lane, int& least) {
+            auto& [task, progress] = state(lane);
+            if (lane == finished) progress = Progress::Done;
+            if (progress == Progress::Waiting) progress = job.advance(task);
+            if (progress == Progress::Done) return;
+            least = smaller(least, 2 * lane + (progress == Progress::NeedsLanes ? 1 : 0));
+          },
+          Kokkos::Min<int>(earliest));
+      if (earliest >= 2 * count) return;
+      if (earliest % 2 == 0) {
+        give_way();
+      } else {
+        finished = earliest / 2;
+        job.finish(Lanes(team), first + finished);
+      }
+    }
+  }
+};
+
+/// `tickets` must be blank. With `long_rows`, most rows are expected to need all of a warp's lanes.
+template <class Exec, class Job>
+void run_in_order(const char* label, const Exec& exec, int rows, bool long_rows, int* tickets,
+                  const Job& job) {
+  const int lanes = is_gpu<Exec>
+                        ? smaller(Kokkos::TeamPolicy<Exec>::vector_length_max(), slice_rows)
+                        : slice_rows;
+  const int run = long_rows ? 1 : lanes;
+  const TeamShape shape{4, lanes};
+  const int share = long_rows ? 1 : tuning::ilu_waiting_share;
+  const int warps = is_gpu<Exec> ? exec.concurrency() / lanes / share : exec.concurrency();
+  Kokkos::parallel_for(label, task_policy(exec, smaller(divide_up(rows, run), warps), shape),
+                       InOrder<Exec, Job>{job, rows, run, tickets});
+}
+
+}  // namespace gabbro::impl::ilu

@@ -1,0 +1,189 @@
+// What ParIlu chooses when it is told nothing, and that this solves real problems.
+#include <gabbro/impl/core/policy.hpp>
+#include <gabbro/krylov.hpp>
+#include <gabbro/laplacian.hpp>
+#include <gabbro/sparse.hpp>
+#include <support/ilu_checks.hpp>
+#include <support/recorders.hpp>
+
+namespace gabbro::test {
+namespace {
+
+/// A CPU with few threads affords hardly a sweep, but in teams of two it chooses as a GPU does.
+bool chooses_as_a_gpu() { return !impl::uses_simd<Exec>(); }
+
+/// A lower or upper bidiagonal matrix, so that sweep s adds a term of size coupling^s.
+template <class T>
+HostCsr<T> chain(int n, double coupling, bool lower) {
+  HostCsr<T> a;
+  for (int i = 0; i < n; ++i) {
+    if (lower && i > 0) a.add(i - 1, scalar<Host<T>>(-coupling));
+    a.add(i, 1);
+    if (!lower && i + 1 < n) a.add(i + 1, scalar<Host<T>>(-coupling));
+    a.end_row();
+  }
+  return a;
+}
+
+GABBRO_SCALAR_SUITE(ParIluDefaults);
+
+TYPED_TEST(ParIluDefaults, TakesTheFewestSweepsWhoseLastTermIsSmall) {
+  using T = TypeParam;
+  const auto chosen = [](int n, int sweeps, bool lower) {
+    const double coupling = std::pow(tuning::ilu_last_term, 1 / (sweeps - 0.5));
+    return run_ilu<T>(chain<T>(n, coupling, lower), {}).report.apply_sweeps;
+  };
+  constexpr int few = tuning::ilu_few_apply_sweeps;
+  constexpr int most = tuning::ilu_most_apply_sweeps;
+  constexpr int side = (most + 1) * tuning::ilu_levels_per_sweep;
+  on_every_path([&] {
+    for (const bool lower : {false, true}) {
+      const int by_threads = Exec().concurrency() / tuning::ilu_threads_per_sweep;
+      for (const int sweeps : {1, 2, few, few + 1}) {
+        const int affordable = chooses_as_a_gpu() ? few : std::min(few, by_threads);
+        EXPECT_EQ(chosen(500, sweeps, lower), sweeps <= affordable ? sweeps : 0);
+      }
+      if (!chooses_as_a_gpu()) continue;
+      EXPECT_EQ(chosen(side * side, most, lower), most);
+      EXPECT_EQ(chosen(side * side, most + 1, lower), 0);
+    }
+  });
+}
+
+TYPED_TEST(ParIluDefaults, ChoiceIgnoresASymmetricScaling) {
+  using T = TypeParam;
+  const auto a = download(laplace2d<T>(Exec(), 30));
+  auto scaled = a;
+  for (int i = 0; i < a.rows(); ++i) {
+    for (int p = a.row_map[i]; p < a.row_map[i + 1]; ++p) {
+      scaled.values[p] *= std::ldexp(Real<T>(1), 2 * (i % 7 + a.entries[p] % 7));
+    }
+  }
+  on_every_path([&] {
+    if (!chooses_as_a_gpu()) return;
+    for (const auto& matrix : {a, scaled}) {
+      EXPECT_TRUE(mentions(text(run_ilu<T>(matrix).report), {"applied by 3 Jacobi sweeps."}));
+      EXPECT_EQ(run_ilu<T>(matrix, until_converged, {.hermitian = true}).report.apply_sweeps, 2);
+    }
+  });
+}
+
+TYPED_TEST(ParIluDefaults, ApplyIsWhatTheReportSays) {
+  using T = TypeParam;
+  const auto b = oracle::random_vector<Host<T>>(200, 1);
+  on_every_path([&] {
+    ParIlu<T> chooser(Exec(), upload<T>(chain<T>(200, 1, true)));
+    for (const double coupling : {0.1, 1.0, 0.4}) {
+      const auto A = upload<T>(chain<T>(200, coupling, true));
+      const int sweeps = chooser.factor(Exec(), A).apply_sweeps;
+      ParIlu<T> told(Exec(), A, {.apply_sweeps = sweeps, .exact_apply = sweeps == 0});
+      EXPECT_EQ(told.factor(Exec(), A).apply_sweeps, sweeps);
+      EXPECT_TRUE(same_bits(run_apply(chooser, b), run_apply(told, b)));
+    }
+  });
+  const IluReport mixed = run_ilu<T>(chain<T>(200, 1, true), exactly, {.apply_sweeps = 7}).report;
+  EXPECT_TRUE(mentions(text(mixed), {"Exact ILU succeeded", "7 Jacobi sweeps"}));
+}
+
+// Damping this strong leaves the sweeps far from their goal.
+TYPED_TEST(ParIluDefaults, FinishesExactlyIfSweepsFallShortAndNoPivotTurns) {
+  using T = TypeParam;
+  const auto a = dominant<Host<T>>(mixed_rows(230));
+  on_every_path([&] {
+    const auto [report, factors] = run_ilu<T>(a, {.damping = 0.999});
+    EXPECT_TRUE(mentions(text(report), {"Exact ILU succeeded after 30 sweeps fell short"}));
+    EXPECT_LT(oracle::distance(factors, oracle::ilu0(a)), oracle::ilu_limit<T>);
+    EXPECT_FALSE(run_ilu<T>(a, {.max_sweeps = 29, .damping = 0.999}).report.exact);
+    EXPECT_FALSE(run_ilu<T>(a, {.tolerance = 0, .damping = 0.999}).report.exact);
+
+    const auto turned = run_ilu<T>(nonzeros_of<Host<T>>({{2, 2}, {2, 1}}), {.damping = 0.999});
+    EXPECT_FALSE(turned.report.exact);
+    EXPECT_GT(std::real(turned.factors.upper.values.back()), 0);
+  });
+}
+
+TEST(ParIluScaling, MemoryAndLaunchesGrowNoFasterThanTheMatrix) {
+  using T = AnyScalar;
+  for (const bool last : {false, true}) {
+    const auto cost = [&](int n) {
+      const auto A = upload<T>(dominant<Host<T>>(arrow(n, last ? n - 1 : 0)));
+      ParIlu<T> ilu(Exec(), A, {.apply_sweeps = 2});
+      const auto kernels = kernels_of([&] {
+        ilu.analyse(Exec(), A);
+        EXPECT_EQ(ilu.factor(Exec(), A, fixed_sweeps(3)).status, IluStatus::Ok);
+        EXPECT_EQ(ilu.factor(Exec(), A, exactly).status, IluStatus::Ok);
+      });
+      return std::pair{ilu.bytes(), kernels.size()};
+    };
+    const auto [bytes, launches] = cost(2000);
+    const auto [more_bytes, more_launches] = cost(20000);
+    EXPECT_LE(more_bytes, 12 * bytes);
+    EXPECT_EQ(more_launches, launches);
+  }
+}
+
+struct Attempt {
+  IluReport factored;
+  SolveReport solved;
+};
+
+/// Solves for A times ones: by cg with Hermitian factors, and else by GMRES(50).
+template <class T>
+Attempt solve_public(const std::string& name, int max_iterations, bool hermitian = false,
+                     const FactorOptions& options = {}) {
+  const auto A = upload<T>(read_test_matrix<T>(name));
+  const auto b = to_device<T>(std::vector<Host<T>>(A.rows));
+  const auto x = to_device<T>(std::vector<Host<T>>(A.rows));
+  spmv(Exec(), 1, A, to_device<T>(std::vector<Host<T>>(A.rows, 1)), 0, b);
+  ParIlu<T> ilu(Exec(), A, {.hermitian = hermitian});
+  const IluReport factored = ilu.factor(Exec(), A, options);
+  if (factored.status != IluStatus::Ok) return {factored, {.status = SolveStatus::Breakdown}};
+  const SolveOptions limits{.max_iterations = max_iterations};
+  return {factored,
+          hermitian ? cg(Exec(), A, b, x, ilu, limits) : gmres(Exec(), A, b, x, ilu, limits)};
+}
+
+void expect_solved(const Attempt& attempt) {
+  EXPECT_EQ(attempt.solved.status, SolveStatus::Converged)
+      << attempt.factored << ' ' << attempt.solved;
+}
+
+#define GABBRO_SKIP_IN_FLOAT()                \
+  if (std::is_same_v<Real<TypeParam>, float>) \
+  GTEST_SKIP() << "float cannot reach a residual of 1e-8"
+
+// The counts are those of GMRES(50) with the exact factors.
+TYPED_TEST(ParIluDefaults, SolvesPublicMatricesAlmostAsExactFactorsDo) {
+  GABBRO_SKIP_WITHOUT_DATA();
+  GABBRO_SKIP_IN_FLOAT();
+  using Counts = std::vector<std::pair<std::string, int>>;
+  const Counts real{{"nos5", 41},     {"ani4", 71},     {"Trefethen_2000", 5}, {"orsirr_1", 53},
+                    {"sherman5", 30}, {"memplus", 404}, {"add20", 148}};
+  on_every_path([&] {
+    for (const auto& [name, count] : is_complex<TypeParam> ? Counts{{"mhd1280b", 4}} : real) {
+      SCOPED_TRACE(name);
+      const Attempt attempt = solve_public<TypeParam>(name, count + count / 2 + 5);
+      expect_solved(attempt);
+      EXPECT_LE(attempt.factored.residual, FactorOptions{}.tolerance);
+      EXPECT_TRUE(name != "orsirr_1" ||
+                  mentions(text(attempt.factored), {"exact triangular solves"}));
+    }
+  });
+}
+
+TYPED_TEST(ParIluDefaults, AdviceSolvesHardMatrices) {
+  using T = TypeParam;
+  GABBRO_SKIP_WITHOUT_DATA();
+  GABBRO_SKIP_IN_FLOAT();
+  expect_solved(solve_public<T>("1138_bus", 300, true));
+  EXPECT_TRUE(
+      mentions(text(solve_public<T>("bcsstk13", 1).factored), {"diverged", "row", "shift"}));
+  EXPECT_TRUE(mentions(text(solve_public<T>("bcsstk13", 1, true).factored), {"shift"}));
+  expect_solved(solve_public<T>("bcsstk13", 1000, true, {.shift = 0.25}));
+  expect_solved(solve_public<T>("e05r0500", 2000));
+}
+
+#undef GABBRO_SKIP_IN_FLOAT
+
+}  // namespace
+}  // namespace gabbro::test
