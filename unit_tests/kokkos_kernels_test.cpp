@@ -34,7 +34,7 @@ TEST(KokkosKernelsFactors, AreThoseOfSpiluk) {
       SCOPED_TRACE(text(pattern.name, ", fill ", fill));
       const HostFactors<T> reference = spiluk_factors(A, fill);
       ParIlu<T> ilu(Exec(), A, {.fill = fill});
-      for (const FactorOptions& options : {until_converged}) {
+      for (const FactorOptions& options : {until_converged, exactly}) {
         EXPECT_EQ(ilu.factor(Exec(), A, options).status, IluStatus::Ok);
         EXPECT_LT(oracle::distance(factors_of(ilu), reference), oracle::ilu_limit<T>);
       }

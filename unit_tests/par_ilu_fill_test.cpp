@@ -12,34 +12,13 @@ GABBRO_SCALAR_SUITE(ParIluFill);
 
 using AnyHost = Host<AnyScalar>;
 
-template <class T, class Offset = int>
-Factored<T> run_filled(const HostCsr<T>& a, const IluOptions& analysis,
-                       const FactorOptions& options) {
-  const auto A = upload<T, Offset>(a);
-  ParIlu<T> ilu(Exec(), A, analysis);
-  const IluReport report = ilu.factor(Exec(), A, options);
-  return {report, factors_of(ilu)};
-}
-
-template <class T, class Offset = int>
-void expect_filled_factors(const HostCsr<T>& a, const IluOptions& analysis,
-                           const FactorOptions& options = until_converged) {
-  SCOPED_TRACE(text("fill ", analysis.fill));
-  const HostFactors<T> reference = oracle::ilu(a, analysis.fill);
-  on_every_path([&] {
-    const auto [report, factors] = run_filled<T, Offset>(a, analysis, options);
-    EXPECT_EQ(report.status, IluStatus::Ok) << report;
-    EXPECT_LT(oracle::distance(factors, reference), oracle::ilu_limit<T>);
-  });
-}
-
 void expect_classical_pattern(const Pattern& pattern, std::initializer_list<int> fills) {
   const auto a = dominant<AnyHost>(pattern);
   for (const int fill : fills) {
     SCOPED_TRACE(text(pattern.name, ", fill ", fill));
     const auto expected = oracle::ilu(a, fill);
     on_every_path([&] {
-      const auto [lower, upper] = run_filled<AnyScalar>(a, {fill}, {.max_sweeps = 0}).factors;
+      const auto [lower, upper] = run_ilu<AnyScalar>(a, {.max_sweeps = 0}, {fill}).factors;
       EXPECT_TRUE(lower.row_map == expected.lower.row_map);
       EXPECT_TRUE(lower.entries == expected.lower.entries);
       EXPECT_TRUE(upper.row_map == expected.upper.row_map);
@@ -102,36 +81,43 @@ TEST(ParIluFillPattern, HeavyRowsThatSpanManySummaries) {
   expect_classical_pattern(scattered("far columns", n, n, count), {1, 3});
 }
 
-TYPED_TEST(ParIluFill, SweepsReachTheSerialFactors) {
-  for (const Pattern& pattern : {stencil(5, 4, 6), short_rows(75), mixed_rows(150), arrow(70, 9)}) {
-    SCOPED_TRACE(pattern.name);
+TYPED_TEST(ParIluFill, SweepsAndTheExactModeGiveTheSerialFactors) {
+  using H = Host<TypeParam>;
+  for (const Pattern& pattern : {stencil(5, 4, 6), short_rows(75), mixed_rows(100), arrow(70, 9)}) {
     for (const int fill : {1, 2}) {
-      expect_filled_factors<TypeParam>(dominant<Host<TypeParam>>(pattern), {fill});
+      SCOPED_TRACE(text(pattern.name, ", fill ", fill));
+      expect_exact_factors<TypeParam>(dominant<H>(pattern), until_converged, {fill});
+      expect_exact_factors<TypeParam>(positive_definite<H>(pattern), until_converged,
+                                      {.fill = fill, .hermitian = true});
     }
   }
 }
 
 TYPED_TEST(ParIluFill, UnsortedRowsDuplicatesAndWideOffsets) {
-  const auto a = dominant<Host<TypeParam>>(lone_rows(100));
-  expect_filled_factors<TypeParam, std::int64_t>(a, {2});
-  expect_filled_factors<TypeParam>(disordered(a, Disorder::Reversed), {1});
-  expect_filled_factors<TypeParam, std::size_t>(disordered(a, Disorder::DuplicatedAndShuffled),
-                                                {2});
+  using T = TypeParam;
+  const auto a = dominant<Host<T>>(lone_rows(100));
+  const auto shuffled = disordered(a, Disorder::DuplicatedAndShuffled);
+  expect_exact_factors<T>(shuffled, until_converged, {.fill = 2});
+  for (const auto& A : {upload<T, std::int64_t>(a), upload<T, std::int64_t>(shuffled)}) {
+    ParIlu<T> ilu(Exec(), A, {.fill = 2});
+    EXPECT_EQ(ilu.factor(Exec(), A, until_converged).status, IluStatus::Ok);
+    EXPECT_LT(oracle::distance(factors_of(ilu), oracle::ilu(a, 2)), oracle::ilu_limit<T>);
+  }
 }
 
 TYPED_TEST(ParIluFill, MissingDiagonalsJoinAtLevelZero) {
   using H = Host<TypeParam>;
   const auto a = nonzeros_of<H>({{1, 1, 2}, {1, 0, 0}, {1, 0, 0.5}});
-  const auto [report, factors] = run_filled<TypeParam>(a, {1}, until_converged);
+  const auto [report, factors] = run_ilu<TypeParam>(a, until_converged, {1});
   EXPECT_EQ(report.status, IluStatus::Ok) << report;
   EXPECT_EQ(factors.lower.values, (std::vector<H>{1, 1, 1, 1, 1, 1}));
   EXPECT_EQ(factors.upper.values, (std::vector<H>{1, 1, 2, -1, -2, 0.5}));
 }
 
 TYPED_TEST(Small, ParIluFill) {
-  for (const Pattern& pattern :
-       {stencil(4, 3, 3), arrow(tuning::fill_light_sources + 2, tuning::fill_light_sources + 1)}) {
-    expect_filled_factors<TypeParam>(dominant<Host<TypeParam>>(pattern), {2}, fixed_sweeps(16));
+  constexpr int heavy_row = tuning::fill_light_sources;
+  for (const Pattern& pattern : {stencil(4, 3, 3), arrow(heavy_row + 1, heavy_row)}) {
+    expect_exact_factors<TypeParam>(dominant<Host<TypeParam>>(pattern), fixed_sweeps(16), {2});
   }
 }
 
