@@ -56,7 +56,7 @@ TYPED_TEST(BatchedProducts, InnerDimensions) {
 TYPED_TEST(BatchedProducts, RectangularGemm) {
   const std::vector<BlasProblem> variants = product_variants<TypeParam>({Blas::Gemm});
   constexpr int most_own = tuning::gemm_cublas / (impl::is_complex<TypeParam> ? 2 : 1);
-  const std::array sides{1, 8, 9, 17, 40, most_own, most_own + 1};
+  const std::array sides{1, 8, 9, 17, 33, 49, most_own, most_own + 1};
   std::size_t turn = 0;
   for (const int m : sides) {
     for (const int n : sides) {
@@ -262,7 +262,7 @@ TYPED_TEST(BatchedProducts, MembersMayShareAnInput) {
 // Sizes that are multiples of four allow 16-byte copies, and odd ones do not.
 TYPED_TEST(Small, BatchedProducts) {
   using T = TypeParam;
-  for (const int n : {7, 8, 15, 16, 31, 32, 67, 68}) {
+  for (const int n : {7, 8, 15, 16, 31, 32, 67, 68, 100}) {
     const Sizes sizes{3, n, n % 2 == 0 ? 36 : 35};
     expect_like_blas<T>(plain_syr2k, sizes);
     expect_like_blas<T>(transposed_her2k, sizes);
@@ -270,8 +270,8 @@ TYPED_TEST(Small, BatchedProducts) {
     if (n % 8 == 0) expect_like_blas<T>(plain_gemm, sizes);
   }
   for (const BlasProblem& variant : {plain_syr2k, plain_gemm}) {
-    for (const int n : {5, 20}) {
-      expect_like_blas<T>(variant, {33, n, 4}, {Layout::BatchFastest});
+    for (const int n : {5, 20, 50}) {
+      expect_like_blas<T>(variant, {n < 50 ? 33 : 5, n, n < 50 ? 4 : 41}, {Layout::BatchFastest});
       expect_like_blas<T>(variant, {2, n, 4, 35},
                           {Layout::Strided, Layout::Row, Layout::Misaligned});
     }
