@@ -8,6 +8,7 @@
 #include <gabbro/batched.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <iostream>
 #include <vector>
 

@@ -22,7 +22,7 @@ struct KernelCase {
 
 /// One batch for each kernel: those of each size class, with more than one tile of the widest, the
 /// one with a member in each lane, and the one that splits the depth.
-constexpr std::array<KernelCase, 13> kernel_cases{
+constexpr std::array<KernelCase, 14> kernel_cases{
     {{{3, 6, 6}},
      {{3, 13, 6}},
      {{3, 30, 6}},
@@ -35,6 +35,7 @@ constexpr std::array<KernelCase, 13> kernel_cases{
      {{tuning::side_by_side_members + 5, 20, 6}, Layout::BatchFastest},
      {{tuning::side_by_side_members + 1, 40, 6}, Layout::BatchFastest},
      {{tuning::side_by_side_members, 50, 41}, Layout::BatchFastest},
+     {{tuning::side_by_side_members + 1, 100, 21}, Layout::BatchFastest},
      {{2, 5, tuning::batch_split_depth}}}};
 
 TYPED_TEST(BatchedProducts, OrdersAroundEveryTile) {
@@ -96,7 +97,9 @@ TYPED_TEST(BatchedProducts, MixedLayouts) {
     for (const Layout b : batch_layouts) {
       for (const int n : {5, 12, 24, 36, 66}) {
         const Layouts layouts{a, b, batch_layouts.at(random.below(batch_layouts.size()))};
-        const int count = n < 20 ? tuning::interleaved_members : 2;
+        const int count = n < 20   ? tuning::interleaved_members
+                          : n < 60 ? tuning::side_by_side_members
+                                   : 2;
         expect_like_blas<TypeParam>(variants[random.below(std::ssize(variants))], {count, n, 20},
                                     layouts);
       }
@@ -128,7 +131,7 @@ TYPED_TEST(BatchedProducts, BothSidesOfSplittingTheDepth) {
   expect_like_blas<TypeParam>(transposed_her2k, {2, 70, deep + 3},
                               {Layout::Misaligned, Layout::Row});
   expect_like_blas<TypeParam>(plain_gemm, {2, 66, deep + 3, 35}, {Layout::Strided});
-  for (const int count : {few, few + 1}) expect_like_blas<TypeParam>(plain_syr2k, {count, 2, deep});
+  for (const int count : {few, few + 1}) expect_like_blas<TypeParam>(plain_syr2k, {count, 1, deep});
 }
 
 // For real scalars that includes ConjTrans, and the Hermitian names.
@@ -262,7 +265,7 @@ TYPED_TEST(BatchedProducts, MembersMayShareAnInput) {
 // Sizes that are multiples of four allow 16-byte copies, and odd ones do not.
 TYPED_TEST(Small, BatchedProducts) {
   using T = TypeParam;
-  for (const int n : {7, 8, 15, 16, 31, 32, 67, 68, 100}) {
+  for (const int n : {7, 8, 15, 16, 31, 32, 63, 67, 68, 100}) {
     const Sizes sizes{3, n, n % 2 == 0 ? 36 : 35};
     expect_like_blas<T>(plain_syr2k, sizes);
     expect_like_blas<T>(transposed_her2k, sizes);
@@ -270,8 +273,8 @@ TYPED_TEST(Small, BatchedProducts) {
     if (n % 8 == 0) expect_like_blas<T>(plain_gemm, sizes);
   }
   for (const BlasProblem& variant : {plain_syr2k, plain_gemm}) {
-    for (const int n : {5, 20, 50}) {
-      expect_like_blas<T>(variant, {n < 50 ? 33 : 5, n, n < 50 ? 4 : 41}, {Layout::BatchFastest});
+    for (const int n : {5, 20, 40, 50}) {
+      expect_like_blas<T>(variant, {n < 40 ? 33 : 5, n, n < 40 ? 4 : 41}, {Layout::BatchFastest});
       expect_like_blas<T>(variant, {2, n, 4, 35},
                           {Layout::Strided, Layout::Row, Layout::Misaligned});
     }

@@ -40,6 +40,8 @@ inline constexpr int host_depth_block = 256;
 inline constexpr int host_x_bytes = 128 << 10;
 inline constexpr int host_x_bytes_avx512 = 384 << 10;
 inline constexpr int host_y_bytes = 2 << 20;
+/// With more threads than this the blocks shrink, which keeps the workspace under 256 MB.
+inline constexpr int host_packing_threads = 64;
 /// Columns of an operand that are packed side by side.
 inline constexpr int host_packed_columns = 16;
 /// A block that spans less memory than this is not packed.
@@ -179,7 +181,8 @@ inline constexpr int rank_k_cublas = 1024;
 /// But syrk, herk and real float stay with the tiles from this many entries of C on, which fill the
 /// GPU.
 inline constexpr long long rank_k_tiled_entries = 1 << 24;
-/// Room for whole products that are then folded. With cuBLAS's own 32 MiB it is under 256 MB.
+/// Room for whole products that are then folded, or for the sums of a schedule's parts. With
+/// cuBLAS's own 32 MiB it is under 256 MB.
 inline constexpr long long product_sums_bytes = 192 << 20;
 /// Where the batch index is the fastest, and there are so many members, a lane takes each up to
 /// this side, or up to the next if there are CUDA kernels.
@@ -188,12 +191,12 @@ inline constexpr int interleaved_side = 32;
 inline constexpr int interleaved_side_cuda = 16;
 /// Larger ones go several to a block on CUDA, from so many members on.
 inline constexpr int side_by_side_members = 4;
-/// A uniform batch with at most so many tiles of 64, and at least this depth, is scheduled as a
-/// ragged one is.
-inline constexpr int batch_split_tiles = 128;
+/// A uniform batch with at most so many of a warp's tiles, and at least this depth, is scheduled as
+/// a ragged one is.
+inline constexpr int batch_split_tiles = 2048;
 inline constexpr int batch_split_depth = 1024;
 /// A schedule cuts the depth to make about so many tasks, but not below this, and only as far as
-/// the sums of the parts fit these bytes. It takes so many members at a time.
+/// the sums of the parts have room. It takes so many members at a time.
 inline constexpr int schedule_tasks = 4096;
 inline constexpr int schedule_least_depth = 256;
 inline constexpr int schedule_members = 1 << 16;

@@ -54,7 +54,7 @@ struct VectorSides {
 template <class T>
 class MatrixVector {
  public:
-  MatrixVector(const Product<T>& product, int shares)
+  MatrixVector(const Product<T>& product, int shares, int /*threads*/)
       : kernels_(kernels_for<T>()),
         product_(product),
         shares_(shares),

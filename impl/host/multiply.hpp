@@ -31,7 +31,7 @@ void launch(const Exec& exec, const char* label, const Product<T>& product) {
   const int threads = threads_for(exec, product, members);
   const bool by_member = members % threads == 0 || members >= Index{4} * threads;
   const int shares = by_member ? 1 : threads;
-  const Kernel kernel(product, shares);
+  const Kernel kernel(product, shares, threads);
   const Index room = kernel.room();
   Workspace workspace(exec);
   T* const rooms = workspace.template get<T>(Slot::Packing, threads * room);

@@ -10,7 +10,7 @@ namespace gabbro::impl::host {
 template <class T>
 class PackedProduct {
  public:
-  PackedProduct(const Product<T>& product, int shares)
+  PackedProduct(const Product<T>& product, int shares, int threads)
       : kernels_(kernels_for<T>()),
         product_(product),
         mirror_(product.mirror()),
@@ -27,8 +27,11 @@ class PackedProduct {
     const Index steps = divide_up(depth * terms_, tuning::host_depth_block);
     depth_block_ = steps == 1 ? depth : divide_up(depth, steps);
     const auto fit = [&](Index bytes, Index size, Index tile) {
+      if (threads > tuning::host_packing_threads)
+        bytes = bytes * tuning::host_packing_threads / threads;
       const Index row_bytes = terms_ * depth_block_ * Index{sizeof(T)};
-      return (size + tile) * row_bytes <= bytes ? size + tile : bytes / (row_bytes * tile) * tile;
+      return (size + tile) * row_bytes <= bytes ? size + tile
+                                                : larger(bytes / (row_bytes * tile), 1) * tile;
     };
     const bool large_cache = instruction_set == InstructionSet::Avx512;
     row_block_ = fit(large_cache ? tuning::host_x_bytes_avx512 : tuning::host_x_bytes, c.rows,

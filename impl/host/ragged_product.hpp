@@ -18,12 +18,14 @@ void multiply_ragged(const Exec& exec, const MemberProducts<T>& products) {
   for (Index member = 0; member < products.count(); ++member) {
     const Product<T> product = products.on_host(member);
     total += work_of(product);
-    room = larger(room, PackedProduct<T>(product, 1).room());
+    room = larger(room, PackedProduct<T>(product, 1, exec.concurrency()).room());
   }
   const int threads = threads_worth<T>(exec.concurrency(), total, 0);
   const auto is_shared = [&](const Product<T>& product) {
+    const double work = work_of(product);
+    const bool occupies_most = threads > 1 && 2 * threads_worth<T>(threads, work, 0) > threads;
     return product.depth() > tuning::host_long_depth ||
-           (threads > 1 && work_of(product) * tuning::host_ragged_shares * threads > total);
+           (occupies_most && work * tuning::host_ragged_shares * threads > total);
   };
 
   Workspace workspace(exec);
@@ -39,7 +41,7 @@ void multiply_ragged(const Exec& exec, const MemberProducts<T>& products) {
         if (is_shared(product)) {
           any_shared = true;
         } else {
-          PackedProduct<T>(product, 1)(0, 0, rooms + thread * room);
+          PackedProduct<T>(product, 1, exec.concurrency())(0, 0, rooms + thread * room);
         }
       }
     }

@@ -11,11 +11,12 @@
 
 namespace gabbro::impl {
 
-/// Whether a uniform batch is too small to fill a GPU, unless its depth is split.
+/// Whether a uniform batch is too small to fill the machine, unless its depth is split.
 template <class T>
 bool is_few_and_deep(const Product<T>& product) {
   return product.depth() >= tuning::batch_split_depth &&
-         product.c.count * count_tiles(product, 64) <= tuning::batch_split_tiles;
+         product.c.count * count_tiles(product, tuning::warp_product_side) <=
+             tuning::batch_split_tiles;
 }
 
 template <class Exec, class T>
@@ -32,10 +33,12 @@ template <class T>
 bool cublas_is_faster(const Product<T>& product, bool than_cuda_kernels) {
   const Matrix<T>& c = product.c.first;
   if (!product.triangular()) {
-    if (product.depth() == 0 || (product.c.count > 1 && is_few_and_deep(product))) return false;
+    const Index side = larger(c.rows, c.cols);
+    const bool splits = product.c.count > 1 && is_few_and_deep(product) &&
+                        (than_cuda_kernels || side <= tuning::gemm_cublas);
     const int own = than_cuda_kernels ? tuning::gemm_cublas / (is_complex<T> ? 2 : 1)
                                       : tuning::warp_product_side;
-    return larger(c.rows, c.cols) > own;
+    return product.depth() > 0 && !splits && side > own;
   }
   const bool tiles_win = (std::is_same_v<T, float> || !product.adds_mirror) && than_cuda_kernels &&
                          c.rows * c.cols * product.c.count >= tuning::rank_k_tiled_entries;
@@ -87,7 +90,9 @@ void multiply_uniform(const Exec& exec, const char* routine, const Product<T>& a
     }
   }
   const bool on_teams = !uses_simd<Exec>();
-  if (on_teams && is_few_and_deep(product)) return multiply_uneven(exec, routine, products);
+  if (is_few_and_deep(product) || (!on_teams && product.depth() > tuning::host_long_depth)) {
+    return multiply_uneven(exec, routine, products);
+  }
 
   const Index side = larger(product.c.first.rows, product.c.first.cols);
   const bool by_lanes =

@@ -57,7 +57,7 @@ void multiply_tasks(const Exec& exec, const Schedule<T>& schedule) {
 /// entries, so that all have about as many terms, but at least an entry for each thread.
 template <class Exec, class T>
 struct AddUpParts {
-  static constexpr int threads = 128;
+  static constexpr int threads = 256;
 
   Schedule<T> schedule;
 
@@ -106,8 +106,10 @@ void multiply_by_schedule(const Exec& exec, const MemberProducts<T>& all, int ti
         Number{schedule});
     multiply(exec, schedule);
     if (plan.sums == 0) continue;
-    Kokkos::parallel_for("gabbro::add_up_parts", team_policy(exec, plan.tasks, {AddUp::threads}),
-                         AddUp{schedule});
+    Kokkos::parallel_for(
+        "gabbro::add_up_parts",
+        team_policy<RegistersFor<4 * AddUp::threads>>(exec, plan.tasks, {AddUp::threads}),
+        AddUp{schedule});
   }
 }
 

@@ -5,6 +5,7 @@
 #include <gabbro/impl/cuda/rank_k/warp_kernel.cuh>
 
 #include <algorithm>
+#include <array>
 
 namespace gabbro::impl::cuda {
 namespace {
@@ -87,14 +88,19 @@ void launch_tiles(const Kokkos::Cuda& exec, const Product<T>& product) {
       layouts, [&](auto shape) { launch_shape<decltype(shape)>(exec, product, layouts); });
 }
 
-/// Of the tiles for real scalars, those that cover C at the least cost.
+/// Takes the tiles that cover C at the least cost.
 template <class T>
-int cheapest_tile(const Matrix<T>& c) {
+void launch_cheapest_tiles(const Kokkos::Cuda& exec, const Product<T>& product) {
+  static constexpr auto& tiles = tuning::product_tiles;
+  const std::array<void (*)(const Kokkos::Cuda&, const Product<T>&), 3> launches{
+      launch_tiles<tiles[0].size, T>, launch_tiles<tiles[1].size, T>,
+      launch_tiles<tiles[2].size, T>};
+  static_assert(std::size(tiles) == 3);
   const auto cost = [&](const tuning::TileCost& tile) {
-    return tile.cost * static_cast<double>(divide_up(c.rows, tile.size) *
-                                           divide_up(c.cols, tile.size) * tile.size * tile.size);
+    const Matrix<T>& c = product.c.first;
+    return tile.cost * tile.size * tile.size * count_tiles(c.rows, c.cols, false, tile.size);
   };
-  return std::ranges::min(tuning::product_tiles, {}, cost).size;
+  launches[std::ranges::min_element(tiles, {}, cost) - tiles](exec, product);
 }
 
 template <int Size, class T>
@@ -114,12 +120,11 @@ void multiply_batch(const Exec& exec, const Product<T>& product) {
   const Index side = larger(product.c.first.rows, product.c.first.cols);
   if (side <= tuning::warp_product_side / 2) return launch_warps<8>(exec, product);
   if (side <= tuning::warp_product_side) return launch_warps<16>(exec, product);
-  if constexpr (!is_complex<T>) {
-    const int size = cheapest_tile(product.c.first);
-    if (size == 48) return launch_tiles<48>(exec, product);
-    if (size == 64) return launch_tiles<64>(exec, product);
+  if constexpr (is_complex<T>) {
+    launch_tiles<widest_tile<T>>(exec, product);
+  } else {
+    launch_cheapest_tiles(exec, product);
   }
-  launch_tiles<32>(exec, product);
 }
 
 template <class T>

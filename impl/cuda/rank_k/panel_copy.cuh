@@ -5,8 +5,10 @@
 namespace gabbro::impl::cuda {
 
 /// How Threads fill a column-major Rows x Cols panel, Run adjacent rows at a time. Neighbouring
-/// threads fill different ones of Together such panels.
-template <class T, int Threads, int Rows, int Cols, int Pitch, int Run, int Together>
+/// threads fill different ones of Together such panels. If EvenFirst, each eight columns are stored
+/// in the order 0, 2, 4, 6, 1, 3, 5, 7.
+template <class T, int Threads, int Rows, int Cols, int Pitch, int Run, int Together,
+          bool EvenFirst = false>
 struct PanelCopy {
   static constexpr int threads_down = Rows / Run;
   static constexpr int cols_at_once = Threads / Together / threads_down;
@@ -42,14 +44,18 @@ struct PanelCopy {
   }
 
  private:
+  __device__ static constexpr unsigned place(unsigned col) {
+    return EvenFirst ? col / 8 * 8 + col % 8 / 2 + col % 2 * 4 : col;
+  }
+
   template <class Global, class Visit>
   __device__ __forceinline__ static void each_run(T* panel, Global* global, Index col_stride,
                                                   int begin, int end, Visit visit) {
-    panel += col() * Pitch + row();
+    panel += place(col()) * Pitch + row();
 #pragma unroll
     for (int c = 0; c < Cols; c += cols_at_once) {
       global = keep_address(global);
-      visit(panel + c * Pitch, global, (c >= begin) & (c < end));
+      visit(panel + place(c) * Pitch, global, (c >= begin) & (c < end));
       global += cols_at_once * col_stride;
     }
   }

@@ -134,7 +134,7 @@ class TileOfC {
       for (int c = 0; c < 4; ++c) {
         const int right = Square::col(0, c);
         T* const column = old + right * Copy::pitch;
-        Pack<T, 2> pair = load_pair < gap == 1 > (column, gap, true, true);
+        Pack<T, 2> pair = load_pair<(gap == 1)>(column, gap, true, true);
 #pragma unroll
         for (int r = 0; r < 2; ++r) {
           pair.at[r] = product.stored(w.at[c].at[r] + times(beta, pair.at[r]),

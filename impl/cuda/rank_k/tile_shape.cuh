@@ -27,10 +27,12 @@ struct TileShape {
 
   static constexpr int threads = Together * Sums::warps * warp_size;
   // As many as shared memory allows, or else the registers that the sums need.
-  static constexpr int resident_threads = Size == 48 ? 480
-      : sizeof(T) == 4 ? 640
-      : is_complex<T> && Sums::squares > 1 ? 256
-      : Compiled != Layouts::Down && Size * sizeof(T) == 512 ? 384 : 512;
+  static constexpr int resident_threads = Size == 48                           ? 480
+                                          : sizeof(T) == 4                     ? 640
+                                          : is_complex<T> && Sums::squares > 1 ? 256
+                                          : Compiled != Layouts::Down&& Size * sizeof(T) == 512
+                                              ? 384
+                                              : 512;
   static constexpr int blocks_per_sm = larger(resident_threads / threads, 1);
 
   // Copies of less than 16 bytes wait in the first cache, which is what shared memory leaves over.
@@ -39,10 +41,11 @@ struct TileShape {
   static constexpr int stages =
       larger(sizeof(T) * Size < 384 && Together == 1 ? 4 : 3, Size / c_cols + 1);
 
-  // Each pitch is padded so that the lanes of a warp read different banks.
-  template <int Rows, int Cols, int Padding>
-  using Copy = PanelCopy<T, threads, Rows, Cols, Rows + Padding, Run, Together>;
-  using DownCopy = Copy<Size, depth, TileSquare<T>::padding>;
+  // Each pitch is padded so that the lanes of a warp read different banks. A panel's is also whole
+  // sectors, without which its copies are a tenth slower.
+  template <int Rows, int Cols, int Padding, bool EvenFirst = false>
+  using Copy = PanelCopy<T, threads, Rows, Cols, Rows + Padding, Run, Together, EvenFirst>;
+  using DownCopy = Copy<Size, depth, 32 / sizeof(T), Compiled == Layouts::Any && !is_complex<T>>;
   using AlongCopy = Copy<depth, Size, 4>;
   using CCopy = Copy<Size, c_cols, 16 / sizeof(T)>;
   static_assert(CCopy::size <= 2 * smaller(DownCopy::size, AlongCopy::size));

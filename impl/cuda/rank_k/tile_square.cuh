@@ -23,22 +23,23 @@ struct StagedPanel {
 template <class T>
 class TileSquare {
  public:
-  static constexpr int padding = 16 / sizeof(T);  // of a column
   __device__ static constexpr int row(int group, int r) { return 2 * group + r; }
   __device__ static constexpr int col(int member, int c) { return 4 * member + c; }
 
-  /// A lane's part of 16 rows and 8 steps.
+  /// A lane's part of 16 rows and 8 steps. The layouts give it different steps, so where they meet,
+  /// the panel that is stored down its rows has its even steps first.
   struct Fragment {
     double at[2][2];  // by step, then row
 
     __device__ __forceinline__ static Fragment load(const T* ring, StagedPanel panel, int first_row,
                                                     int first_step) {
       const MmaLane lane;
-      const T* const mine =
-          ring + panel.at(first_row + 2 * lane.group, first_step + 2 * lane.member);
-      const auto first = *reinterpret_cast<const Pack<T, 2>*>(mine);
-      const auto second = *reinterpret_cast<const Pack<T, 2>*>(mine + panel.pitch);
       const bool along = panel.along_depth;
+      const T* const mine =
+          ring + panel.at(first_row + 2 * lane.group, first_step + (along ? 2 : 1) * lane.member);
+      const auto first = *reinterpret_cast<const Pack<T, 2>*>(mine);
+      const auto second =
+          *reinterpret_cast<const Pack<T, 2>*>(mine + (along ? 1 : 4) * panel.pitch);
       return {{{first.at[0], along ? second.at[0] : first.at[1]},
                {along ? first.at[1] : second.at[0], second.at[1]}}};
     }
@@ -61,7 +62,6 @@ class TileSquare<Kokkos::complex<R>> {
   using T = Kokkos::complex<R>;
 
  public:
-  static constexpr int padding = 32 / sizeof(T);
   __device__ static constexpr int row(int group, int r) { return group + 8 * r; }
   __device__ static constexpr int col(int member, int c) { return 2 * member + c % 2 + c / 2 * 8; }
 
