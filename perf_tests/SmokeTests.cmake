@@ -135,3 +135,10 @@ file(WRITE ${files}/malformed.csv "${header}\n\na,cpu,getf2,d,64x,1,column,best,
 bench_test(malformed_row 2 "malformed.csv:3: a size is ''" --targets malformed.csv)
 bench_test(bad_range 2 "a range's end is '8'" getf2 16:8)
 bench_test(idle_flag 2 "--uplo does not go with" getf2 8 --uplo upper)
+
+find_package(Python3 3.10 COMPONENTS Interpreter)
+if(Python3_FOUND AND double IN_LIST Gabbro_SCALARS AND NOT Gabbro_EXEC_SPACES MATCHES "HIP|SYCL")
+  add_test(NAME bench.scaling COMMAND_EXPAND_LISTS
+    COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/scripts/plot-scaling ${files}/scaling
+            $<TARGET_FILE:gabbro-bench> $<${cuda_peers}:--gpu> --quick --no-draw)
+endif()

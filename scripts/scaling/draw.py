@@ -1,0 +1,159 @@
+"""Draws the CSV files that `collect` saved."""
+import statistics
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import matplotlib
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from .collect import Row, read_csv
+from .studies import PlotError
+
+
+class Style(NamedTuple):
+    colour: str
+    marker: str
+    line: str = "-"
+
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart. The markers differ too.
+STYLES = [Style("#0072B2", "o"), Style("#D55E00", "s"), Style("#009E73", "^"), Style("#CC79A7", "D")]
+FLOOR = Style("#555555", "", "--")
+
+PEER_NAMES = {
+    "cusolver": "cuSOLVER",
+    "cusolver-qr": "cuSOLVER's QR",
+    "cublas": "cuBLAS",
+    "gemm+fold": "cuBLAS gemm + fold",
+    "classic-sweep": "classic sweep",
+    "csrilu02-numeric": "cuSPARSE's exact ILU",
+    "openblas": "host BLAS",
+}
+
+SETTINGS = {
+    "font.size": 10,
+    "axes.titlesize": 11,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "grid.color": "#e4e4e4",
+    "legend.fontsize": 9,
+    "legend.frameon": False,
+    "lines.markersize": 4,
+    "svg.fonttype": "none",  # text stays text, which keeps the files small
+    "svg.hashsalt": "gabbro",  # the same data gives the same file
+}
+
+
+def grouped(rows: list[Row], column: str) -> dict[str, list[Row]]:
+    groups: dict[str, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(row[column], []).append(row)
+    return groups
+
+
+def grid(title: str, count: int, columns: int) -> tuple[Figure, list[Axes]]:
+    rows = -(-count // columns)
+    figure = Figure(figsize=(9.6, 0.4 + 2.9 * rows), layout="constrained")
+    figure.suptitle(title, fontweight="bold")
+    return figure, [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
+
+
+def plot_curve(axes: Axes, points: dict[int, float], label: str, style: Style) -> None:
+    axes.plot(
+        list(points), list(points.values()), label=label,
+        color=style.colour, marker=style.marker, linestyle=style.line,
+    )
+
+
+def speeds(rows: list[Row], column: str) -> dict[int, float]:
+    """Billions of units of work a second. A case that ran once for each peer gives its median."""
+    return {
+        int(x): statistics.median(float(row["work"]) / float(row[column]) / 1e6 for row in runs)
+        for x, runs in grouped([row for row in rows if row[column]], "x").items()
+    }
+
+
+def short_number(value: float, _position: float) -> str:
+    for unit, suffix in (1 << 20, "Mi"), (1 << 10, "Ki"):
+        if value >= max(unit, 1 << 14):
+            return f"{value / unit:g} {suffix}"
+    return f"{value:g}"
+
+
+def draw_speeds(axes: Axes, rows: list[Row], with_floor: bool) -> None:
+    plot_curve(axes, speeds(rows, "ms"), "Gabbro", STYLES[0])
+    peers = grouped([row for row in rows if row["peer_ms"]], "peer")
+    for (peer, runs), style in zip(peers.items(), STYLES[1:], strict=False):
+        plot_curve(axes, speeds(runs, "peer_ms"), PEER_NAMES[peer], style)
+    axes.set_xscale("log", base=2)
+    axes.xaxis.set_major_locator(ticker.LogLocator(base=2, numticks=7))
+    axes.xaxis.set_major_formatter(short_number)
+    if with_floor:
+        plot_curve(axes, speeds(rows, "floor_ms"), "at the hardware floor", FLOOR)
+        axes.set_yscale("log")
+        axes.yaxis.set_minor_formatter(ticker.NullFormatter())
+        axes.yaxis.set_major_formatter("{x:,g}")
+    else:
+        axes.set_ylim(bottom=0)
+    axes.set_title(rows[0]["panel"])
+    axes.set_xlabel(rows[0]["axis"])
+    axes.set_ylabel("10⁹ nonzeros/s" if rows[0]["routine"] == "parilu" else "Gflop/s")
+    axes.legend()
+
+
+def speed_figure(title: str, rows: list[Row], columns: int, with_floor: bool = True) -> Figure:
+    panels = grouped(rows, "panel")
+    figure, all_axes = grid(f"{title}, in double: {rows[-1]['hardware']}", len(panels), columns)
+    for axes, panel in zip(all_axes, panels.values(), strict=True):
+        draw_speeds(axes, panel, with_floor)
+    return figure
+
+
+def headline_figure(rows: list[Row]) -> Figure:
+    shown = {"getf2", "batched_syr2k", "parilu", "batched_getrf"}
+    return speed_figure("Speed", [row for row in rows if row["routine"] in shown], 2, False)
+
+
+def sweeps_figure(rows: list[Row]) -> Figure:
+    measures = {
+        "on_pattern": ("Residual on the pattern", "‖A − LU‖, over its first value"),
+        "from_exact": ("Distance from the exact ILU(0)", "relative distance"),
+    }
+    figure, all_axes = grid(f"ParILU against sweeps, in double: {rows[0]['hardware']}", 2, 2)
+    for axes, (column, (title, label)) in zip(all_axes, measures.items(), strict=True):
+        for (matrix, runs), style in zip(grouped(rows, "matrix").items(), STYLES, strict=False):
+            plot_curve(axes, {int(r["sweeps"]): float(r[column]) for r in runs}, matrix, style)
+        axes.set_yscale("log", nonpositive="mask")
+        axes.set(title=title, xlabel="sweeps", ylabel=label)
+        axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True))
+        axes.legend()
+    return figure
+
+
+# Each plot's name, that of its data, and what draws it.
+FIGURES: list[tuple[str, str, Callable[[list[Row]], Figure]]] = [
+    ("headline", "size", headline_figure),
+    ("size", "size", lambda rows: speed_figure("Speed against size", rows, 2)),
+    ("batch", "batch", lambda rows: speed_figure("Speed against batch count", rows, 3)),
+    ("threads", "threads", lambda rows: speed_figure("Speed against threads", rows, 2)),
+    ("sweeps", "sweeps", sweeps_figure),
+]
+
+
+def draw(folder: Path, suffix: str) -> None:
+    present = [figure for figure in FIGURES if (folder / f"{figure[1]}.csv").exists()]
+    if not present:
+        raise PlotError(f"{folder} holds no results. Name a gabbro-bench to measure them")
+    matplotlib.rcParams.update(SETTINGS)
+    for name, data, make in present:
+        source, target = folder / f"{data}.csv", folder / f"{name}.{suffix}"
+        try:
+            figure = make(read_csv(source))
+        except (LookupError, TypeError, ValueError, ZeroDivisionError) as error:
+            raise PlotError(f"{source} is not as plot-scaling saves it: {error!r}") from error
+        figure.savefig(target, metadata={"Date": None, "Creator": None})
+        print(target)
