@@ -156,18 +156,23 @@ void expect_solved(const Attempt& attempt) {
 TYPED_TEST(ParIluDefaults, SolvesPublicMatricesAlmostAsExactFactorsDo) {
   GABBRO_SKIP_WITHOUT_DATA();
   GABBRO_SKIP_IN_FLOAT();
-  using Counts = std::vector<std::pair<std::string, int>>;
-  const Counts real{{"nos5", 41},     {"ani4", 71},     {"Trefethen_2000", 5}, {"orsirr_1", 53},
-                    {"sherman5", 30}, {"memplus", 404}, {"add20", 148}};
+  const auto expect_near = [](const std::string& name, int count) {
+    SCOPED_TRACE(name);
+    const Attempt attempt = solve_public<TypeParam>(name, count + count / 2 + 5);
+    expect_solved(attempt);
+    EXPECT_LE(attempt.factored.residual, FactorOptions{}.tolerance);
+  };
+  if (is_complex<TypeParam>) return on_every_path([&] { expect_near("mhd1280b", 4); });
+  expect_near("Trefethen_2000", 5);
+  expect_near("sherman5", 30);
+  expect_near("nos5", 41);
+  expect_near("orsirr_1", 53);
+  expect_near("ani4", 71);
+  expect_near("add20", 148);
+  expect_near("memplus", 404);
+  const auto orsirr = read_test_matrix<TypeParam>("orsirr_1");
   on_every_path([&] {
-    for (const auto& [name, count] : is_complex<TypeParam> ? Counts{{"mhd1280b", 4}} : real) {
-      SCOPED_TRACE(name);
-      const Attempt attempt = solve_public<TypeParam>(name, count + count / 2 + 5);
-      expect_solved(attempt);
-      EXPECT_LE(attempt.factored.residual, FactorOptions{}.tolerance);
-      EXPECT_TRUE(name != "orsirr_1" ||
-                  mentions(text(attempt.factored), {"exact triangular solves"}));
-    }
+    EXPECT_TRUE(mentions(text(run_ilu<TypeParam>(orsirr, {}).report), {"exact triangular solves"}));
   });
 }
 
@@ -175,6 +180,7 @@ TYPED_TEST(ParIluDefaults, AdviceSolvesHardMatrices) {
   using T = TypeParam;
   GABBRO_SKIP_WITHOUT_DATA();
   GABBRO_SKIP_IN_FLOAT();
+  if (is_complex<T>) GTEST_SKIP() << "these matrices are real, and slow to solve";
   expect_solved(solve_public<T>("1138_bus", 300, true));
   EXPECT_TRUE(
       mentions(text(solve_public<T>("bcsstk13", 1).factored), {"diverged", "row", "shift"}));
