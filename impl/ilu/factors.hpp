@@ -85,7 +85,7 @@ class Factors {
         eliminate_rows<T>(exec, layout(), structure_.packed_team(),
                           Sweep<T>{a_, previous, spare_, is_whole(sweeps + 1)});
       } else if (!is_judged(sweeps)) {
-        examine(exec, 1);
+        static_cast<void>(examine(exec, 1));
       }
       if (options.damping > 0) damp(exec, static_cast<Real<T>>(options.damping));
       std::swap(current_, spare_);
@@ -169,7 +169,7 @@ class Factors {
   }
 
   /// Gives each task's verdict on the current factors. If they are Hermitian, that is a sweep too.
-  const Verdict* examine(const Exec& exec, double scale) const {
+  [[nodiscard]] const Verdict* examine(const Exec& exec, double scale) const {
     Workspace workspace(exec);
     const Judge<T> judge{scale, workspace.template get<Verdict>(Slot::IluPartials, tasks())};
     const TeamShape team = structure_.packed_team();

@@ -26,7 +26,8 @@ struct Blank {
 
 template <class Exec, class V>
 void make_blank(const Exec& exec, V* values, Index count) {
-  Kokkos::parallel_for("gabbro::ilu::blank", range_policy(exec, count * (sizeof(V) / sizeof(int))),
+  const auto bytes = static_cast<Index>(count * sizeof(V));
+  Kokkos::parallel_for("gabbro::ilu::blank", range_policy(exec, bytes / Index{sizeof(int)}),
                        Blank{reinterpret_cast<int*>(values)});
 }
 
@@ -150,6 +151,7 @@ struct InOrder {
 
 /// `tickets` must be blank. With `long_rows`, most rows are expected to need all of a warp's lanes.
 template <class Exec, class Job>
+// NOLINTNEXTLINE(readability-non-const-parameter): InOrder draws the tickets
 void run_in_order(const char* label, const Exec& exec, int rows, bool long_rows, int* tickets,
                   const Job& job) {
   const int lanes = is_gpu<Exec>

@@ -85,6 +85,7 @@ class RegularPattern {
   RegularPattern& operator=(const RegularPattern&) = delete;
 
   [[nodiscard]] const Pattern& pattern() const { return pattern_; }
+  // NOLINTNEXTLINE(readability-non-const-parameter): the copy writes to it
   void copy_order(int* to) const {
     Kokkos::deep_copy(exec_, Array<int>(to, order_.size()), order_);
   }
