@@ -1,4 +1,4 @@
-// gabbro-solve: solves a sparse system by GMRES, preconditioned with ParILU.
+// gabbro-solve: solves a sparse system by a Krylov method, preconditioned with ParILU.
 #include "solve_arguments.hpp"
 #include "sparse_input.hpp"
 
@@ -13,7 +13,9 @@
 
 namespace {
 
+using gabbro::example::Preconditioner;
 using gabbro::example::SolveArguments;
+using gabbro::example::Solver;
 using gabbro::example::SparseInput;
 using Exec = Kokkos::DefaultExecutionSpace;
 
@@ -68,17 +70,21 @@ std::optional<gabbro::ParIlu<T, Exec>> factor(const Exec& exec, const Matrix<T>&
     gabbro::write_matrix_market(exec, arguments.upper, ilu.upper(exec));
     std::cout << "factors: " << arguments.lower << ", " << arguments.upper << '\n';
   }
-  if (report.status != gabbro::IluStatus::Ok) return std::nullopt;
-  return ilu;
+  if (report.status == gabbro::IluStatus::Ok) return ilu;
+  std::cout << advice(arguments, report);
+  return std::nullopt;
 }
 
-template <class T, class Preconditioner>
-int iterate(const Exec& exec, const Matrix<T>& A, const Vector<T>& b,
-            const Preconditioner& preconditioner, const SolveArguments& arguments) {
+template <class T, class M>
+int iterate(const Exec& exec, const Matrix<T>& A, const Vector<T>& b, const M& preconditioner,
+            const SolveArguments& arguments) {
   const Vector<T> x(Kokkos::view_alloc(exec, std::string("x")), A.rows);
   const Kokkos::Timer timer;
+  const gabbro::SolveOptions options = with_progress(arguments.solve, timer);
   const gabbro::SolveReport report =
-      gabbro::gmres(exec, A, b, x, preconditioner, with_progress(arguments.solve, timer));
+      arguments.solver == Solver::Gmres ? gabbro::gmres(exec, A, b, x, preconditioner, options)
+      : arguments.solver == Solver::Cg  ? gabbro::cg(exec, A, b, x, preconditioner, options)
+                                        : gabbro::bicgstab(exec, A, b, x, preconditioner, options);
   std::cout << report << "\nsolve time: " << timer.seconds() << " s\n"
             << "iterations: " << report.iterations << '\n'
             << "residual: " << report.residual << '\n';
@@ -87,6 +93,7 @@ int iterate(const Exec& exec, const Matrix<T>& A, const Vector<T>& b,
     gabbro::write_matrix_market(exec, arguments.output, x);
     std::cout << (converged ? "solution: " : "best iterate: ") << arguments.output << '\n';
   }
+  if (!converged) std::cout << advice(arguments, report);
   return converged ? solved : not_solved;
 }
 
@@ -103,12 +110,14 @@ int solve(const SparseInput& input, const SolveArguments& arguments, const std::
     std::cout << "matrix: " << input.text() << ", " << shape << ", " << A.values.extent(0)
               << " entries, " << scalar << ", on " << Exec::name() << '\n';
 
-    if (!arguments.precondition) return iterate(exec, A, b, gabbro::Identity{}, arguments);
+    if (arguments.preconditioner == Preconditioner::None) {
+      return iterate(exec, A, b, gabbro::Identity{}, arguments);
+    }
+    if (arguments.preconditioner == Preconditioner::Diagonal) {
+      return iterate(exec, A, b, gabbro::DiagonalPreconditioner<T, Exec>(exec, A), arguments);
+    }
     const auto ilu = factor(exec, A, arguments);
-    if (ilu) return iterate(exec, A, b, *ilu, arguments);
-    std::cout
-        << "Not solved. --sweeps N changes the sweeps, and --precond none needs no factors.\n";
-    return not_solved;
+    return ilu ? iterate(exec, A, b, *ilu, arguments) : not_solved;
   } else {
     throw std::invalid_argument(input.text() + " needs " + scalar + " on " + Exec::name() +
                                 ", which this build lacks: see Gabbro_SCALARS and "

@@ -4,6 +4,7 @@
 
 #include <getopt.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -17,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Their codes differ so that getopt_long refuses an ambiguous abbreviation.
-constexpr std::array<option, 13> flags{{{"help", no_argument, nullptr, 'h'},
+constexpr std::array<option, 17> flags{{{"help", no_argument, nullptr, 'h'},
                                         {"precond", required_argument, nullptr, 1},
                                         {"fill", required_argument, nullptr, 2},
                                         {"sweeps", required_argument, nullptr, 3},
@@ -29,7 +30,20 @@ constexpr std::array<option, 13> flags{{{"help", no_argument, nullptr, 'h'},
                                         {"rhs", required_argument, nullptr, 9},
                                         {"output", required_argument, nullptr, 10},
                                         {"factors", required_argument, nullptr, 11},
+                                        {"shift", required_argument, nullptr, 12},
+                                        {"damping", required_argument, nullptr, 13},
+                                        {"exact-apply", no_argument, nullptr, 14},
+                                        {"hermitian", no_argument, nullptr, 15},
                                         {}}};
+
+/// "a, b or c"
+std::string any_of(const std::vector<std::string>& choices) {
+  std::string text = choices.front();
+  for (std::size_t i = 1; i < choices.size(); ++i) {
+    text += (i + 1 < choices.size() ? ", " : " or ") + choices[i];
+  }
+  return text;
+}
 
 struct Flag {
   std::string name;
@@ -39,9 +53,12 @@ struct Flag {
     throw std::invalid_argument("--" + name + " needs " + what + ", not '" + value + "'");
   }
 
-  [[noreturn]] void unavailable(const std::string& instead) const {
-    throw std::invalid_argument("--" + name + " " + value +
-                                " is not available in this release; use --" + name + " " + instead);
+  /// `names` are in the order of the enumeration.
+  template <class Enum>
+  [[nodiscard]] Enum one_of(const std::vector<std::string>& names) const {
+    const auto found = std::find(names.begin(), names.end(), value);
+    if (found == names.end()) needs(any_of(names));
+    return static_cast<Enum>(found - names.begin());
   }
 
   template <class Number>
@@ -63,20 +80,27 @@ struct Flag {
 };
 
 void take(const Flag& flag, SolveArguments& arguments) {
-  const auto& [name, value] = flag;
+  const std::string& name = flag.name;
   if (name == "precond") {
-    if (value == "ilu") flag.unavailable("parilu or none");
-    if (value != "parilu" && value != "none") flag.needs("parilu or none");
-    arguments.precondition = value == "parilu";
+    arguments.preconditioner = flag.one_of<Preconditioner>({"parilu", "ilu", "diagonal", "none"});
   } else if (name == "fill") {
-    if (flag.at_least<int>(0) > 0) flag.unavailable("0");
+    arguments.ilu.fill = flag.at_least<int>(0);
   } else if (name == "sweeps") {
     arguments.factor.max_sweeps = flag.at_least<int>(0);
     arguments.factor.tolerance = 0;
   } else if (name == "apply-sweeps") {
     arguments.ilu.apply_sweeps = flag.at_least<int>(1);
+  } else if (name == "exact-apply") {
+    arguments.ilu.exact_apply = true;
+  } else if (name == "hermitian") {
+    arguments.ilu.hermitian = true;
+  } else if (name == "shift") {
+    arguments.factor.shift = flag.at_least<double>(0);
+  } else if (name == "damping") {
+    arguments.factor.damping = flag.at_least<double>(0);
+    if (arguments.factor.damping >= 1) flag.needs("a number below 1");
   } else if (name == "solver") {
-    if (value != "gmres") flag.unavailable("gmres");
+    arguments.solver = flag.one_of<Solver>({"gmres", "cg", "bicgstab"});
   } else if (name == "tol") {
     arguments.solve.tolerance = flag.at_least<double>(0);
   } else if (name == "restart") {
@@ -106,6 +130,16 @@ void check_output(const std::string& path, const SolveArguments& arguments) {
   if (const std::error_code error = impl::io::write_refusal(path)) refuse(error.message());
 }
 
+std::string larger_shift(const SolveArguments& arguments) {
+  std::ostringstream flag;
+  flag << "--shift " << std::max(0.2, 2 * arguments.factor.shift);
+  return flag.str();
+}
+
+std::string not_solved(const std::vector<std::string>& tries) {
+  return "Not solved. Try " + any_of(tries) + ".\n";
+}
+
 }  // namespace
 
 SolveArguments parse_solve_arguments(int argc, char** argv) {
@@ -130,7 +164,7 @@ SolveArguments parse_solve_arguments(int argc, char** argv) {
           optopt != 0 ? std::string{'-', static_cast<char>(optopt)} : words[optind - 1];
       throw std::invalid_argument("'" + flag + "' is not a flag; see --help");
     }
-    take({flags[index].name, optarg}, arguments);
+    take({flags[index].name, optarg != nullptr ? optarg : ""}, arguments);
   }
 
   if (count - optind != 1) {
@@ -139,8 +173,13 @@ SolveArguments parse_solve_arguments(int argc, char** argv) {
         "--help");
   }
   arguments.input = words[optind];
-  if (!arguments.precondition && !arguments.lower.empty()) {
-    throw std::invalid_argument("--factors has nothing to write with --precond none");
+  arguments.factor.exact = arguments.preconditioner == Preconditioner::Ilu;
+  arguments.ilu.hermitian = arguments.ilu.hermitian || arguments.solver == Solver::Cg;
+  if (!arguments.factors() && !arguments.lower.empty()) {
+    throw std::invalid_argument("--factors needs --precond parilu or ilu");
+  }
+  if (arguments.ilu.exact_apply && arguments.ilu.apply_sweeps > 0) {
+    throw std::invalid_argument("--exact-apply does not go with --apply-sweeps");
   }
   for (const std::string& path : {arguments.output, arguments.lower, arguments.upper}) {
     check_output(path, arguments);
@@ -153,17 +192,22 @@ std::string solve_usage() {
   std::ostringstream out;
   out << "Usage: gabbro-solve INPUT [flags]\n\n"
       << "Solves A x = b from x = 0, in double precision, real or complex as the files are.\n"
-      << "INPUT is a Matrix Market file, or laplace2d:N, laplace3d:N or laplace3d27:N.\n\n"
-      << "  --precond parilu|none  the preconditioner (parilu)\n"
-      << "  --fill K               its level of fill; only 0 is available\n"
-      << "  --sweeps N             factor with exactly N sweeps (" << defaults.factor.max_sweeps
-      << ")\n"
-      << "  --apply-sweeps N       Jacobi sweeps on each factor (" << defaults.ilu.apply_sweeps
-      << ")\n"
-      << "  --solver gmres         the solver; only gmres is available\n"
+      << "INPUT is a Matrix Market file, or laplace2d:N, laplace3d:N, laplace3d27:N or "
+         "convdiff2d:N.\n\n"
+      << "  --solver NAME          gmres, bicgstab, or cg if A is Hermitian positive definite "
+         "(gmres)\n"
+      << "  --precond NAME         parilu, ilu for its exact factors, diagonal or none (parilu)\n"
+      << "  --fill K               the factors' level of fill (0)\n"
+      << "  --sweeps N             factor with exactly N sweeps (until they meet a tolerance)\n"
+      << "  --shift S              factor A with its diagonal multiplied by 1 + S (0)\n"
+      << "  --damping D            keep the share D of the factors in each sweep (0)\n"
+      << "  --hermitian            factor half of a Hermitian A (with cg)\n"
+      << "  --apply-sweeps N       solve with each factor by N Jacobi sweeps (chosen from A)\n"
+      << "  --exact-apply          solve with the factors exactly (chosen from A)\n"
       << "  --tol T                stop at ||b - A x|| <= T ||b|| (" << defaults.solve.tolerance
       << ")\n"
-      << "  --restart N            iterations between restarts (" << defaults.solve.restart << ")\n"
+      << "  --restart N            iterations between restarts of gmres (" << defaults.solve.restart
+      << ")\n"
       << "  --max-iterations N     iterations in all (" << defaults.solve.max_iterations << ")\n"
       << "  --rhs FILE             b, as a Matrix Market file of one column (A times ones)\n"
       << "  --output FILE          write x, or the best iterate if the solve falls short\n"
@@ -172,6 +216,40 @@ std::string solve_usage() {
       << "  -h, --help             print this\n\n"
       << "Exit status: 0 solved, 1 not solved, 2 bad input.\n";
   return out.str();
+}
+
+std::string advice(const SolveArguments& arguments, const IluReport& report) {
+  std::vector<std::string> tries{larger_shift(arguments)};
+  if (report.status != IluStatus::ZeroPivot && !report.exact) {
+    tries.insert(tries.end(), {"--precond ilu", "more --damping"});
+  }
+  tries.emplace_back("--precond diagonal");
+  return not_solved(tries);
+}
+
+std::string advice(const SolveArguments& arguments, const SolveReport& report) {
+  const bool gmres = arguments.solver == Solver::Gmres;
+  if (!std::isfinite(report.residual)) return "Not solved, and no flag can help.\n";
+  if (report.cause == BreakdownCause::IndefiniteMatrix) return not_solved({"--solver gmres"});
+  if (report.cause == BreakdownCause::IndefinitePreconditioner && arguments.factors()) {
+    return not_solved({larger_shift(arguments), "--precond diagonal", "--solver gmres"});
+  }
+
+  std::vector<std::string> tries{arguments.factors()
+                                     ? "--fill " + std::to_string(arguments.ilu.fill + 1LL)
+                                     : "--precond parilu",
+                                 gmres ? "--solver bicgstab" : "--solver gmres"};
+  if (report.status == SolveStatus::Breakdown) {
+    if (arguments.factors()) tries.push_back(larger_shift(arguments));
+    tries.emplace_back("a looser --tol");
+    return not_solved(tries);
+  }
+  if (gmres) {
+    tries.insert(tries.end(),
+                 {"--solver cg if A is Hermitian positive definite", "a longer --restart"});
+  }
+  tries.emplace_back("more --max-iterations");
+  return not_solved(tries);
 }
 
 }  // namespace gabbro::example

@@ -9,10 +9,14 @@
 
 namespace gabbro::example {
 
+enum class Preconditioner { ParIlu, Ilu, Diagonal, None };
+enum class Solver { Gmres, Cg, Bicgstab };
+
 struct SolveArguments {
   bool help = false;
   std::string input;
-  bool precondition = true;
+  Preconditioner preconditioner = Preconditioner::ParIlu;
+  Solver solver = Solver::Gmres;
   IluOptions ilu;
   FactorOptions factor;
   SolveOptions solve;
@@ -23,12 +27,20 @@ struct SolveArguments {
   std::string upper;
   /// The program's name and the --kokkos-* flags.
   std::vector<char*> for_kokkos;
+
+  [[nodiscard]] bool factors() const {
+    return preconditioner == Preconditioner::ParIlu || preconditioner == Preconditioner::Ilu;
+  }
 };
 
-/// Throws std::invalid_argument on a flag that is unknown, malformed or not available, and on an
+/// Throws std::invalid_argument on a flag that is unknown or malformed, and on an
 /// output that could not be written or would replace an input.
 SolveArguments parse_solve_arguments(int argc, char** argv);
 
 std::string solve_usage();
+
+// Each gives a line that names the flags worth trying after a failure.
+std::string advice(const SolveArguments& arguments, const IluReport& report);
+std::string advice(const SolveArguments& arguments, const SolveReport& report);
 
 }  // namespace gabbro::example

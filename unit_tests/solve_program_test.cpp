@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <fstream>
+#include <map>
 
 namespace gabbro::test {
 namespace {
@@ -58,10 +60,12 @@ class SolveProgram : public testing::Test {
 
   [[nodiscard]] fs::path path(const std::string& name) const { return directory_.path(name); }
 
-  void expect_solved(const std::string& arguments) const {
+  void expect_solved(const std::string& arguments, double most_iterations = 5000) const {
+    SCOPED_TRACE(arguments);
     const Finished finished = run(arguments);
     EXPECT_EQ(finished.status, 0) << finished.out << finished.err;
     EXPECT_GT(finished.number("iterations"), 0);
+    EXPECT_LE(finished.number("iterations"), most_iterations);
     EXPECT_LE(finished.number("residual"), 1e-8);
   }
 
@@ -88,6 +92,31 @@ TEST_F(SolveProgram, SolvesModelProblemsInFewerIterationsWithParIlu) {
   expect_solved("--restart=10 laplace3d27:6 --kokkos-disable-warnings");
   EXPECT_LT(run("laplace2d:30").number("iterations"),
             run("laplace2d:30 --precond none").number("iterations"));
+}
+
+TEST_F(SolveProgram, TakesEverySolverWithEveryPreconditioner) {
+  for (const std::string problem :
+       {"convdiff2d:12 --solver gmres", "convdiff2d:12 --solver bicgstab",
+        "laplace2d:12 --solver cg"}) {
+    for (const char* name : {"parilu", "ilu", "diagonal", "none"}) {
+      expect_solved(problem + " --precond " + name);
+    }
+  }
+}
+
+TEST_F(SolveProgram, PassesItsFlagsToTheFactorization) {
+  const auto iterations = [&](const std::string& flags) {
+    return run("laplace2d:12 " + flags).number("iterations");
+  };
+  const double exact = iterations("--precond ilu");
+  EXPECT_EQ(iterations("--precond ilu --fill 12"), 1);
+  EXPECT_EQ(iterations("--sweeps 40 --exact-apply --hermitian"), exact);
+  EXPECT_GT(iterations("--precond ilu --apply-sweeps 1"), exact);
+  EXPECT_GT(iterations("--precond ilu --shift 4"), exact);
+
+  // A sweep takes U22 from -4 to -3.75, or half way.
+  expect_solved("a.mtx --sweeps 1 --damping 0.5 --factors f");
+  expect_numbers("f_U.mtx", {2, 2, 3, 1, 1, -4, 1, 2, 1, 2, 2, -3.875});
 }
 
 TEST_F(SolveProgram, WritesTheSolutionAndTheFactors) {
@@ -118,6 +147,13 @@ TEST_F(SolveProgram, ExitsWithOneAtTheIterationLimit) {
   EXPECT_EQ(finished.status, 1);
   EXPECT_EQ(finished.number("iterations"), 3);
   EXPECT_GT(finished.number("residual"), 1e-8);
+  EXPECT_TRUE(mentions(finished.out, {"limit", "--max-iterations"}));
+}
+
+TEST_F(SolveProgram, ExitsWithOneAfterABreakdown) {
+  const Finished finished = run("a.mtx --solver cg --precond none");
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_TRUE(mentions(finished.out, {"not positive definite", "--solver gmres"}));
 }
 
 TEST_F(SolveProgram, ExitsWithOneAfterAFailedFactorization) {
@@ -125,7 +161,7 @@ TEST_F(SolveProgram, ExitsWithOneAfterAFailedFactorization) {
   add("x.mtx", "precious");
   const Finished finished = run("singular.mtx --output x.mtx");
   EXPECT_EQ(finished.status, 1);
-  EXPECT_TRUE(mentions(finished.out, {"row", "Not solved"}));
+  EXPECT_TRUE(mentions(finished.out, {"row", "Not solved", "--shift"}));
   EXPECT_EQ(read("x.mtx"), banner + "precious");
 }
 
@@ -151,9 +187,12 @@ TEST_F(SolveProgram, ExitsWithTwoOnBadInputAndLosesNothing) {
            {"a.mtx --restart 0", "--restart"},
            {"a.mtx --sweeps 1.5", "--sweeps"},
            {"a.mtx --precond jacobi", "--precond"},
-           {"a.mtx --precond ilu", "not available"},
-           {"a.mtx --fill 1", "not available"},
-           {"a.mtx --solver cg", "not available"},
+           {"a.mtx --fill -1", "--fill"},
+           {"a.mtx --solver minres", "gmres, cg or bicgstab"},
+           {"a.mtx --shift -1", "--shift"},
+           {"a.mtx --damping 1", "--damping"},
+           {"a.mtx --exact-apply --apply-sweeps 2", "--exact-apply"},
+           {"convdiff2d:5 --solver cg", "Hermitian"},
            {"a.mtx --precond none --factors f", "--factors"},
            {"a.mtx --factors none/f", "none/f_L.mtx"},
            {"a.mtx --output ./a.mtx", "input"}}) {
@@ -198,20 +237,53 @@ TEST_F(SolveProgram, AddsTheSolutionToARedirectedStream) {
 }
 
 std::string public_matrix(const std::string& name) {
-  return text(fs::absolute(data_directory() / "matrices" / (name + ".mtx")));
+  return text(fs::absolute(data_directory() / "matrices" / name));
 }
 
-TEST_F(SolveProgram, SolvesPublicMatricesWithItsDefaults) {
-  GABBRO_SKIP_WITHOUT_DATA();
-  expect_solved(public_matrix("sherman5"));
-  expect_solved(public_matrix("Trefethen_2000"));
-  if (built<Kokkos::complex<double>>) expect_solved(public_matrix("mhd1280b"));
+/// Each line of the matrices' index, by the names of its columns.
+std::vector<std::map<std::string, std::string>> public_matrices() {
+  std::ifstream index(data_directory() / "matrices" / "INDEX.tsv");
+  std::string header;
+  std::getline(index, header);
+  std::vector<std::map<std::string, std::string>> matrices;
+  for (std::string line; std::getline(index, line);) {
+    std::istringstream names(header);
+    std::istringstream fields(line);
+    matrices.emplace_back();
+    for (std::string name; std::getline(names, name, '\t');) {
+      std::getline(fields, matrices.back()[name], '\t');
+    }
+  }
+  return matrices;
 }
 
-TEST_F(SolveProgram, ClaimsNoSuccessOnHardPublicMatrices) {
+TEST_F(SolveProgram, KeepsUpWithExactIluOnPublicMatricesOrSaysWhatToTry) {
   GABBRO_SKIP_WITHOUT_DATA();
-  EXPECT_EQ(run(public_matrix("bcsstk13") + " --max-iterations 200").status, 1);
-  EXPECT_EQ(run(public_matrix("west0479") + " --max-iterations 200").status, 1);
+  const auto matrices = public_matrices();
+  ASSERT_FALSE(matrices.empty());
+  for (const auto& matrix : matrices) {
+    SCOPED_TRACE(matrix.at("file"));
+    if (matrix.at("field") == "complex" && !built<Kokkos::complex<double>>) continue;
+    const std::string input = public_matrix(matrix.at("file"));
+    const std::string& exact = matrix.at("exact_ilu0_gmres50_iterations");
+    if (matrix.at("missing_diagonals") == "0" && std::isdigit(exact.at(0)) != 0) {
+      expect_solved(input, 1.5 * std::stod(exact) + 5);
+    } else if (const Finished finished = run(input); finished.status == 0) {
+      EXPECT_LE(finished.number("residual"), 1e-8);
+    } else {
+      EXPECT_EQ(finished.status, 1) << finished.err;
+      EXPECT_TRUE(mentions(finished.out, {"Not solved. Try --"}));
+    }
+  }
+}
+
+TEST_F(SolveProgram, SolvesHardPositiveDefiniteMatricesWithCg) {
+  GABBRO_SKIP_WITHOUT_DATA();
+  expect_solved(public_matrix("1138_bus.mtx") + " --solver cg");
+  const std::string stiffness = public_matrix("bcsstk13.mtx") + " --solver cg";
+  const Finished plain = run(stiffness);
+  EXPECT_TRUE(plain.status == 0 || mentions(plain.out, {"Try --shift 0.2"})) << plain.out;
+  expect_solved(stiffness + " --shift 0.2");
 }
 
 }  // namespace
