@@ -70,7 +70,7 @@ Rows<T> rows_of_lengths(std::initializer_list<int> lengths, int gap, int cols) {
 }
 
 TYPED_TEST(Spmv, TakesLongRowsAmongShortOnesAndEachOther) {
-  constexpr int tile = 2048;
+  constexpr int tile = 1024;
   constexpr int segment = tuning::row_segment;
   for (const int gap : {0, 1, 3000}) {
     SCOPED_TRACE(text("a gap of ", gap));
@@ -83,7 +83,7 @@ TYPED_TEST(Spmv, TakesLongRowsAmongShortOnesAndEachOther) {
 
 TEST(SpmvAtScale, TakesMoreRowsAndEntriesThanItHasTeamsAndSegments) {
   if (!on_gpu) GTEST_SKIP() << "a CPU has no limit on either, and is slow at a GPU's many barriers";
-  constexpr int rows = 256 * tuning::row_teams + 1;
+  constexpr int rows = 128 * tuning::row_teams + 1;
   constexpr int entries = tuning::row_segments * tuning::row_segment;
   check_product<AnyScalar>(rows_of_lengths<AnyScalar>({entries}, rows, 500), 500);
 }

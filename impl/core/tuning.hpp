@@ -289,7 +289,7 @@ inline constexpr int fill_memory_percent = 75;
 // ---- Sparse products and solvers ----
 
 /// A GPU's team takes several rounds of rows if there would otherwise be more teams than this.
-inline constexpr int row_teams = 4096;
+inline constexpr int row_teams = 8192;
 /// Workers share each row if the mean row would have more entries than this for each.
 inline constexpr int lane_entries = 32;
 /// The longest rows are cut into segments for other teams: of so many entries at the least, and so

@@ -104,29 +104,19 @@ struct AddCombination {
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
     const Chunk chunk(team.league_rank(), v.rows);
-    const auto columns = static_cast<int>(v.cols);
-    // A CPU prefetches only so many columns at once, and keeps the chunk of w in its cache.
-    const int panel = is_gpu<Exec> ? columns : 8;
-    for (int first = 0; first < columns; first += panel) {
-      const int count = smaller(columns - first, panel);
-      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, chunk.rows),
-                           [&](int i) { add_to_row(chunk.first + i, first, count); });
-      team.team_barrier();
-    }
-
     Squares total;
     Kokkos::parallel_reduce(
         Kokkos::TeamThreadRange(team, chunk.rows),
-        [&](int i, Squares& part) { part.sum[0].add(w[chunk.first + i]); }, total);
+        [&](int i, Squares& part) { part.sum[0].add(add_to_row(chunk.first + i)); }, total);
     if (team.team_rank() == 0) shares[team.league_rank()] = total.sum[0];
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void add_to_row(Index row, int first, int count) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T add_to_row(Index row) const {
     constexpr int width = group_columns<T>;
     const T* const entries = v.data + row;
-    const int end = first + count;
+    const auto end = static_cast<int>(v.cols);
     T sum = w[row];
-    int j = first;
+    int j = 0;
     for (; j + width <= end; j += width) {
       GABBRO_UNROLL
       for (int k = 0; k < width; ++k) {
@@ -135,6 +125,7 @@ struct AddCombination {
     }
     for (; j < end; ++j) sum = multiply_add(c[j], entries[j * v.col_stride], sum);
     w[row] = sum;
+    return sum;
   }
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gabbro/impl/core/workspace.hpp>
-#include <gabbro/impl/krylov/vector_kernels.hpp>
+#include <gabbro/impl/krylov/simd_sweeps.hpp>
 #include <gabbro/impl/sparse/allocate.hpp>
 #include <gabbro/impl/sparse/transfer.hpp>
 
@@ -71,10 +71,9 @@ class Vectors {
   Products inner_products(int count, Index x, Index y) {
     const int groups = divide_up(count, group_columns<T>);
     const Matrix<T> shares{shares_, 2 * Index{count}, chunks_, chunks_, 1};
-    Kokkos::parallel_for("gabbro::krylov::inner_products",
-                         team_policy(exec_, chunks_ * groups, {chunk_threads}),
-                         InnerProducts<Exec, T>{columns(0, count), (*this)[x].data, (*this)[y].data,
-                                                shares, groups});
+    launch("gabbro::krylov::inner_products", chunks_ * groups,
+           InnerProducts<Exec, T>{columns(0, count), (*this)[x].data, (*this)[y].data, shares,
+                                  groups});
     staged_.resize(shares.rows);
     add_shares(shares, coefficients_, staged_.data());
 
@@ -91,10 +90,9 @@ class Vectors {
     staged_.resize(c.size());
     for (std::size_t j = 0; j < c.size(); ++j) staged_[j] = static_cast<T>(c[j]);
     copy_from_host(exec_, staged_.data(), coefficients_, c.size() * sizeof(T));
-    Kokkos::parallel_for("gabbro::krylov::add_combination",
-                         team_policy(exec_, chunks_, {chunk_threads}),
-                         AddCombination<Exec, T>{columns(first, static_cast<Index>(c.size())),
-                                                 coefficients_, (*this)[w].data, squares_});
+    launch("gabbro::krylov::add_combination", chunks_,
+           AddCombination<Exec, T>{columns(first, static_cast<Index>(c.size())), coefficients_,
+                                   (*this)[w].data, squares_});
     SumOfSquares total;
     add_shares(Matrix<SumOfSquares>{squares_, 1, chunks_, chunks_, 1}, squares_ + chunks_, &total);
     return total.norm();
@@ -110,6 +108,14 @@ class Vectors {
  private:
   [[nodiscard]] Matrix<const T> columns(Index first, Index count) const {
     return {(*this)[first].data, size_, count, 1, stride_};
+  }
+
+  template <class Kernel>
+  void launch(const char* label, Index teams, const Kernel& kernel) const {
+    if constexpr (!is_gpu<Exec>) {
+      if (uses_simd<Exec>()) return launch_simd(exec_, label, chunks_, kernel);
+    }
+    Kokkos::parallel_for(label, team_policy(exec_, teams, {chunk_threads}), kernel);
   }
 
   template <class Term>

@@ -6,41 +6,10 @@
 // each, so that a dense row holds nobody up.
 #pragma once
 
-#include <gabbro/impl/core/team.hpp>
-#include <gabbro/impl/core/tuning.hpp>
 #include <gabbro/impl/core/workspace.hpp>
-#include <gabbro/impl/sparse/csr.hpp>
+#include <gabbro/impl/sparse/row_plan.hpp>
 
 namespace gabbro::impl {
-
-/// How a matrix is shared among teams. Each takes its rows in rounds, with `lanes` workers a row.
-template <class Exec>
-struct RowPlan {
-  static constexpr int workers = 256;
-
-  RowMap row_map;
-  int rows;
-  bool tiled = !uses_simd<Exec>();  // else a thread just walks its rows
-  int lane_bits = 0;
-  int team_rows = workers;
-  Index segment = tuning::row_segment;
-  int segments = 0;
-
-  /// No row may have more than `longest_row` entries.
-  RowPlan(const Pattern& a, Index longest_row) : row_map(a.row_map), rows(a.rows) {
-    if (!tiled || rows == 0) return;
-    while (round_rows() > 4 && Index{lanes()} * tuning::lane_entries * rows < a.nonzeros) {
-      ++lane_bits;
-    }
-    team_rows = round_rows() * divide_up(divide_up(rows, round_rows()), tuning::row_teams);
-    segment = larger(segment, divide_up(a.nonzeros, tuning::row_segments));
-    if (longest_row >= segment) segments = static_cast<int>(a.nonzeros / segment);
-  }
-
-  [[nodiscard]] KOKKOS_FUNCTION int lanes() const { return 1 << lane_bits; }
-  [[nodiscard]] KOKKOS_FUNCTION int round_rows() const { return workers >> lane_bits; }
-  [[nodiscard]] int teams() const { return divide_up(rows, team_rows); }
-};
 
 template <class T>
 struct SegmentSum {
@@ -52,6 +21,7 @@ template <class Exec, class Job>
 struct SumSegments {
   using T = typename Job::Value;
   static constexpr TeamShape shape{128};
+  static constexpr int group = loads_in_flight<Exec>;
 
   RowPlan<Exec> plan;
   Job job;
@@ -62,9 +32,15 @@ struct SumSegments {
     const int run_end = static_cast<int>(end_of_row_around(begin) / plan.segment);
     T sum = 0;
     if (run_end > 0) {
+      const Index stride = plan.segment / group;
       Kokkos::parallel_reduce(
-          Kokkos::TeamThreadRange(team, plan.segment),
-          [&](Index k, T& part) { part += job.term(job.load(begin + k)); }, sum);
+          Kokkos::TeamThreadRange(team, stride),
+          [&](Index k, T& part) {
+            transfer_group<group>(
+                0, group, [&](int g) { return job.load(begin + k + g * stride); },
+                [&](int /*g*/, auto loaded) { part += job.term(loaded); });
+          },
+          sum);
     }
     if (team.team_rank() == 0) sums[team.league_rank()] = {sum, run_end};
   }
@@ -211,11 +187,8 @@ class SumRows {
       const auto place = [&](Index entry) {
         return static_cast<int>(smaller(larger(entry - begin, 0), count));
       };
-      const int first = place(share.begin) + lane_of(worker);
-      const int own = (place(share.end) - first + plan_.lanes() - 1) >> plan_.lane_bits;
-      T sum = 0;
-      for (int k = 0; k < own; ++k) sum += terms[slot(first + (k << plan_.lane_bits))];
-      share.sum += sum;
+      share.sum += lane_sum(worker, place(share.begin), place(share.end),
+                            [&](int k) { return terms[slot(k)]; });
     });
     team.team_barrier();
   }
@@ -226,9 +199,7 @@ class SumRows {
     const int past = segments_[first].run_end;
     shares.each([&](int worker, Share& share) {
       if (begin < share.begin || begin >= share.end) return;
-      for (int s = first + lane_of(worker); s < past; s += plan_.lanes()) {
-        share.sum += segments_[s].sum;
-      }
+      share.sum += lane_sum(worker, first, past, [&](int s) { return segments_[s].sum; });
     });
     return past * plan_.segment;
   }
@@ -242,6 +213,17 @@ class SumRows {
       for (int lane = 1; lane < plan_.lanes(); ++lane) share.sum += sums[slot(worker + lane)];
     });
     team.team_barrier();
+  }
+
+  /// A worker's part of the sum of read(k) from `first` up to `past`. A counted loop is unrolled.
+  template <class Read>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T lane_sum(int worker, int first, int past,
+                                                       Read read) const {
+    first += lane_of(worker);
+    const int count = (past - first + plan_.lanes() - 1) >> plan_.lane_bits;
+    T sum = 0;
+    for (int k = 0; k < count; ++k) sum += read(first + (k << plan_.lane_bits));
+    return sum;
   }
 
   [[nodiscard]] KOKKOS_FUNCTION int lane_of(int worker) const {
