@@ -15,8 +15,13 @@ function(gabbro_add_library target name)
   gabbro_enable_warnings(${target})
   # No symbol is marked for export, so none may be hidden, and no macro tells shared from static.
   set_target_properties(${target} PROPERTIES
-    EXPORT_NAME ${name} CXX_VISIBILITY_PRESET default DEFINE_SYMBOL ""
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+    EXPORT_NAME ${name} CXX_VISIBILITY_PRESET default DEFINE_SYMBOL "")
+  # nvcc links a versioned library after the archives, and a program would then get a second copy of
+  # a static Kokkos.
+  if(NOT "Cuda" IN_LIST enabled_spaces)
+    set_target_properties(${target} PROPERTIES
+      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  endif()
   if(NOT DEFINED CMAKE_POSITION_INDEPENDENT_CODE)  # users link it into shared libraries too
     set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   endif()

@@ -151,6 +151,7 @@ PetscErrorCode set_up(PC pc) {
 
   Context& context = context_of(pc);
   context.report.reset();
+  pc->failedreason = PC_FACTOR_OTHER;  // for a program that goes on after an error
   PetscBool is_aij = PETSC_FALSE;
   PetscCall(PetscObjectBaseTypeCompare(matrix, MATSEQAIJ, &is_aij));
   Mat converted = nullptr;

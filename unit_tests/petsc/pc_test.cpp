@@ -131,6 +131,19 @@ TEST(Petsc, FailureOnOneRankIsAReasonOnAll) {
   }
 }
 
+TEST(Petsc, RunningOutOfMemoryIsAReason) {
+  System system(in_blocks);
+  EXPECT_TRUE(solved(system.solve()));
+  system.set(0, 5, -1);
+  namespace tools = Kokkos::Tools::Experimental;
+  tools::set_allocate_data_callback([](auto... /*allocation*/) { throw std::bad_alloc(); });
+  EXPECT_EQ(system.solve().reason, KSP_DIVERGED_PC_FAILED);
+  tools::set_allocate_data_callback(nullptr);
+  if (is_first_rank()) {
+    EXPECT_EQ(reason_of(system.block()), PC_FACTOR_OUTMEMORY);
+  }
+}
+
 TEST(Petsc, BadOptionsAreErrors) {
   const std::pair<std::string, std::string> cases[] = {
       {"-sub_pc_gabbro_fill -1", "-1"},
