@@ -81,6 +81,9 @@ class System {
     assemble();
   }
 
+  /// Without this, PETSc 3.18 carries the failure of one solve into the next.
+  void renew_operators() { call(KSPSetOperators(ksp_, a_, a_)); }
+
   /// Solves, and returns PETSc's error in place of throwing it.
   [[nodiscard]] PetscErrorCode try_to_solve() {
     use_options();
