@@ -85,6 +85,32 @@ TYPED_TEST(ParIluDefaults, ApplyIsWhatTheReportSays) {
   EXPECT_TRUE(mentions(text(mixed), {"Exact ILU succeeded", "7 Jacobi sweeps"}));
 }
 
+// Such penalties impose boundary values, and make the residual tiny whatever the other rows hold.
+TYPED_TEST(ParIluDefaults, HugeDiagonalEntriesDoNotEndTheSweeps) {
+  using T = TypeParam;
+  for (const Pattern& pattern : {stencil(9, 7, 3), mixed_rows(230)}) {
+    auto a = positive_definite<Host<T>>(pattern);
+    for (int i = 0; i < a.rows(); i += 10) {
+      for (int p = a.row_map[i]; p < a.row_map[i + 1]; ++p) {
+        if (a.entries[p] == i) a.values[p] *= Real<T>(1e15);
+      }
+    }
+    const auto b = oracle::random_vector<Host<T>>(a.rows(), 1);
+    const auto x = oracle::solve(oracle::ilu0(a), b);
+    for (const bool hermitian : {false, true}) {
+      const auto error_with = [&](const FactorOptions& options) {
+        const auto [report, factors] = run_ilu<T>(a, options, {.hermitian = hermitian});
+        EXPECT_LT(report.residual, 1e-10);
+        EXPECT_EQ(report.exact, options.damping > 0) << report;
+        return oracle::distance(oracle::solve(factors, b), x);
+      };
+      EXPECT_GT(error_with(fixed_sweeps(0)), 1e-3);
+      on_every_path([&] { EXPECT_LT(error_with({.tolerance = 1e-6}), 1e-4); });
+      EXPECT_LT(error_with({.damping = 0.999}), oracle::ilu_limit<T>);
+    }
+  }
+}
+
 // Damping this strong leaves the sweeps far from their goal.
 TYPED_TEST(ParIluDefaults, FinishesExactlyIfSweepsFallShortAndNoPivotTurns) {
   using T = TypeParam;

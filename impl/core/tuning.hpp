@@ -325,6 +325,10 @@ inline constexpr int ilu_asymmetry = 64;
 inline constexpr int ilu_waiting_share = 8;
 /// If more than one row in so many is packed, the exact factorization gives each row a warp.
 inline constexpr int ilu_packed_share = 4;
+/// Sweeps go on while the scaled residual, estimated from so many entries, is over this multiple of
+/// the tolerance. An evenly scaled matrix gets there before its plain residual does.
+inline constexpr int ilu_residual_samples = 1024;
+inline constexpr double ilu_scaled_slack = 10;
 /// Random walks in each triangle, and the entries of a row that one looks at.
 inline constexpr int ilu_walks = 512;
 inline constexpr int ilu_walk_samples = 128;

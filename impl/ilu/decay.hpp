@@ -2,13 +2,12 @@
 //
 // With N the strict part of a triangle, scaled to a unit diagonal, sweep s adds the term N^s b. The
 // mean row sum of |N|^s bounds its size, and random walks estimate that for every s at once: a walk
-// leaves a row by an entry drawn by its size, and multiplies its weight by the row's sum. The cost
-// does not grow with the matrix, and the draws come from a hash, so they repeat.
+// leaves a row by an entry drawn by its size, and multiplies its weight by the row's sum.
 #pragma once
 
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/ilu/layout.hpp>
-#include <gabbro/impl/ilu/survey.hpp>
+#include <gabbro/impl/ilu/sampling.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -50,7 +49,7 @@ struct Walks {
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team, Decay& decay) const {
     const int walk = task_of(team);
     const Uplo uplo = walk % 2 == 0 ? Uplo::Lower : Uplo::Upper;
-    Row row = layout.row(static_cast<int>(draw(walk, -1) % layout.rows));
+    Row row = layout.row(draw_row(layout, walk));
     decay.steps = steps;
     float weight = 1;
     for (int step = 0; step < steps; ++step) {
@@ -83,10 +82,6 @@ struct Walks {
       row = other.row;
     }
   };
-
-  KOKKOS_FUNCTION static std::uint32_t draw(int stream, int index) {
-    return static_cast<std::uint32_t>(fingerprint(stream + 1, index));
-  }
 
   /// A long row is sampled at even distances.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Exit leave(const Member<Exec>& team, Row row, Uplo uplo,

@@ -8,6 +8,7 @@
 #include <gabbro/impl/ilu/eliminate_exactly.hpp>
 #include <gabbro/impl/ilu/passes.hpp>
 #include <gabbro/impl/ilu/placement.hpp>
+#include <gabbro/impl/ilu/scaled_residual.hpp>
 #include <gabbro/impl/ilu/structure.hpp>
 #include <gabbro/impl/ilu/values.hpp>
 
@@ -23,6 +24,7 @@ struct Judgement {
 struct Outcome : Judgement {
   int sweeps;
   bool exact;
+  bool fell_short = false;  // of a tolerance
 };
 
 template <class Exec, class T>
@@ -75,9 +77,11 @@ class Factors {
       if (is_judged(sweeps)) {
         const bool is_last = sweeps == options.max_sweeps;
         const Judgement judgement = judge(exec, is_last ? steps : 0);
-        if (is_last || judgement.verdict.is_within(options.tolerance)) {
+        const bool falls_short =
+            options.tolerance > 0 && !meets(exec, judgement.verdict, options.tolerance);
+        if (is_last || !falls_short) {
           bring_home(exec);
-          return {judgement, sweeps, false};
+          return {judgement, sweeps, false, falls_short};
         }
       }
       if (!layout().hermitian) {
@@ -129,6 +133,12 @@ class Factors {
            "the hermitian option needs both triangles of a Hermitian matrix, but " +
                name(fault->column, fault->row) + " is not stored as the conjugate of " +
                name(fault->row, fault->column));
+  }
+
+  [[nodiscard]] bool meets(const Exec& exec, const Verdict& verdict, double tolerance) const {
+    if (!verdict.is_within(tolerance)) return false;
+    const ScaledResidual<Exec, T> scaled{layout(), a_, current_};
+    return scaled.estimate(exec) <= tuning::ilu_scaled_slack * tolerance;
   }
 
   [[nodiscard]] bool has_turned_pivot(const Exec& exec, const T* factors, const T* a) const {

@@ -78,8 +78,7 @@ struct Ilu<Exec, T>::State {
     }
     const int steps = chooses_apply() ? ilu::short_walk(exec, layout().rows) : 0;
     const ilu::Outcome outcome = factors.iterate(exec, how, warm, steps);
-    const bool fell_short = how.tolerance > 0 && !outcome.verdict.is_within(how.tolerance);
-    if (!fell_short || how.max_sweeps < FactorOptions{}.max_sweeps) return outcome;
+    if (!outcome.fell_short || how.max_sweeps < FactorOptions{}.max_sweeps) return outcome;
     structure.schedule(exec, room);
     return factors.finish_exactly(exec, outcome, room);
   }

@@ -26,8 +26,9 @@ struct FactorOptions {
   /// With none, the factors are the initial guess: A's upper triangle, and its lower one with each
   /// column divided by the diagonal.
   int max_sweeps = 30;
-  /// Stop once the report's residual is at most this. With 0, run exactly `max_sweeps`. If 30
-  /// sweeps or more fall short of it, the exact factors are taken, unless a pivot changes its sign.
+  /// Stop once the report's residual is at most this, and that of A scaled to a unit diagonal at
+  /// most about ten times this. With 0, run exactly `max_sweeps`. If 30 sweeps or more fall short
+  /// of it, the exact factors are taken, unless a pivot changes its sign.
   double tolerance = 1e-4;
   /// Start from the factors of the last successful `factor`, if there was one.
   bool warm_start = false;
