@@ -88,6 +88,12 @@ TYPED_TEST(ParIluHermitian, RefusesAnotherMatrixAndKeepsItsFactors) {
     EXPECT_TRUE(throws([&] { (void)factor_with(a.row_map[37], not_a_number<H>()); }, {"A(37, "}));
     if constexpr (is_complex<T>) {
       EXPECT_TRUE(throws([&] { (void)factor_with(0, H(1, 0.1)); }, {"A(0, 0)"}));
+      for (const Real<T> bad :
+           {not_a_number<Real<T>>(), std::numeric_limits<Real<T>>::infinity()}) {
+        auto changed = a;
+        changed.values[0].imag(bad);
+        EXPECT_TRUE(throws([&] { (void)ilu.factor(Exec(), upload<T>(changed)); }, {"A(0, 0)"}));
+      }
     }
     EXPECT_TRUE(same_bits(run_apply(ilu, b), x));
   }

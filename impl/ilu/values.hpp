@@ -16,7 +16,7 @@ struct BreaksSymmetry {
     const Index mirror = layout.find(entry.column, entry.row);
     if (mirror == no_slot) return true;
     const T value = a[entry.slot];
-    const T image = conjugate(a[mirror]);
+    const T image = mirror == entry.slot ? T(real_part(value)) : conjugate(a[mirror]);
     if (value == image) return false;
     if (!is_finite(value) || !is_finite(image)) return is_finite(value) || is_finite(image);
     const Real<T> scale = larger(largest_part(value), root(entry.row) * root(entry.column));
