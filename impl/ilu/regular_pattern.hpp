@@ -21,11 +21,17 @@ struct SortRows {
     const Index begin = a.row_map[team.league_rank()];
     const auto length = static_cast<int>(a.row_map[team.league_rank() + 1] - begin);
     const Kokkos::View<std::uint64_t*, Kokkos::AnonymousSpace> row(keys + begin, length);
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, length), [&](int e) {
-      row(e) = static_cast<std::uint64_t>(a.columns[begin + e]) << 32 | e;
-    });
+    int descents = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, length),
+        [&](int e, int& count) {
+          row(e) = static_cast<std::uint64_t>(a.columns[begin + e]) << 32 | e;
+          count += e > 0 && a.columns[begin + e] < a.columns[begin + e - 1] ? 1 : 0;
+        },
+        descents);
     team.team_barrier();
-    Kokkos::Experimental::sort_team(team, row);
+    // A dense row often lacks only its diagonal, and would take longer to sort than all else.
+    if (descents > 0) Kokkos::Experimental::sort_team(team, row);
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, length),
                          [&](int e) { order[begin + e] = static_cast<int>(row(e) & INT_MAX); });
   }
