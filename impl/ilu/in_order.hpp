@@ -154,11 +154,11 @@ template <class Exec, class Job>
 // NOLINTNEXTLINE(readability-non-const-parameter): InOrder draws the tickets
 void run_in_order(const char* label, const Exec& exec, int rows, bool long_rows, int* tickets,
                   const Job& job) {
-  const int lanes = is_gpu<Exec>
-                        ? smaller(Kokkos::TeamPolicy<Exec>::vector_length_max(), slice_rows)
-                        : slice_rows;
+  const int warp = is_gpu<Exec> ? Kokkos::TeamPolicy<Exec>::vector_length_max() : slice_rows;
+  const int lanes = smaller(warp, slice_rows);
   const int run = long_rows ? 1 : lanes;
-  const TeamShape shape{4, lanes};
+  // Two threads in one of AMD's wider warps would move in step, and one may wait for the other.
+  const TeamShape shape{warp > lanes ? 1 : 4, lanes};
   const int share = long_rows ? 1 : tuning::ilu_waiting_share;
   const int warps = is_gpu<Exec> ? exec.concurrency() / lanes / share : exec.concurrency();
   Kokkos::parallel_for(label, task_policy(exec, smaller(divide_up(rows, run), warps), shape),
