@@ -121,7 +121,7 @@ TEST(Petsc, FailureOnOneRankIsAReasonOnAll) {
       {std::numeric_limits<PetscReal>::denorm_min(), PC_FACTOR_OTHER}};  // L overflows
   for (const auto& [pivot, reason] : cases) {
     for (const std::string outer : {"-pc_type asm", "-pc_type bjacobi"}) {
-      System system(outer + " -sub_pc_type gabbro " + exactly);
+      System system(outer + " -sub_pc_type gabbro -sub_pc_gabbro_exact");
       system.set(0, 0, pivot);
       EXPECT_EQ(system.solve().reason, KSP_DIVERGED_PC_FAILED) << outer << ", pivot " << pivot;
       if (outer.ends_with("asm")) continue;
