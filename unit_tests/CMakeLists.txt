@@ -44,8 +44,9 @@ add_test(NAME CompileErrors COMMAND ${CMAKE_COMMAND}
   -Dbuild_directory=${CMAKE_BINARY_DIR} -Dtarget=gabbro-misuse -Dconfig=$<CONFIG>
   -Dsource=${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp -Don_gpu=${Kokkos_ENABLE_CUDA}
   -P ${CMAKE_CURRENT_SOURCE_DIR}/support/ExpectErrors.cmake)
-set_tests_properties(CompileErrors PROPERTIES LABELS compiler)
+set_tests_properties(CompileErrors PROPERTIES LABELS compiler RESOURCE_LOCK build_tree)
 
+add_subdirectory(docs)
 add_subdirectory(layers)
 add_subdirectory(netlib)
 if(Gabbro_ENABLE_PETSC)

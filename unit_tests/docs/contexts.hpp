@@ -1,0 +1,87 @@
+// What the manual's code takes for granted. A block marked "cpp batched" is compiled as a member
+// function of a class derived from Batched, and so on. Plain "cpp" is for Dense.
+#pragma once
+
+#include <gabbro/gabbro.hpp>
+#include <gabbro/team.hpp>
+
+#include <iostream>
+#include <vector>
+
+#if GABBRO_DOCS_KOKKOS_KERNELS
+#include <KokkosKernels_Handle.hpp>
+#include <KokkosSparse_gmres.hpp>
+#endif
+
+namespace gabbro::docs {
+
+struct Common {
+  using Exec = Kokkos::DefaultExecutionSpace;
+
+  Exec exec;
+  Op op, op_a, op_b;
+  Side side;
+  Uplo uplo;
+  Diag diag;
+  double alpha, beta;
+};
+
+struct Dense : Common {
+  Kokkos::View<double**> A, B, C, LU;
+  Kokkos::View<double*> x, y, tau;
+  Kokkos::View<int*> pivots;
+  Kokkos::View<double> result;
+  Kokkos::View<std::int64_t> index;
+  Kokkos::View<int> info_view;
+  int info;
+};
+
+/// What a caller of LAPACK or MAGMA holds.
+struct Raw : Common {
+  double* a;
+  int* ipiv;
+  int m, n, lda;
+};
+
+struct Batched : Common {
+  Kokkos::View<double***> A, B, C, LU;
+  Kokkos::View<double**> tau;
+  Kokkos::View<int**> pivots;
+  Kokkos::View<int*> info;
+};
+
+struct Lists : Batched {
+  std::vector<int> rows, cols, n, k, leading;
+  std::vector<std::int64_t> offsets;
+  Kokkos::View<Pointer<double>*> pointers;
+  Kokkos::View<double*> values, b_values;
+  RaggedShape<> b_shape;
+  int largest_n;
+};
+
+struct Team : Dense {
+  Kokkos::TeamPolicy<Exec>::member_type member;
+};
+
+struct Sparse : Common {
+  CsrMatrix<double, Exec> A;
+  Kokkos::View<double*> b, x, y;
+  ParIlu<double> preconditioner;
+  SolveOptions options;
+  std::string path;
+  int n;
+};
+
+#if GABBRO_DOCS_KOKKOS_KERNELS
+struct Kernels : Common {
+  using Memory = Exec::memory_space;
+
+  KokkosSparse::CrsMatrix<double, int, Exec, void, int> A;
+  KokkosKernels::Experimental::KokkosKernelsHandle<int, int, double, Exec, Memory, Memory> handle;
+  Kokkos::View<double*, Kokkos::Device<Exec, Memory>> b, x;
+};
+#endif
+
+struct Petsc {};
+
+}  // namespace gabbro::docs
