@@ -136,6 +136,12 @@ TYPED_TEST(BlasValues, AnEmptyInnerDimensionStillScales) {
   }
 }
 
+TYPED_TEST(BlasValues, AnAlphaOfZeroClearsAllOfBBesideATriangleOfOne) {
+  for (const BlasProblem& variant : variants_of<TypeParam>({Blas::Trmm, Blas::Trsm})) {
+    expect_correct<TypeParam>({variant, {1, 4}, 0});
+  }
+}
+
 // The rounding errors of equal terms do not cancel, so one running sum would be far over the limit.
 TYPED_TEST(BlasValues, LongSumsOfOneSignStayAccurate) {
   using T = TypeParam;

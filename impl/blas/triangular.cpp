@@ -1,6 +1,7 @@
 // Without a vendor, a triangle is halved until it is a leaf. Nearly all the work is then products.
 #include <gabbro/impl/blas/triangular.hpp>
 
+#include <gabbro/impl/blas/entrywise.hpp>
 #include <gabbro/impl/blas/multiply.hpp>
 #include <gabbro/impl/blas/triangular_leaf.hpp>
 #include <gabbro/impl/blas/vendor.hpp>
@@ -52,9 +53,8 @@ template <class Exec, class T>
 void apply_triangle(const Exec& exec, const char* routine, const Triangular<T>& problem) {
   if (problem.b.empty()) return;
   if (problem.alpha == T(0)) {
-    const Operand<T> unread = operand(Op::NoTrans, problem.l);
-    return multiply(exec, routine,
-                    Product<T>{{T(0), unread, unread}, T(0), batch_of_one(problem.b)});
+    const Region region(routine, "portable");
+    return set_to_zero(exec, problem.b);
   }
   if (const auto call = vendor_call<Exec>(problem)) return call_vendor(exec, routine, *call);
   const Region region(routine, "portable");
