@@ -68,6 +68,7 @@ template <class T>
 struct Nrm2 {
   using Value = SumOfSquares;
   using Result = Real<T>;
+  using InPieces = void;
 
   Vector<const T> x;
 
@@ -85,7 +86,6 @@ struct Dot {
     KOKKOS_FUNCTION void join(const Value& other) { sum += other.sum; }
   };
   using Result = T;
-  // A norm need not, as its root halves the error.
   using InPieces = void;
 
   Vector<const T> x;
