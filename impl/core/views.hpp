@@ -28,10 +28,10 @@ concept Writable = Readable<View, Exec, T, Rank> && !std::is_const_v<typename Vi
 
 /// The descriptor of a View of rank 1, 2 or 3. The first index of rank 3 is the batch's.
 template <class View>
-KOKKOS_FUNCTION auto describe(const View& view) {
+KOKKOS_FUNCTION auto describe_in_kernel(const View& view, Index stride_unit = 1) {
   using T = typename View::value_type;
   const auto extent = [&](int r) { return static_cast<Index>(view.extent(r)); };
-  const auto stride = [&](int r) { return static_cast<Index>(view.stride(r)); };
+  const auto stride = [&](int r) { return stride_unit * static_cast<Index>(view.stride(r)); };
   if constexpr (View::rank() == 1) {
     return Vector<T>{view.data(), extent(0), stride(0)};
   } else if constexpr (View::rank() == 2) {
@@ -40,6 +40,18 @@ KOKKOS_FUNCTION auto describe(const View& view) {
     return Batch<T>{
         {view.data(), extent(1), extent(2), stride(1), stride(2)}, extent(0), stride(0)};
   }
+}
+
+template <class View>
+KOKKOS_FUNCTION auto describe_input_in_kernel(const View& view) {
+  return describe_in_kernel(view).as_const();
+}
+
+/// The same, but an empty View without memory gets strides of zero, as nothing else may be added to
+/// a null pointer. In a kernel, that test would hide from the compiler which stride is 1.
+template <class View>
+KOKKOS_FUNCTION auto describe(const View& view) {
+  return describe_in_kernel(view, view.data() == nullptr ? 0 : 1);
 }
 
 template <class View>

@@ -19,6 +19,7 @@ struct Factor {
 
   /// A block as panels of `width` rows, where it is.
   [[nodiscard]] Panels<EntryOf<T>> in_place(Range rows, Range depth, Index width) const {
+    if (depth.size() == 0) return {};  // its pointer may be null
     return {as_strided(matrix).from(rows.begin, depth.begin), width * matrix.row_stride,
             conjugated};
   }

@@ -53,10 +53,11 @@ KOKKOS_FUNCTION void gemm(const Team& member, Op op_a, Op op_b, Alpha alpha, con
   GABBRO_ABORT_UNLESS_OP("team::gemm", op_a);
   GABBRO_ABORT_UNLESS_OP("team::gemm", op_b);
   const impl::Product<T> product{
-      {impl::coefficient_in_kernel<T>(alpha), impl::operand(op_a, impl::describe_input(A)),
-       impl::operand(op_b, impl::describe_input(B)).transposed()},
+      {impl::coefficient_in_kernel<T>(alpha),
+       impl::operand(op_a, impl::describe_input_in_kernel(A)),
+       impl::operand(op_b, impl::describe_input_in_kernel(B)).transposed()},
       impl::coefficient_in_kernel<T>(beta),
-      impl::batch_of_one(impl::describe(C))};
+      impl::batch_of_one(impl::describe_in_kernel(C))};
   const impl::Matrix<const T>& x = product.w.x.batch.first;
   const impl::Matrix<const T>& y = product.w.y.batch.first;
   GABBRO_ABORT_UNLESS("team::gemm", y.cols == x.cols, "op(B) needs a row for each column of op(A)");
@@ -75,9 +76,9 @@ KOKKOS_FUNCTION void syr2k(const Team& member, Uplo uplo, Op op, Alpha alpha, co
                            const BView& B, Beta beta, const CView& C) {
   GABBRO_TEAM_RANK_2K_CHECKS("team::syr2k", Trans, ConjTrans);
   impl::team_rank_2k(member, impl::Symmetry::Symmetric, uplo, op,
-                     impl::coefficient_in_kernel<T>(alpha), impl::describe_input(A),
-                     impl::describe_input(B), impl::coefficient_in_kernel<T>(beta),
-                     impl::describe(C));
+                     impl::coefficient_in_kernel<T>(alpha), impl::describe_input_in_kernel(A),
+                     impl::describe_input_in_kernel(B), impl::coefficient_in_kernel<T>(beta),
+                     impl::describe_in_kernel(C));
 }
 
 /// C = alpha op(A) op(B)^H + conj(alpha) op(B) op(A)^H + beta C on the triangle `uplo`, with a real
@@ -90,9 +91,9 @@ KOKKOS_FUNCTION void her2k(const Team& member, Uplo uplo, Op op, Alpha alpha, co
   GABBRO_TEAM_RANK_2K_CHECKS("team::her2k", ConjTrans, Trans);
   GABBRO_REQUIRE_REAL("team::her2k", beta);
   impl::team_rank_2k(member, impl::Symmetry::Hermitian, uplo, op,
-                     impl::coefficient_in_kernel<T>(alpha), impl::describe_input(A),
-                     impl::describe_input(B), impl::coefficient_in_kernel<T>(beta),
-                     impl::describe(C));
+                     impl::coefficient_in_kernel<T>(alpha), impl::describe_input_in_kernel(A),
+                     impl::describe_input_in_kernel(B), impl::coefficient_in_kernel<T>(beta),
+                     impl::describe_in_kernel(C));
 }
 
 /// B = alpha op(A)^-1 B, or with Side::Right alpha B op(A)^-1. Only the triangle `uplo` of the
@@ -114,10 +115,11 @@ KOKKOS_FUNCTION void trsm(const Team& member, Side side, Uplo uplo, Op op, Diag 
   GABBRO_ABORT_UNLESS("team::trsm", B.extent(side == Side::Left ? 0 : 1) == A.extent(0),
                       "B needs as many rows as A or, for Side::Right, that many columns");
   GABBRO_ABORT_UNLESS_DISTINCT("team::trsm", B, A);
-  impl::crew_solve(impl::WholeTeam<Team>(member),
-                   impl::as_triangular(impl::Action::Solve, side, uplo, op, diag,
-                                       impl::coefficient_in_kernel<T>(alpha),
-                                       impl::describe_input(A), impl::describe(B)));
+  impl::crew_solve(
+      impl::WholeTeam<Team>(member),
+      impl::as_triangular(impl::Action::Solve, side, uplo, op, diag,
+                          impl::coefficient_in_kernel<T>(alpha), impl::describe_input_in_kernel(A),
+                          impl::describe_in_kernel(B)));
 }
 
 }  // namespace gabbro::team

@@ -14,23 +14,24 @@
   GABBRO_ABORT_UNLESS(routine, tau.extent(0) == impl::smaller(A.extent(0), A.extent(1)), \
                       "tau needs min(m, n) entries")
 
-#define GABBRO_TEAM_MULTIPLY_CHECKS(routine, unread)                                         \
-  using Exec = typename Team::execution_space;                                               \
-  using T = impl::ScalarOf<CView>;                                                           \
-  GABBRO_REQUIRE_SCALAR(routine);                                                            \
-  GABBRO_REQUIRE_INPUT(routine, A, 2);                                                       \
-  GABBRO_REQUIRE_INPUT(routine, tau, 1);                                                     \
-  GABBRO_REQUIRE_OUTPUT_EITHER(routine, C, 1, 2);                                            \
-  GABBRO_ABORT_UNLESS_EITHER(routine, side, Side, Left, Right);                              \
-  GABBRO_ABORT_UNLESS_TRANSPOSE(routine, op, ConjTrans, Trans);                              \
-  GABBRO_ABORT_UNLESS(routine, tau.extent(0) <= impl::smaller(A.extent(0), A.extent(1)),     \
-                      "tau has more entries than A has rows or columns");                    \
-  GABBRO_ABORT_UNLESS(routine,                                                               \
-                      impl::facing(side, impl::describe(C)).rows == impl::describe(A).rows,  \
-                      "C needs as many rows as A or, for Side::Right, that many columns");   \
-  const auto guarded = impl::guarded_columns(impl::describe_input(A), unread,                \
-                                             impl::facing(side, impl::describe(C)));         \
-  GABBRO_ABORT_UNLESS(routine, C.size() == 0 || guarded.empty() || C.data() != guarded.data, \
+#define GABBRO_TEAM_MULTIPLY_CHECKS(routine, unread)                                            \
+  using Exec = typename Team::execution_space;                                                  \
+  using T = impl::ScalarOf<CView>;                                                              \
+  GABBRO_REQUIRE_SCALAR(routine);                                                               \
+  GABBRO_REQUIRE_INPUT(routine, A, 2);                                                          \
+  GABBRO_REQUIRE_INPUT(routine, tau, 1);                                                        \
+  GABBRO_REQUIRE_OUTPUT_EITHER(routine, C, 1, 2);                                               \
+  GABBRO_ABORT_UNLESS_EITHER(routine, side, Side, Left, Right);                                 \
+  GABBRO_ABORT_UNLESS_TRANSPOSE(routine, op, ConjTrans, Trans);                                 \
+  GABBRO_ABORT_UNLESS(routine, tau.extent(0) <= impl::smaller(A.extent(0), A.extent(1)),        \
+                      "tau has more entries than A has rows or columns");                       \
+  GABBRO_ABORT_UNLESS(                                                                          \
+      routine,                                                                                  \
+      impl::facing(side, impl::describe_in_kernel(C)).rows == impl::describe_in_kernel(A).rows, \
+      "C needs as many rows as A or, for Side::Right, that many columns");                      \
+  const auto guarded = impl::guarded_columns(impl::describe_input_in_kernel(A), unread,         \
+                                             impl::facing(side, impl::describe_in_kernel(C)));  \
+  GABBRO_ABORT_UNLESS(routine, C.size() == 0 || guarded.empty() || C.data() != guarded.data,    \
                       "the output C is the same View as the input A")
 
 namespace gabbro::team {
@@ -39,14 +40,15 @@ namespace gabbro::team {
 template <class Team, class AView, class TauView>
 KOKKOS_FUNCTION void geqrf(const Team& member, const AView& A, const TauView& tau) {
   GABBRO_TEAM_FACTOR_CHECKS("team::geqrf");
-  impl::team_factor_qr(member, impl::describe(A), impl::describe(tau));
+  impl::team_factor_qr(member, impl::describe_in_kernel(A), impl::describe_in_kernel(tau));
 }
 
 /// A = Q L in place, for any m x n. tau has min(m, n) entries.
 template <class Team, class AView, class TauView>
 KOKKOS_FUNCTION void geqlf(const Team& member, const AView& A, const TauView& tau) {
   GABBRO_TEAM_FACTOR_CHECKS("team::geqlf");
-  impl::team_factor_qr(member, impl::describe(A).reversed(), impl::describe(tau).reversed());
+  impl::team_factor_qr(member, impl::describe_in_kernel(A).reversed(),
+                       impl::describe_in_kernel(tau).reversed());
 }
 
 /// C = op(Q) C or C op(Q), for the reflectors that geqrf left in the first columns of A, one for
@@ -56,8 +58,9 @@ template <class Team, class AView, class TauView, class CView>
 KOKKOS_FUNCTION void ormqr(const Team& member, Side side, Op op, const AView& A, const TauView& tau,
                            const CView& C) {
   GABBRO_TEAM_MULTIPLY_CHECKS("team::ormqr", 0);
-  impl::team_multiply_by_q(member, impl::FormOfQ::of(side, op), impl::describe_input(A),
-                           impl::describe_input(tau), impl::facing(side, impl::describe(C)));
+  impl::team_multiply_by_q(member, impl::FormOfQ::of(side, op), impl::describe_input_in_kernel(A),
+                           impl::describe_input_in_kernel(tau),
+                           impl::facing(side, impl::describe_in_kernel(C)));
 }
 
 /// The same for the reflectors that geqlf left in the last columns of A.
@@ -65,9 +68,10 @@ template <class Team, class AView, class TauView, class CView>
 KOKKOS_FUNCTION void ormql(const Team& member, Side side, Op op, const AView& A, const TauView& tau,
                            const CView& C) {
   GABBRO_TEAM_MULTIPLY_CHECKS("team::ormql", A.extent(1) - tau.extent(0));
-  impl::team_multiply_by_q(member, impl::FormOfQ::of(side, op), impl::describe_input(A).reversed(),
-                           impl::describe_input(tau).reversed(),
-                           impl::facing(side, impl::describe(C)).reversed(true, false));
+  impl::team_multiply_by_q(member, impl::FormOfQ::of(side, op),
+                           impl::describe_input_in_kernel(A).reversed(),
+                           impl::describe_input_in_kernel(tau).reversed(),
+                           impl::facing(side, impl::describe_in_kernel(C)).reversed(true, false));
 }
 
 /// LAPACK's other name for ormqr.
