@@ -8,7 +8,7 @@ if(NOT GABBRO_HAS_KOKKOS_KERNELS)
   list(FILTER tests EXCLUDE REGEX "/kokkos_kernels[^/]*$")
 endif()
 
-add_executable(gabbro-tests ${tests} support/harness.cpp)
+add_executable(gabbro-tests ${tests} support/harness.cpp support/random_cases.cpp)
 target_link_libraries(gabbro-tests PRIVATE Gabbro::gabbro gabbro_oracle GTest::gtest Threads::Threads)
 target_compile_definitions(gabbro-tests PRIVATE GABBRO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 gabbro_enable_warnings(gabbro-tests)

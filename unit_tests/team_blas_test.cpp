@@ -2,6 +2,7 @@
 // memory.
 #include <gabbro/team.hpp>
 #include <support/blas_checks.hpp>
+#include <support/random_cases.hpp>
 #include <support/teams.hpp>
 
 namespace gabbro::test {
@@ -76,6 +77,18 @@ void expect_correct_in_teams(const BlasCase<T>& clean, Layouts layouts = {}) {
 }
 
 GABBRO_SCALAR_SUITE(TeamBlas);
+
+TYPED_TEST(Properties, TeamBlas) {
+  using H = Host<TypeParam>;
+  for_each_case(30, [](Draw& draw) {
+    const BlasCase<TypeParam> p{draw.one_of(team_variants<TypeParam>()),
+                                {draw.size(32), draw.size(32), draw.size(32)},
+                                draw.factor<H>(),
+                                draw.factor<H>(),
+                                draw.seed()};
+    expect_correct_in_teams<TypeParam>(p, draw.layouts());
+  });
+}
 
 TYPED_TEST(TeamBlas, EveryFlagInMixedLayouts) {
   oracle::Random random(1);

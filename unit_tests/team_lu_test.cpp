@@ -1,6 +1,7 @@
 // LU inside a kernel: by teams of many shapes, in global and in scratch memory, and by one thread.
 #include <gabbro/team.hpp>
 #include <support/lu_cases.hpp>
+#include <support/random_cases.hpp>
 #include <support/teams.hpp>
 
 namespace gabbro::test {
@@ -165,6 +166,15 @@ GABBRO_SCALAR_SUITE(TeamLu);
 TYPED_TEST(Small, TeamLu) {
   expect_crews_to_factor_and_solve<TypeParam>(10, 10, 2, Layout::Column);
   expect_crews_to_factor_and_solve<TypeParam>(6, 11, 1, Layout::Row);
+}
+
+TYPED_TEST(Properties, TeamLu) {
+  for_each_case(8, [](Draw& draw) {
+    const int m = draw.size(32);
+    const int n = draw.one_in(2) ? m : draw.size(32);
+    const int sides = draw.size(9);
+    expect_crews_to_factor_and_solve<TypeParam>(m, n, sides, draw.layout());
+  });
 }
 
 TYPED_TEST(TeamLu, BothSidesOfABlock) {

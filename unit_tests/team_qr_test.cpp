@@ -1,6 +1,7 @@
 // QR and QL inside a kernel, by teams of many shapes, on Views in global and in scratch memory.
 #include <gabbro/team.hpp>
 #include <support/batched_qr_checks.hpp>
+#include <support/random_cases.hpp>
 #include <support/teams.hpp>
 
 namespace gabbro::test {
@@ -80,6 +81,14 @@ void expect_teams_to_factor_and_multiply(Index m, Index n, Layout layout) {
 }
 
 TYPED_TEST(Small, TeamQr) { expect_teams_to_factor_and_multiply<TypeParam>(11, 6, Layout::Column); }
+
+TYPED_TEST(Properties, TeamQr) {
+  for_each_case(8, [](Draw& draw) {
+    const int m = draw.size(32);
+    const int n = draw.size(32);
+    expect_teams_to_factor_and_multiply<TypeParam>(m, n, draw.layout());
+  });
+}
 
 TYPED_TEST(TeamOrthogonal, AnyShapeAndLayout) {
   expect_teams_to_factor_and_multiply<TypeParam>(1, 1, Layout::Row);

@@ -3,12 +3,9 @@
 
 #include <gabbro/batched.hpp>
 #include <gabbro/path.hpp>
-#include <support/lu_cases.hpp>
 #include <support/lu_checks.hpp>
 
 namespace gabbro::test {
-
-using oracle::LuInput;
 
 /// The inputs in turn, for ever.
 inline LuInput nth_lu_input(Index i) { return static_cast<LuInput>(i % oracle::lu_input_count); }

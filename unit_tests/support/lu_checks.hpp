@@ -4,8 +4,11 @@
 #include <gabbro/lu.hpp>
 #include <support/dense_oracle.hpp>
 #include <support/device_data.hpp>
+#include <support/lu_cases.hpp>
 
 namespace gabbro::test {
+
+using oracle::LuInput;
 
 template <class T>
 struct Lu {
@@ -96,6 +99,67 @@ void expect_like_lapack(const HostMatrix<T>& a, Layout layout = Layout::Column) 
 template <class T>
 void expect_like_lapack(Index m, Index n, Layout layout = Layout::Column) {
   expect_like_lapack<T>(random_panel<T>(m, n), layout);
+}
+
+template <class T>
+void expect_laswp_swaps(Index m, Index n, const std::vector<int>& pivots, Layout layout) {
+  SCOPED_TRACE(text(pivots.size(), " swaps in ", m, " x ", n, ", ", layout));
+  const auto a = random_panel<T>(m, n);
+  auto expected = a;
+  for (Index i = 0; i < std::ssize(pivots); ++i) {
+    if (pivots[i] < 0 || pivots[i] >= m) continue;
+    for (Index j = 0; j < n; ++j) std::swap(expected(i, j), expected(pivots[i], j));
+  }
+  on_every_path([&] {
+    const DeviceMatrix<T> rows(a, layout);
+    laswp(Exec(), rows.view(), DeviceVector<int>(pivots, layout).view());
+    EXPECT_TRUE(same_bits(rows.read().values, expected.values));
+  });
+}
+
+inline constexpr std::array ops_of_getrs{Op::NoTrans, Op::Trans, Op::ConjTrans};
+
+/// The factors are LAPACK's, so this also shows that the storage is.
+template <class T>
+void expect_getrs_solves(LuInput input, Index n, Index sides, Layouts layouts) {
+  const auto a = oracle::lu_input<Host<T>>(input, n, n, n);
+  const auto b = random_panel<T>(n, sides);
+  const Lu<T> reference = run_lapack<T>(a);
+  const DeviceMatrix<T> lu(reference.factors, layouts.a);
+  const DeviceVector<int> pivots(reference.pivots, layouts.a);
+  on_every_path([&] {
+    for (const Op op : ops_of_getrs) {
+      SCOPED_TRACE(
+          text(input, ", ", n, " x ", sides, ", op ", int(op), ", ", layouts.a, ", ", layouts.b));
+      const DeviceMatrix<T> x(b, layouts.b);
+      getrs(Exec(), op, lu.view(), pivots.view(), x.view());
+      EXPECT_LT(oracle::solve_error(op, a, x.read(), b), oracle::lu_limit<T>);
+    }
+  });
+  EXPECT_TRUE(same_bits(lu.read().values, reference.factors.values));
+}
+
+template <class T>
+void expect_gesv_solves(LuInput input, Index n, Index sides, Layouts layouts) {
+  const auto a = oracle::lu_input<Host<T>>(input, n, n, n);
+  const auto b = random_panel<T>(n, sides);
+  on_every_path([&] {
+    for (const bool waits : {true, false}) {
+      SCOPED_TRACE(text(input, ", ", n, " x ", sides, ", ", layouts.b, waits ? ", waiting" : ""));
+      const DeviceMatrix<T> lu(a, layouts.a);
+      const DeviceMatrix<T> x(b, layouts.b);
+      const auto pivots = pivots_for(n, n);
+      const DeviceInfo written;
+      if (!waits) gesv(Exec(), lu.view(), pivots.view(), x.view(), written.view());
+      const int info = waits ? gesv(Exec(), lu.view(), pivots.view(), x.view()) : written.read();
+      EXPECT_EQ(oracle::lu_fault(input, a, lu.read(), pivots.read(), info), "");
+      if (info == 0) {
+        EXPECT_LT(oracle::solve_error(Op::NoTrans, a, x.read(), b), oracle::lu_limit<T>);
+      } else {
+        EXPECT_TRUE(same_bits(x.read().values, b.values));
+      }
+    }
+  });
 }
 
 }  // namespace gabbro::test
