@@ -126,15 +126,34 @@ TYPED_TEST(Bicgstab, ReportsEachZeroThatItCannotDivideBy) {
   on_every_path([&] {
     EXPECT_EQ(cause(sparse<T>({{0, 1}, {-1, 0}})), BreakdownCause::NoDirection);
     EXPECT_EQ(cause(sparse<T>({{1, 1}, {2, 0}})), BreakdownCause::ZeroOmega);
-    EXPECT_EQ(cause(sparse<T>({{1, 0, 1}, {4, 1, 0}, {0, 1, 1}})), BreakdownCause::ZeroRho);
   });
 }
 
-TYPED_TEST(Bicgstab, RestartsAfterAZeroRhoIfItHasMadeProgress) {
+// The first iteration leaves a rho of zero, and with the larger entry a residual that has grown.
+TYPED_TEST(Bicgstab, RestartsAfterAZeroRho) {
   using T = TypeParam;
-  const auto outcome = solve<T>(Method::Bicgstab, sparse<T>({{1, 0, 1}, {1, 1, 0}, {0, 1, 1}}),
-                                {1, 0, 0}, {.tolerance = tolerance<T>});
-  EXPECT_EQ(outcome.status, SolveStatus::Converged) << SolveReport(outcome);
+  on_every_path([] {
+    for (const double entry : {1.0, 4.0}) {
+      const auto outcome =
+          solve<T>(Method::Bicgstab, sparse<T>({{1, 0, 1}, {entry, 1, 0}, {0, 1, 1}}), {1, 0, 0},
+                   {.tolerance = tolerance<T>});
+      EXPECT_EQ(outcome.status, SolveStatus::Converged) << SolveReport(outcome);
+    }
+  });
+}
+
+// The wind carries the residual away from a point source, until rho is nothing but rounding.
+TYPED_TEST(Bicgstab, RestartsOnceRhoIsLostInRounding) {
+  using T = TypeParam;
+  const Rows<T> a = download(convdiff2d<T>(Exec(), 96));
+  Values<T> b(a.rows());
+  b[0] = 1;
+  double peak = 0;
+  const auto record = [&](int /*iterations*/, double residual) { peak = std::max(peak, residual); };
+  const auto outcome =
+      solve<T>(Method::Bicgstab, a, b, {.tolerance = tolerance<T>, .progress = record});
+  EXPECT_EQ(outcome.status, SolveStatus::Converged);
+  EXPECT_LT(peak, 10);
 }
 
 template <class T>
@@ -174,6 +193,24 @@ TYPED_TEST(Diagonal, AddsDuplicatesAndTakesOneForZero) {
   EXPECT_EQ(allocations_of([&] { m.update(Exec(), twos); }).labels, std::vector<std::string>{});
   m.apply(Exec(), to_device<T>({2, 4, 6, 8}), x.view());
   EXPECT_EQ(x.read(), (Values<T>{1, 2, 3, 4}));
+}
+
+TYPED_TEST(Diagonal, IsFoundInTheMiddleOfADenseRow) {
+  using T = TypeParam;
+  constexpr int n = 3 * tuning::row_segment;
+  constexpr int dense = n / 2;
+  Rows<T> a;
+  for (int i = 0; i < n; ++i) {
+    for (int j = i == dense ? 0 : i; j < (i == dense ? n : i + 1); ++j) {
+      a.add(j, scalar<Host<T>>(j == i ? 2 : 5));
+    }
+    a.end_row();
+  }
+  on_every_path([&] {
+    const auto x = to_device<T>(Values<T>(n, 6));
+    DiagonalPreconditioner<T>(Exec(), upload<T>(a)).apply(Exec(), x, x);
+    EXPECT_EQ(to_host(x), Values<T>(n, 3));
+  });
 }
 
 TYPED_TEST(Diagonal, RejectsBadArgumentsAndKeepsItsDiagonal) {

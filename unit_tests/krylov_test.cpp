@@ -262,7 +262,6 @@ TEST(SolveReports, PrintAsSentences) {
        {std::pair{BreakdownCause::NonFinite, "overflow"},
         {BreakdownCause::IndefiniteMatrix, "A is not positive definite"},
         {BreakdownCause::IndefinitePreconditioner, "shift"},
-        {BreakdownCause::ZeroRho, "rho"},
         {BreakdownCause::ZeroOmega, "omega"}}) {
     EXPECT_TRUE(mentions(text(SolveReport{SolveStatus::Breakdown, 2, 0.5, cause}), {phrase}));
   }

@@ -6,9 +6,14 @@
 //   z = M^-1 r     t = A z     omega = t^H r / t^H t
 //   d += alpha y + omega z     r -= omega t
 //   rho' = shadow^H r          beta = (rho' / rho) (alpha / omega)
+//
+// A cycle ends once rho' is lost in rounding, and the next one brings a new shadow.
 #pragma once
 
 #include <gabbro/impl/krylov/recurrence.hpp>
+
+#include <cmath>
+#include <limits>
 
 namespace gabbro::impl::krylov {
 namespace bicgstab_step {
@@ -84,6 +89,7 @@ struct SecondHalf {
   const T* t;
   T* r;
   T* d;
+  double rho_noise;  // for a residual of norm one
 
   KOKKOS_FUNCTION void operator()(const Factors<T>& f, Index i, Tally<T>& tally) const {
     const T new_d = d[i] + multiply_add(f.alpha, y[i], f.omega * z[i]);
@@ -97,7 +103,8 @@ struct SecondHalf {
     const Wide<T> rho = total.product;
     s.judge(total);
     s.count_iteration();
-    if (!s.stopped && s.accept(rho, rho != Wide<T>(0), BreakdownCause::ZeroRho)) {
+    if (largest_part(rho) <= rho_noise * s.residual) s.stopped = true;
+    if (!s.stopped) {
       s.beta = static_cast<T>(divide(rho, s.rho) * Wide<T>(divide(s.alpha, s.omega)));
       s.rho = rho;
     }
@@ -113,6 +120,7 @@ class Bicgstab {
   explicit Bicgstab(const Problem<Exec, T>& problem)
       : exec_(problem.exec),
         preconditioned_(problem.preconditioner != nullptr),
+        rho_noise_(std::numeric_limits<Real<T>>::epsilon() / std::sqrt(problem.a.rows)),
         steps_(problem, preconditioned_ ? own_z + 1 : own_y) {}
 
   SolveReport solve(Vector<T> x) { return steps_.solve(x, *this); }
@@ -131,7 +139,7 @@ class Bicgstab {
     steps_.run(step::FirstHalf<T>{at(v), at(r)});
     const Index z = steps_.precondition(r, own_z);
     steps_.multiply_and_run(z, t, step::FindOmega<T>{at(r)});
-    steps_.run(step::SecondHalf<T>{at(shadow), at(y), at(z), at(t), at(r), at(d)});
+    steps_.run(step::SecondHalf<T>{at(shadow), at(y), at(z), at(t), at(r), at(d), rho_noise_});
   }
 
   /// Iterations that follow the last leave p as it is, and so y too.
@@ -151,6 +159,7 @@ class Bicgstab {
 
   const Exec& exec_;
   bool preconditioned_;
+  double rho_noise_;  // the part of r's rounding that lies along any one direction
   Recurrence<Exec, T> steps_;
 };
 

@@ -30,8 +30,7 @@ struct Problem {
 
 /// Whether the next cycle may get past what ended this one.
 inline bool restart_may_cure(BreakdownCause cause) {
-  return cause == BreakdownCause::NoDirection || cause == BreakdownCause::ZeroRho ||
-         cause == BreakdownCause::ZeroOmega;
+  return cause == BreakdownCause::NoDirection || cause == BreakdownCause::ZeroOmega;
 }
 
 /// One solve. The method's vectors come first, and the iterate after them.

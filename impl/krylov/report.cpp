@@ -16,10 +16,8 @@ const char* explain_breakdown(const SolveReport& report) {
     case BreakdownCause::IndefinitePreconditioner:
       return "the preconditioner is not positive definite, as cg needs: try a larger diagonal "
              "shift, or gmres";
-    case BreakdownCause::ZeroRho:
-      return "bicgstab's rho is zero, before any progress: try gmres";
     case BreakdownCause::ZeroOmega:
-      return "bicgstab's omega is zero, before any progress: try gmres";
+      return "bicgstab's omega is zero, with no progress since its last start: try gmres";
     default:
       return "no direction is left: A or the preconditioner may be singular, the tolerance may be "
              "tighter than rounding allows, or another solver may find one";

@@ -14,8 +14,9 @@ struct SolveOptions {
   /// Iterations between two restarts of gmres, each of which holds a vector; at least 1.
   int restart = 50;
   /// If set, called for each iteration with their count so far and the solver's estimate of the
-  /// relative residual. An exception from it ends the solve. On a GPU, cg and bicgstab do not wait
-  /// for it: they call it for up to 16 iterations in a row.
+  /// relative residual. An exception from it ends the solve, and x gains nothing from the
+  /// iterations since the last restart. On a GPU, cg and bicgstab do not wait for it: they call it
+  /// for up to 16 iterations in a row.
   std::function<void(int iterations, double residual)> progress = nullptr;
 };
 
@@ -31,7 +32,6 @@ enum class BreakdownCause {
   NoDirection,               ///< gmres, bicgstab: the method finds no step that lowers the residual
   IndefiniteMatrix,          ///< cg: p^H A p is not positive
   IndefinitePreconditioner,  ///< cg: r^H M^-1 r is not positive
-  ZeroRho,                   ///< bicgstab: the residual is orthogonal to the one it started from
   ZeroOmega,                 ///< bicgstab: the residual r is orthogonal to A M^-1 r
 };
 
