@@ -160,8 +160,10 @@ SolveArguments parse_solve_arguments(int argc, char** argv) {
     }
     if (code == ':') throw std::invalid_argument(std::string(words[optind - 1]) + " needs a value");
     if (code == '?') {
-      const std::string flag =
-          optopt != 0 ? std::string{'-', static_cast<char>(optopt)} : words[optind - 1];
+      const std::string word = words[optind - 1];
+      const bool known = std::ranges::count(flags, optopt, &option::val) > 0 && optopt != 0;
+      if (known) throw std::invalid_argument("'" + word + "': that flag takes no value");
+      const std::string flag = optopt != 0 ? std::string{'-', static_cast<char>(optopt)} : word;
       throw std::invalid_argument("'" + flag + "' is not a flag; see --help");
     }
     take({flags[index].name, optarg != nullptr ? optarg : ""}, arguments);
@@ -239,6 +241,9 @@ std::string advice(const SolveArguments& arguments, const SolveReport& report) {
                                      ? "--fill " + std::to_string(arguments.ilu.fill + 1LL)
                                      : "--precond parilu",
                                  gmres ? "--solver bicgstab" : "--solver gmres"};
+  if (arguments.factors() && arguments.ilu.apply_sweeps > 0) {
+    tries.insert(tries.begin(), "--exact-apply in place of --apply-sweeps");
+  }
   if (report.status == SolveStatus::Breakdown) {
     if (arguments.factors()) tries.push_back(larger_shift(arguments));
     tries.emplace_back("a looser --tol");

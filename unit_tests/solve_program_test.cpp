@@ -148,6 +148,8 @@ TEST_F(SolveProgram, ExitsWithOneAtTheIterationLimit) {
   EXPECT_EQ(finished.number("iterations"), 3);
   EXPECT_GT(finished.number("residual"), 1e-8);
   EXPECT_TRUE(mentions(finished.out, {"limit", "--max-iterations"}));
+  EXPECT_TRUE(
+      mentions(run("laplace2d:30 --max-iterations 3 --apply-sweeps 1").out, {"--exact-apply"}));
 }
 
 TEST_F(SolveProgram, ExitsWithOneAfterABreakdown) {
@@ -183,6 +185,8 @@ TEST_F(SolveProgram, ExitsWithTwoOnBadInputAndLosesNothing) {
            {"a.mtx --rhs three.mtx", "3 entries"},
            {"a.mtx --frobnicate", "--frobnicate"},
            {"a.mtx --tol", "needs a value"},
+           {"a.mtx --hermitian=1", "'--hermitian=1': that flag takes no value"},
+           {"a.mtx -x", "'-x' is not a flag"},
            {"a.mtx --tol nan", "--tol"},
            {"a.mtx --restart 0", "--restart"},
            {"a.mtx --sweeps 1.5", "--sweeps"},
