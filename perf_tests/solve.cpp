@@ -12,6 +12,7 @@
 
 #include <iomanip>
 #include <sstream>
+#include <utility>
 
 namespace gabbro::bench {
 namespace {
@@ -128,6 +129,7 @@ class SolveBench {
     options.max_iterations = options.restart;
     SolveReport report;
     double set_up_ms = 0;
+    int shortfalls = 0;  // each run has its own b, and any of them may be the median
     const Action draw = vectors_.series(0);
     const Action prepare = [&] {
       contender.prepare();
@@ -136,20 +138,22 @@ class SolveBench {
     const Action call = [&] {
       set_up_ms = once_ms(contender.set_up);
       report = contender.solve(options);
-      options.max_iterations = most_iterations;
+      const bool warm_up =
+          std::exchange(options.max_iterations, most_iterations) != most_iterations;
+      if (!warm_up && report.status != SolveStatus::Converged) ++shortfalls;
     };
     const double ms = median_ms(prepare, call);
 
     const double residual = difference(checked_product(a_, vectors_.out), vectors_.in).over_vector;
     // The solver's own residual has the rounding of T.
-    const bool solved =
-        report.status == SolveStatus::Converged && residual < 1.02 * options.tolerance;
+    const bool solved = shortfalls == 0 && residual < 1.02 * options.tolerance;
     std::ostringstream note;
     note << report.iterations << " iterations, set-up " << std::fixed << std::setprecision(2)
          << set_up_ms << " ms";
-    if (!solved)
-      note << ", which fails the check after " << ms << " ms: the residual is " << std::scientific
-           << residual;
+    if (!solved) {
+      note << ", which fails the check after " << ms << " ms: " << shortfalls
+           << " runs did not converge, and the last residual is " << std::scientific << residual;
+    }
     return {ms, residual, solved, note.str()};
   }
 
