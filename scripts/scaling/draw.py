@@ -8,6 +8,7 @@ import matplotlib
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from .collect import Row, read_csv
 from .studies import PlotError
@@ -42,6 +43,9 @@ SETTINGS = {
     "grid.color": "#e4e4e4",
     "legend.fontsize": 9,
     "legend.frameon": False,
+    "legend.columnspacing": 1,
+    "legend.handlelength": 1.5,
+    "legend.handletextpad": 0.5,
     "lines.markersize": 4,
     "svg.fonttype": "none",  # text stays text, which keeps the files small
     "svg.hashsalt": "gabbro",  # the same data gives the same file
@@ -57,14 +61,14 @@ def grouped(rows: list[Row], column: str) -> dict[str, list[Row]]:
 
 def grid(title: str, count: int, columns: int) -> tuple[Figure, list[Axes]]:
     rows = -(-count // columns)
-    figure = Figure(figsize=(9.6, 0.4 + 2.9 * rows), layout="constrained")
+    figure = Figure(figsize=(9.6, 0.5 + 3.1 * rows), layout=ConstrainedLayoutEngine(h_pad=0.1))
     figure.suptitle(title, fontweight="bold")
     return figure, [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
 
 
-def plot_curve(axes: Axes, points: dict[int, float], label: str, style: Style) -> None:
+def plot_curve(axes: Axes, points: dict[int, float], name: str, style: Style) -> None:
     axes.plot(
-        list(points), list(points.values()), label=label,
+        list(points), list(points.values()), label=name,
         color=style.colour, marker=style.marker, linestyle=style.line,
     )
 
@@ -77,11 +81,17 @@ def speeds(rows: list[Row], column: str) -> dict[int, float]:
     }
 
 
-def short_number(value: float, _position: float) -> str:
-    for unit, suffix in (1 << 20, "Mi"), (1 << 10, "Ki"):
-        if value >= max(unit, 1 << 14):
-            return f"{value / unit:g} {suffix}"
-    return f"{value:g}"
+def label(axes: Axes, title: str, x: str, y: str) -> None:
+    """The legend goes between the title and the curves, where it can hide none."""
+    rows = -(-len(axes.get_lines()) // 2)
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, borderaxespad=0)
+    axes.set_title(title, pad=8 + 14 * rows)
+    axes.set_xlabel(x)
+    axes.set_ylabel(y)
+
+
+def span(limits: tuple[float, float]) -> float:
+    return limits[1] / limits[0]
 
 
 def draw_speeds(axes: Axes, rows: list[Row], with_floor: bool) -> None:
@@ -89,20 +99,21 @@ def draw_speeds(axes: Axes, rows: list[Row], with_floor: bool) -> None:
     peers = grouped([row for row in rows if row["peer_ms"]], "peer")
     for (peer, runs), style in zip(peers.items(), STYLES[1:], strict=False):
         plot_curve(axes, speeds(runs, "peer_ms"), PEER_NAMES[peer], style)
-    axes.set_xscale("log", base=2)
-    axes.xaxis.set_major_locator(ticker.LogLocator(base=2, numticks=7))
-    axes.xaxis.set_major_formatter(short_number)
+    axes.set_xscale("log")
+    if span(axes.get_xlim()) < 200:
+        axes.set_xscale("log", base=2)
+        axes.xaxis.set_major_formatter("{x:g}")
     if with_floor:
-        plot_curve(axes, speeds(rows, "floor_ms"), "at the hardware floor", FLOOR)
+        plot_curve(axes, speeds(rows, "floor_ms"), "hardware floor", FLOOR)
         axes.set_yscale("log")
         axes.yaxis.set_minor_formatter(ticker.NullFormatter())
-        axes.yaxis.set_major_formatter("{x:,g}")
+        if span(axes.get_ylim()) < 200:
+            axes.yaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
     else:
         axes.set_ylim(bottom=0)
-    axes.set_title(rows[0]["panel"])
-    axes.set_xlabel(rows[0]["axis"])
-    axes.set_ylabel("10⁹ nonzeros/s" if rows[0]["routine"] == "parilu" else "Gflop/s")
-    axes.legend()
+    axes.yaxis.set_major_formatter("{x:,g}")
+    unit = "10⁹ nonzeros/s" if rows[0]["routine"] == "parilu" else "Gflop/s"
+    label(axes, rows[0]["panel"], rows[0]["axis"], unit)
 
 
 def speed_figure(title: str, rows: list[Row], columns: int, with_floor: bool = True) -> Figure:
@@ -124,13 +135,12 @@ def sweeps_figure(rows: list[Row]) -> Figure:
         "from_exact": ("Distance from the exact ILU(0)", "relative distance"),
     }
     figure, all_axes = grid(f"ParILU against sweeps, in double: {rows[0]['hardware']}", 2, 2)
-    for axes, (column, (title, label)) in zip(all_axes, measures.items(), strict=True):
+    for axes, (column, (title, unit)) in zip(all_axes, measures.items(), strict=True):
         for (matrix, runs), style in zip(grouped(rows, "matrix").items(), STYLES, strict=False):
             plot_curve(axes, {int(r["sweeps"]): float(r[column]) for r in runs}, matrix, style)
         axes.set_yscale("log", nonpositive="mask")
-        axes.set(title=title, xlabel="sweeps", ylabel=label)
         axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True))
-        axes.legend()
+        label(axes, title, "sweeps", unit)
     return figure
 
 
