@@ -14,7 +14,7 @@ class Draw : public oracle::Random {
  public:
   using Random::Random;
 
-  int between(Index least, Index most) { return static_cast<int>(least + below(most - least + 1)); }
+  int between(int least, int most) { return least + static_cast<int>(below(most - least + 1)); }
   bool one_in(int count) { return below(count) == 0; }
   std::uint64_t seed() { return below(1 << 30); }
 

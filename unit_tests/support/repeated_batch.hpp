@@ -60,7 +60,7 @@ class RepeatedBatch {
                 to_device<T>(packed),
                 Kokkos::View<T*, Exec>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "test"),
                                        count * rows_ * cols_),
-                std::sqrt(eps<T>)};
+                std::sqrt(std::numeric_limits<Real<T>>::epsilon())};
     Kokkos::parallel_for("test", over<typename Kernels::Fill>(kernels_.all), kernels_);
   }
 
