@@ -80,9 +80,10 @@ GABBRO_SCALAR_SUITE(TeamBlas);
 
 TYPED_TEST(Properties, TeamBlas) {
   using H = Host<TypeParam>;
+  constexpr int most = sizeof(H) <= 8 ? 36 : 25;  // so that three operands fit in scratch
   for_each_case(30, [](Draw& draw) {
     const BlasCase<TypeParam> p{draw.one_of(team_variants<TypeParam>()),
-                                {draw.size(32), draw.size(32), draw.size(32)},
+                                {draw.size(most), draw.size(most), draw.size(most)},
                                 draw.factor<H>(),
                                 draw.factor<H>(),
                                 draw.seed()};

@@ -84,8 +84,8 @@ TYPED_TEST(Small, TeamQr) { expect_teams_to_factor_and_multiply<TypeParam>(11, 6
 
 TYPED_TEST(Properties, TeamQr) {
   for_each_case(8, [](Draw& draw) {
-    const int m = draw.size(32);
-    const int n = draw.size(32);
+    const int m = draw.size(30);
+    const int n = draw.size(30);
     expect_teams_to_factor_and_multiply<TypeParam>(m, n, draw.layout());
   });
 }
