@@ -29,7 +29,7 @@ constexpr std::array<KernelCase, 14> kernel_cases{
      {{3, 40, 6}},
      {{3, 50, 6}},
      {{2, 70, 6}},
-     {{1, 100, 50}},
+     {{2, 100, 35}},
      {{2, 52, 20}, Layout::Row},
      {{tuning::interleaved_members + 1, 7, 6}, Layout::BatchFastest},
      {{tuning::side_by_side_members + 5, 20, 6}, Layout::BatchFastest},

@@ -7,14 +7,17 @@ namespace {
 using oracle::Blas;
 using oracle::BlasCall;
 
+cudaError_t create_stream(Stream* made) {
+  return cudaStreamCreateWithFlags(made, cudaStreamNonBlocking);
+}
+cudaError_t create_event(cudaEvent_t* made) {
+  return cudaEventCreateWithFlags(made, cudaEventDisableTiming);
+}
+
 /// A stream with a cuBLAS handle and an event of its own.
 struct Lane {
-  std::shared_ptr<CUstream_st> stream = make_handle(
-      +[](Stream* made) { return cudaStreamCreateWithFlags(made, cudaStreamNonBlocking); },
-      cudaStreamDestroy);
-  std::shared_ptr<CUevent_st> event = make_handle(
-      +[](cudaEvent_t* made) { return cudaEventCreateWithFlags(made, cudaEventDisableTiming); },
-      cudaEventDestroy);
+  std::shared_ptr<CUstream_st> stream = make_handle(create_stream, cudaStreamDestroy);
+  std::shared_ptr<CUevent_st> event = make_handle(create_event, cudaEventDestroy);
   std::shared_ptr<cublasContext> handle = make_cublas(stream.get());
 
   void order(Stream first, Stream second) const {
