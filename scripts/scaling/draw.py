@@ -47,8 +47,6 @@ SETTINGS = {
     "legend.handlelength": 1.5,
     "legend.handletextpad": 0.5,
     "lines.markersize": 4,
-    "svg.fonttype": "none",  # text stays text, which keeps the files small
-    "svg.hashsalt": "gabbro",  # the same data gives the same file
 }
 
 
@@ -154,16 +152,16 @@ FIGURES: list[tuple[str, str, Callable[[list[Row]], Figure]]] = [
 ]
 
 
-def draw(folder: Path, suffix: str) -> None:
+def draw(folder: Path) -> None:
     present = [figure for figure in FIGURES if (folder / f"{figure[1]}.csv").exists()]
     if not present:
         raise PlotError(f"{folder} holds no results. Name a gabbro-bench to measure them")
     matplotlib.rcParams.update(SETTINGS)
     for name, data, make in present:
-        source, target = folder / f"{data}.csv", folder / f"{name}.{suffix}"
+        source, target = folder / f"{data}.csv", folder / f"{name}.png"
         try:
             figure = make(read_csv(source))
         except (LookupError, TypeError, ValueError, ZeroDivisionError) as error:
             raise PlotError(f"{source} is not as plot-scaling saves it: {error!r}") from error
-        figure.savefig(target, metadata={"Date": None, "Creator": None})
+        figure.savefig(target, metadata={"Software": None})
         print(target)
