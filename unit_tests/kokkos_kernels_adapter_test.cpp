@@ -26,10 +26,8 @@ TYPED_TEST(KokkosKernelsAdapter, HonoursAlphaAndBeta) {
   for (const H alpha : {H(0), H(1), scalar<H>(0.29, -0.86)}) {
     for (const H beta : {H(0), H(1), scalar<H>(-0.48, 0.5)}) {
       SCOPED_TRACE(text("alpha ", alpha, ", beta ", beta));
-      std::vector<H> expected;
-      for (std::size_t i = 0; i < b.size(); ++i) {
-        expected.push_back(alpha * solution[i] + beta * b[i]);
-      }
+      std::vector<H> expected(b.size());
+      for (std::size_t i = 0; i < b.size(); ++i) expected[i] = alpha * solution[i] + beta * b[i];
       const auto x = to_device<T>(b);
       const auto y = to_device<T>(beta == H(0) ? std::vector(b.size(), not_a_number<H>()) : b);
       for (const auto& output : {y, x}) {

@@ -91,7 +91,7 @@ class ComplexMmaSums {
   /// x as the real 2 x 2 matrix that multiplies the parts of y, or of its conjugate, by columns.
   /// Y's parts then enter as they were loaded, without being moved between registers.
   struct Multiplier {
-    double at[4];
+    double at[4];  // NOLINT(modernize-use-default-member-init): it depends on the arguments
 
     __device__ Multiplier(W x, bool conjugates_y)
         : at{x.real(), x.imag(), flip_sign_if(!conjugates_y, x.imag()),

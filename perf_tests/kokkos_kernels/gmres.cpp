@@ -46,7 +46,7 @@ class SpilukPreconditioner : public KokkosSparse::Experimental::Preconditioner<K
         half_("half", a.rows),
         whole_("whole", a.rows) {}
 
-  void forget_analysis() { ilu_.forget_analysis(); }
+  void forget_analysis() const { ilu_.forget_analysis(); }
   void initialize() override { ilu_.symbolic(); }
   void compute() override {
     ilu_.numeric();
@@ -57,9 +57,9 @@ class SpilukPreconditioner : public KokkosSparse::Experimental::Preconditioner<K
   void apply(const KkConstVector& b, const KkVector& x, const char* /*mode*/, double alpha,
              double beta) const override {
     lower_(b, half_);
-    if (alpha == 1 && beta == 0) return upper_(half_, x);
-    upper_(half_, whole_);
-    KokkosBlas::axpby(alpha, whole_, beta, x);
+    const bool plain = alpha == 1 && beta == 0;
+    upper_(half_, plain ? x : whole_);
+    if (!plain) KokkosBlas::axpby(alpha, whole_, beta, x);
   }
 
   void setParameters() override {}

@@ -91,7 +91,7 @@ void launch_tiles(const Kokkos::Cuda& exec, const Product<T>& product) {
 /// Takes the tiles that cover C at the least cost.
 template <class T>
 void launch_cheapest_tiles(const Kokkos::Cuda& exec, const Product<T>& product) {
-  static constexpr auto& tiles = tuning::product_tiles;
+  static constexpr const auto& tiles = tuning::product_tiles;
   const std::array<void (*)(const Kokkos::Cuda&, const Product<T>&), 3> launches{
       launch_tiles<tiles[0].size, T>, launch_tiles<tiles[1].size, T>,
       launch_tiles<tiles[2].size, T>};
