@@ -61,7 +61,7 @@ PetscErrorCode read_option(Items PetscOptionsObject, const std::string& name, Fi
 
 /// Two lines: the options of the analysis, and those of the factorization.
 inline std::ostream& operator<<(std::ostream& out, Settings settings) {
-  std::string separator;
+  const char* separator = "";
   settings.for_each([&](const char* name, const auto& field, const char* /*help*/) {
     if (static_cast<const void*>(&field) == &settings.factor.max_sweeps) separator = "\n";
     out << separator << name << '=' << std::boolalpha << field;
