@@ -3,7 +3,7 @@
 
 #include <gabbro/flags.hpp>
 #include <gabbro/impl/core/matrix.hpp>
-#include <gabbro/impl/core/team.hpp>
+#include <gabbro/impl/core/transfer.hpp>
 
 namespace gabbro::impl {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gabbro/impl/blas/triangular.hpp>
-#include <gabbro/impl/core/team.hpp>
+#include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/core/tuning.hpp>
 
 namespace gabbro::impl {

@@ -2,7 +2,8 @@
 // reduction, that is use(i, loaded, value), and its Value has join.
 #pragma once
 
-#include <gabbro/impl/core/team.hpp>
+#include <gabbro/impl/core/join.hpp>
+#include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/core/tuning.hpp>
 #include <gabbro/impl/core/workspace.hpp>
 

@@ -2,7 +2,8 @@
 // crew make each call, and see what the others wrote after `barrier`.
 #pragma once
 
-#include <gabbro/impl/core/team.hpp>
+#include <gabbro/impl/core/join.hpp>
+#include <gabbro/impl/core/policy.hpp>
 
 namespace gabbro::impl {
 

@@ -1,7 +1,8 @@
 // The portable QR factorization of a few columns.
 #pragma once
 
-#include <gabbro/impl/core/team.hpp>
+#include <gabbro/impl/core/join.hpp>
+#include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/core/tuning.hpp>
 #include <gabbro/impl/host/leaf_loops.hpp>
 #include <gabbro/impl/householder/leaf.hpp>

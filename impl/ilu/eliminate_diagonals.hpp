@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/ilu/layout.hpp>
 
 #include <Kokkos_BitManipulation.hpp>

@@ -5,7 +5,7 @@
 // the last, and no row waits for another: a row's columns are the union of a few sorted sources.
 #pragma once
 
-#include <gabbro/impl/core/team.hpp>
+#include <gabbro/impl/core/policy.hpp>
 #include <gabbro/impl/core/tuning.hpp>
 #include <gabbro/impl/sparse/csr.hpp>
 

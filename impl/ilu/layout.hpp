@@ -7,7 +7,7 @@
 #pragma once
 
 #include <gabbro/flags.hpp>
-#include <gabbro/impl/core/team.hpp>
+#include <gabbro/impl/core/policy.hpp>
 #include <gabbro/impl/core/tuning.hpp>
 
 #include <climits>

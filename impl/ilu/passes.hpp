@@ -3,6 +3,7 @@
 // A pass says how an entry of L is found, and what becomes of the row's finished entries.
 #pragma once
 
+#include <gabbro/impl/core/join.hpp>
 #include <gabbro/impl/ilu/layout.hpp>
 
 #include <cmath>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/flags.hpp>
+#include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/ilu/layout.hpp>
 #include <gabbro/impl/sparse/csr.hpp>
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/ilu/layout.hpp>
 
 namespace gabbro::impl::ilu {

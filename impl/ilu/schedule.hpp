@@ -4,6 +4,7 @@
 // have joined. The order may differ from run to run, but no result depends on it.
 #pragma once
 
+#include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/ilu/entries.hpp>
 #include <gabbro/impl/ilu/in_order.hpp>
 

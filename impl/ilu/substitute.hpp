@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/impl/core/matrix.hpp>
+#include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/ilu/in_order.hpp>
 
 namespace gabbro::impl::ilu {

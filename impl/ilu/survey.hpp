@@ -1,6 +1,8 @@
 // The first look at a pattern: is it valid, is it sorted, and how should its slices be stored?
 #pragma once
 
+#include <gabbro/impl/core/join.hpp>
+#include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/ilu/layout.hpp>
 #include <gabbro/impl/sparse/csr.hpp>
 

@@ -6,7 +6,8 @@
 // kernel returns at once: the host may run ahead of it.
 #pragma once
 
-#include <gabbro/impl/core/team.hpp>
+#include <gabbro/impl/core/join.hpp>
+#include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/krylov/vectors.hpp>
 #include <gabbro/impl/sparse/row_sums.hpp>
 #include <gabbro/solve_options.hpp>

@@ -1,7 +1,8 @@
 // The portable steps of a panel factorization.
 #pragma once
 
-#include <gabbro/impl/core/team.hpp>
+#include <gabbro/impl/core/join.hpp>
+#include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/core/tuning.hpp>
 #include <gabbro/impl/host/leaf_loops.hpp>
 #include <gabbro/impl/lu/panel.hpp>

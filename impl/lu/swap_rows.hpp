@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gabbro/impl/core/columns.hpp>
-#include <gabbro/impl/core/team.hpp>
+#include <gabbro/impl/core/workers.hpp>
 #include <gabbro/impl/host/threads.hpp>
 
 namespace gabbro::impl {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <gabbro/impl/core/team.hpp>
+#include <gabbro/impl/core/join.hpp>
+#include <gabbro/impl/core/policy.hpp>
 #include <gabbro/impl/sparse/csr.hpp>
 
 namespace gabbro::impl {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <gabbro/impl/core/team.hpp>
+#include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/core/tuning.hpp>
 #include <gabbro/impl/sparse/csr.hpp>
 

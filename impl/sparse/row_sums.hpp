@@ -6,6 +6,7 @@
 // each, so that a dense row holds nobody up.
 #pragma once
 
+#include <gabbro/impl/core/workers.hpp>
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/sparse/row_plan.hpp>
 

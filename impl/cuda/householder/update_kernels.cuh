@@ -1,7 +1,7 @@
 // What the columns around a leaf get. V is a unit triangle V1 on top of a plain V2.
 #pragma once
 
-#include <gabbro/impl/core/team.hpp>
+#include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/cuda/householder.hpp>
 #include <gabbro/impl/cuda/launch.cuh>
 #include <gabbro/impl/cuda/mma.cuh>

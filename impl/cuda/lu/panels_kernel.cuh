@@ -5,7 +5,7 @@
 // rows, for later panels to gather, and go to A at the end, when every row's place is known.
 #pragma once
 
-#include <gabbro/impl/core/team.hpp>
+#include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/cuda/async_copy.cuh>
 #include <gabbro/impl/cuda/launch.cuh>
 #include <gabbro/impl/cuda/lu/panels_strip.cuh>

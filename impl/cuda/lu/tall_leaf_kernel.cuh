@@ -2,7 +2,7 @@
 // grid keeps a slab of rows in shared memory, and works in place on those that do not fit.
 #pragma once
 
-#include <gabbro/impl/core/team.hpp>
+#include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/cuda/lu/grid_exchange.cuh>
 
 namespace gabbro::impl::cuda {
