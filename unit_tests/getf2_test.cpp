@@ -29,7 +29,8 @@ TYPED_TEST(Getf2, EmptyPanelsHaveInfoZero) {
 
 TYPED_TEST(Getf2, WidthsAroundLeavesAndBlocks) {
   constexpr int cuda_leaf = 32;
-  for (const int width : {tuning::portable_leaf, cuda_leaf, 2 * cuda_leaf, tuning::panel_block}) {
+  for (const int width :
+       {tuning::lu_portable_leaf, cuda_leaf, 2 * cuda_leaf, tuning::lu_panel_block}) {
     for (const int n : {width - 1, width, width + 1}) {
       expect_like_lapack<TypeParam>(n, n);
       expect_like_lapack<TypeParam>(n + 150, n);
@@ -38,8 +39,9 @@ TYPED_TEST(Getf2, WidthsAroundLeavesAndBlocks) {
 }
 
 TYPED_TEST(Getf2, HeightsAroundThePortableSlab) {
-  const int slab = on_gpu ? tuning::portable_slab_gpu : tuning::portable_slab_cpu;
-  for (const int m : {slab - 1, slab, slab + 1, slab + tuning::portable_leaf + 1, 3 * slab + 5}) {
+  const int slab = on_gpu ? tuning::lu_portable_slab_gpu : tuning::lu_portable_slab_cpu;
+  for (const int m :
+       {slab - 1, slab, slab + 1, slab + tuning::lu_portable_leaf + 1, 3 * slab + 5}) {
     expect_like_lapack<TypeParam>(m, 40);
   }
 }
@@ -84,15 +86,16 @@ TYPED_TEST(Getf2, AShortLastBlockRunsOutOfRows) {
 
 TYPED_TEST(Getf2, VeryTall) {
   expect_like_lapack<TypeParam>(70000, on_gpu ? 40 : 18);
-  constexpr int most_in_least_slabs = tuning::portable_slabs_gpu * tuning::portable_slab_gpu;
+  constexpr int most_in_least_slabs = tuning::lu_portable_slabs_gpu * tuning::lu_portable_slab_gpu;
   for (const int over : {0, 1}) expect_like_lapack<TypeParam>(most_in_least_slabs + over, 3);
 }
 
 TYPED_TEST(Getf2, AroundTheSingleBlockLimits) {
   if (!has_cuda_kernels) GTEST_SKIP() << "this build has no CUDA kernels";
   for (const int over : {0, 1}) {
-    expect_like_lapack<TypeParam>(tuning::single_block_rows + over, tuning::panel_block + 3);
-    expect_like_lapack<TypeParam>(tuning::single_block_cols + 9, tuning::single_block_cols + over);
+    expect_like_lapack<TypeParam>(tuning::lu_single_block_rows + over, tuning::lu_panel_block + 3);
+    expect_like_lapack<TypeParam>(tuning::lu_single_block_cols + 9,
+                                  tuning::lu_single_block_cols + over);
   }
 }
 
@@ -115,8 +118,8 @@ TYPED_TEST(Getf2, EveryLayout) {
     expect_like_lapack<TypeParam>(9, 1, layout);
     expect_like_lapack<TypeParam>(37, 37, layout);
     expect_like_lapack<TypeParam>(1100, 41, layout);
-    expect_like_lapack<TypeParam>(141, tuning::single_block_cols + 9, layout);
-    if (on_gpu) expect_like_lapack<TypeParam>(8300, tuning::panel_block + 3, layout);
+    expect_like_lapack<TypeParam>(141, tuning::lu_single_block_cols + 9, layout);
+    if (on_gpu) expect_like_lapack<TypeParam>(8300, tuning::lu_panel_block + 3, layout);
   }
 }
 
@@ -209,7 +212,7 @@ TYPED_TEST(Getf2, MakesNoCopyOfAColumnMajorPanel) {
     return allocations_of([&] { (void)getf2(Exec(), panel.view(), pivots.view()); }).peak_bytes;
   };
   const Index m = on_gpu ? 8300 : 1100;
-  const Index n = tuning::panel_block + 3;
+  const Index n = tuning::lu_panel_block + 3;
   const Index quarter_column = m * Index{sizeof(T)} / 4;
   on_every_path([&] {
     EXPECT_LT(workspace_bytes(16 * m, 20) - workspace_bytes(8 * m, 20), 8 * 20 * quarter_column);

@@ -32,7 +32,7 @@ void expect_getrf_takes_every_input(Index m, Index n) {
 }
 
 TYPED_TEST(OneLu, GetrfTakesHardInputs) {
-  for (const Index n : {0, 1, tuning::simd_leaf, tuning::simd_leaf + 1, 70}) {
+  for (const Index n : {0, 1, tuning::lu_simd_leaf, tuning::lu_simd_leaf + 1, 70}) {
     expect_getrf_takes_every_input<TypeParam>(n, n);
   }
   if (on_gpu) expect_getrf_takes_every_input<TypeParam>(look_ahead_order, look_ahead_order);
@@ -41,7 +41,7 @@ TYPED_TEST(OneLu, GetrfTakesHardInputs) {
 TYPED_TEST(OneLu, GetrfAroundBlocksAndLookAhead) {
   using T = TypeParam;
   constexpr Index block = tuning::lu_block;
-  constexpr Index single = tuning::single_block_cols;
+  constexpr Index single = tuning::lu_single_block_cols;
   expect_getrf_takes<T>(LuInput::Tied, single, single + 9);
   expect_getrf_takes<T>(LuInput::ZeroColumn, single + 1, single + 9, Layout::Row);
   if (!on_gpu) return;  // where there is no second stream
@@ -51,16 +51,17 @@ TYPED_TEST(OneLu, GetrfAroundBlocksAndLookAhead) {
   }
   for (const Layout layout : matrix_layouts)
     expect_getrf_takes<T>(LuInput::Random, 1300, 1400, layout);
-  expect_getrf_takes<T>(LuInput::Random, tuning::single_block_rows + 300, look_ahead_order);
+  expect_getrf_takes<T>(LuInput::Random, tuning::lu_single_block_rows + 300, look_ahead_order);
 }
 
 TYPED_TEST(OneLu, GetrfAroundTheFusedSolve) {
   if (!has_cuda_kernels) GTEST_SKIP() << "this build has no CUDA kernels";
-  constexpr Index m = tuning::panel_block;
+  constexpr Index m = tuning::lu_panel_block;
   for (const Index over : {0, 1}) {
-    expect_getrf_takes<TypeParam>(LuInput::Random, m, m + tuning::fused_solve_work / m / m + over);
     expect_getrf_takes<TypeParam>(LuInput::Random, m,
-                                  m + tuning::fused_solve_work_by_rows / m / m + over, Layout::Row);
+                                  m + tuning::lu_fused_solve_work / m / m + over);
+    expect_getrf_takes<TypeParam>(
+        LuInput::Random, m, m + tuning::lu_fused_solve_work_by_rows / m / m + over, Layout::Row);
   }
 }
 

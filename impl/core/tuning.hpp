@@ -72,13 +72,13 @@ inline constexpr int host_blas_side = 256;
 // ---- LU ----
 
 /// Columns that the portable path eliminates before it updates the rest.
-inline constexpr int portable_leaf = 16;
-inline constexpr int simd_leaf = 8;
+inline constexpr int lu_portable_leaf = 16;
+inline constexpr int lu_simd_leaf = 8;
 /// Rows of a portable leaf that one team takes, at the least. Up to this, a leaf is one launch.
-inline constexpr int portable_slab_gpu = 128;
-inline constexpr int portable_slab_cpu = 1024;
+inline constexpr int lu_portable_slab_gpu = 128;
+inline constexpr int lu_portable_slab_cpu = 1024;
 /// The most teams that share a portable leaf on a GPU.
-inline constexpr int portable_slabs_gpu = 1024;
+inline constexpr int lu_portable_slabs_gpu = 1024;
 /// A CUDA leaf's blocks form a cluster up to this many, and a cooperative grid up to the next.
 inline constexpr int leaf_cluster_blocks = 16;
 inline constexpr int leaf_grid_blocks = 128;
@@ -92,15 +92,15 @@ inline constexpr double tall_leaf_shared_part = 0.4;
 inline constexpr double tall_leaf_shared_part_by_rows = 0.75;
 inline constexpr int tall_leaf_narrowest = 4;
 /// Columns factored before the rest gets one large product.
-inline constexpr int panel_block = 128;
+inline constexpr int lu_panel_block = 128;
 /// But not on CUDA up to this many rows, where the leaves' own updates beat a call of cuBLAS.
-inline constexpr int single_block_rows = 8192;
+inline constexpr int lu_single_block_rows = 8192;
 /// Up to this many columns are a single block.
-inline constexpr int single_block_cols = 512;
+inline constexpr int lu_single_block_cols = 512;
 /// One launch swaps and solves up to this product of the columns and the square of L's order, if L
 /// is stored by columns, and if by rows.
-inline constexpr int fused_solve_work = 1 << 27;
-inline constexpr int fused_solve_work_by_rows = 1 << 23;
+inline constexpr int lu_fused_solve_work = 1 << 27;
+inline constexpr int lu_fused_solve_work_by_rows = 1 << 23;
 /// Columns in a block of a wider matrix.
 inline constexpr int lu_block = 256;
 /// From this many entries left to update, the next block is factored meanwhile, on another stream.

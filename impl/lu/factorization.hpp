@@ -33,7 +33,7 @@ class LuFactorization {
     if (all_.width() == 0) {
       return Kokkos::deep_copy(exec_, Kokkos::View<int, Exec>(panel_.info), 0);
     }
-    if (!uses_simd<Exec>() && all_.width() > tuning::single_block_cols) return factor_blocks();
+    if (!uses_simd<Exec>() && all_.width() > tuning::lu_single_block_cols) return factor_blocks();
     factor(exec_, all_);
     update(exec_, {all_, 0, panel_.a.cols});
   }
@@ -78,13 +78,13 @@ class LuFactorization {
   /// Halving moves the least memory. Where launches cost more than that, parts are of a fixed size.
   [[nodiscard]] int part_width(Columns columns) const {
     const Index rows = panel_.a.rows - columns.begin;
-    const int leaf = use_cuda_ ? cuda::leaf_width<T> : tuning::portable_leaf;
+    const int leaf = use_cuda_ ? cuda::leaf_width<T> : tuning::lu_portable_leaf;
     if (uses_simd<Exec>() || columns.width() <= leaf ||
         (use_cuda_ && rows > tuning::leaf_grid_blocks * tuning::leaf_most_rows)) {
       return static_cast<int>(std::bit_floor(static_cast<unsigned>(columns.width() - 1)));
     }
-    const bool is_short = use_cuda_ && rows <= tuning::single_block_rows;
-    return is_short || columns.width() <= tuning::panel_block ? leaf : tuning::panel_block;
+    const bool is_short = use_cuda_ && rows <= tuning::lu_single_block_rows;
+    return is_short || columns.width() <= tuning::lu_panel_block ? leaf : tuning::lu_panel_block;
   }
 
   /// Returns false, having done nothing, if the columns are too many for a leaf.
@@ -96,7 +96,7 @@ class LuFactorization {
         if (leaf.width() > tuning::tall_leaf_narrowest) return false;
       }
     }
-    if (leaf.width() > (uses_simd<Exec>() ? tuning::simd_leaf : tuning::portable_leaf))
+    if (leaf.width() > (uses_simd<Exec>() ? tuning::lu_simd_leaf : tuning::lu_portable_leaf))
       return false;
     eliminate_portably(exec, leaf);
     return true;
@@ -104,10 +104,11 @@ class LuFactorization {
 
   void eliminate_portably(const Exec& exec, Columns leaf) const {
     using Kernel = EliminateLeaf<Exec, T>;
-    constexpr TeamShape shape{tuning::portable_slab_gpu};
-    constexpr int least_rows = is_gpu<Exec> ? tuning::portable_slab_gpu : tuning::portable_slab_cpu;
+    constexpr TeamShape shape{tuning::lu_portable_slab_gpu};
+    constexpr int least_rows =
+        is_gpu<Exec> ? tuning::lu_portable_slab_gpu : tuning::lu_portable_slab_cpu;
     const int most_slabs =
-        is_gpu<Exec> ? tuning::portable_slabs_gpu : exec.concurrency() / team_size(exec, shape);
+        is_gpu<Exec> ? tuning::lu_portable_slabs_gpu : exec.concurrency() / team_size(exec, shape);
     const int rows = static_cast<int>(panel_.a.rows) - leaf.begin;
     const int slab_rows = larger(divide_up(rows, most_slabs), least_rows);
     const int slabs = divide_up(rows, slab_rows);
@@ -142,7 +143,8 @@ class LuFactorization {
   [[nodiscard]] bool swap_and_solve_at_once(const Exec& exec, Surroundings around) const {
     const int order = around.factored.width();
     const bool by_columns = panel_.a.column_major();
-    const int most_work = by_columns ? tuning::fused_solve_work : tuning::fused_solve_work_by_rows;
+    const int most_work =
+        by_columns ? tuning::lu_fused_solve_work : tuning::lu_fused_solve_work_by_rows;
     const bool pays =
         (by_columns && order <= cuda::leaf_width<T>) || around.count() <= most_work / order / order;
     if (uses_simd<Exec>() || !pays) return false;
@@ -152,7 +154,7 @@ class LuFactorization {
         return true;
       }
     }
-    if (order > tuning::portable_leaf) return false;
+    if (order > tuning::lu_portable_leaf) return false;
     Kokkos::parallel_for("gabbro::swap_and_solve", range_policy(exec, around.count()),
                          SwapAndSolve<T>{panel_, around});
     return true;

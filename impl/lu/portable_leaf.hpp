@@ -16,7 +16,7 @@ using PivotChoice = Largest<int>;
 template <class T>
 struct PostedRow {
   PivotChoice choice;
-  T values[tuning::portable_leaf];
+  T values[tuning::lu_portable_leaf];
 };
 
 /// Eliminates columns of a leaf. Each team owns a slab of rows, and after each column posts its
@@ -26,7 +26,7 @@ struct PostedRow {
 /// Step 0 only searches column 0; step j + 1 eliminates column j and searches column j + 1.
 template <class Exec, class T>
 struct EliminateLeaf {
-  static constexpr int max_width = tuning::portable_leaf;
+  static constexpr int max_width = tuning::lu_portable_leaf;
 
   Panel<T> panel;
   Columns leaf;
