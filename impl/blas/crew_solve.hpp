@@ -5,7 +5,7 @@
 
 #include <gabbro/impl/blas/crew_tiles.hpp>
 #include <gabbro/impl/blas/triangular.hpp>
-#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/core/tuning/blas.hpp>
 
 namespace gabbro::impl {
 

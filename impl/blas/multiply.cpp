@@ -2,7 +2,7 @@
 #include <gabbro/impl/blas/multiply.hpp>
 
 #include <gabbro/impl/blas/vendor.hpp>
-#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/core/tuning/blas.hpp>
 
 #include <array>
 

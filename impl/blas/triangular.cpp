@@ -5,6 +5,7 @@
 #include <gabbro/impl/blas/multiply.hpp>
 #include <gabbro/impl/blas/triangular_leaf.hpp>
 #include <gabbro/impl/blas/vendor.hpp>
+#include <gabbro/impl/core/tuning/blas.hpp>
 #include <gabbro/impl/host/triangular_leaf.hpp>
 
 namespace gabbro::impl {

@@ -3,7 +3,7 @@
 
 #include <gabbro/impl/blas/triangular.hpp>
 #include <gabbro/impl/core/transfer.hpp>
-#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/core/tuning/blas.hpp>
 
 namespace gabbro::impl {
 

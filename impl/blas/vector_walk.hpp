@@ -4,7 +4,7 @@
 
 #include <gabbro/impl/core/join.hpp>
 #include <gabbro/impl/core/transfer.hpp>
-#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/core/tuning/blas.hpp>
 #include <gabbro/impl/core/workspace.hpp>
 
 namespace gabbro::impl {

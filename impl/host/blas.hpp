@@ -3,7 +3,7 @@
 
 #include <gabbro/config.hpp>
 #include <gabbro/impl/blas/blas_call.hpp>
-#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/core/tuning/blas.hpp>
 
 #include <algorithm>
 

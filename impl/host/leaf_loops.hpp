@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/impl/core/pivot_key.hpp>
+#include <gabbro/impl/core/tuning/blas.hpp>
 #include <gabbro/impl/host/threads.hpp>
 
 namespace gabbro::impl::host {

@@ -2,6 +2,7 @@
 // tile.
 #pragma once
 
+#include <gabbro/impl/core/tuning/blas.hpp>
 #include <gabbro/impl/host/pack.hpp>
 
 namespace gabbro::impl::host {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <gabbro/impl/blas/multiply.hpp>
+#include <gabbro/impl/core/tuning/blas.hpp>
+#include <gabbro/impl/core/tuning/rank_k.hpp>
 #include <gabbro/impl/host/packed_product.hpp>
 #include <gabbro/impl/rank_k/member_products.hpp>
 

@@ -4,7 +4,7 @@
 
 #include <gabbro/impl/blas/product.hpp>
 #include <gabbro/impl/core/policy.hpp>
-#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/core/tuning/blas.hpp>
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/host/entries.hpp>
 

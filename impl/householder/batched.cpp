@@ -3,6 +3,7 @@
 #include <gabbro/config.hpp>
 #include <gabbro/impl/core/error.hpp>
 #include <gabbro/impl/core/region.hpp>
+#include <gabbro/impl/core/tuning/householder.hpp>
 #include <gabbro/impl/cuda/batched_qr.hpp>
 #include <gabbro/impl/householder/batched_blocked.hpp>
 #include <gabbro/impl/householder/batched_teams.hpp>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gabbro/impl/core/bench.hpp>
-#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/core/tuning/householder.hpp>
 #include <gabbro/impl/householder/batched_jobs.hpp>
 #include <gabbro/impl/householder/team_qr.hpp>
 

@@ -4,7 +4,7 @@
 #include <gabbro/impl/blas/entrywise.hpp>
 #include <gabbro/impl/blas/multiply.hpp>
 #include <gabbro/impl/blas/triangular.hpp>
-#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/core/tuning/householder.hpp>
 #include <gabbro/impl/core/workspace.hpp>
 
 namespace gabbro::impl {

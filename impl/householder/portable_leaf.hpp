@@ -3,7 +3,7 @@
 
 #include <gabbro/impl/core/join.hpp>
 #include <gabbro/impl/core/transfer.hpp>
-#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/core/tuning/householder.hpp>
 #include <gabbro/impl/host/leaf_loops.hpp>
 #include <gabbro/impl/householder/leaf.hpp>
 #include <gabbro/impl/householder/reflector.hpp>

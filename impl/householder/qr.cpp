@@ -1,5 +1,6 @@
 #include <gabbro/impl/householder/qr.hpp>
 
+#include <gabbro/impl/core/tuning/householder.hpp>
 #include <gabbro/impl/householder/qr_factorization.hpp>
 
 namespace gabbro::impl {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/impl/blas/overlap.hpp>
+#include <gabbro/impl/core/tuning/householder.hpp>
 #include <gabbro/impl/cuda/householder.hpp>
 #include <gabbro/impl/householder/block_reflector.hpp>
 #include <gabbro/impl/householder/portable_leaf.hpp>

@@ -8,7 +8,7 @@
 
 #include <gabbro/flags.hpp>
 #include <gabbro/impl/core/policy.hpp>
-#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/core/tuning/sparse.hpp>
 
 #include <climits>
 

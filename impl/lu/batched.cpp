@@ -3,6 +3,7 @@
 #include <gabbro/config.hpp>
 #include <gabbro/impl/core/ragged.hpp>
 #include <gabbro/impl/core/region.hpp>
+#include <gabbro/impl/core/tuning/lu.hpp>
 #include <gabbro/impl/cuda/batched_lu.hpp>
 #include <gabbro/impl/host/batched_lu.hpp>
 #include <gabbro/impl/lu/batched_teams.hpp>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/impl/core/members.hpp>
+#include <gabbro/impl/core/tuning/lu.hpp>
 #include <gabbro/impl/lu/crew_lu.hpp>
 
 namespace gabbro::impl {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gabbro/impl/core/bench.hpp>
+#include <gabbro/impl/core/tuning/lu.hpp>
 #include <gabbro/impl/lu/batched_jobs.hpp>
 
 #include <algorithm>

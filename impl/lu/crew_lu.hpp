@@ -4,7 +4,7 @@
 
 #include <gabbro/impl/blas/crew_solve.hpp>
 #include <gabbro/impl/core/crew.hpp>
-#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/core/tuning/lu.hpp>
 #include <gabbro/impl/lu/pivot.hpp>
 
 namespace gabbro::impl {

@@ -4,6 +4,7 @@
 #include <gabbro/impl/blas/multiply.hpp>
 #include <gabbro/impl/blas/overlap.hpp>
 #include <gabbro/impl/blas/triangular.hpp>
+#include <gabbro/impl/core/tuning/lu.hpp>
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/cuda/lu.hpp>
 #include <gabbro/impl/lu/portable_leaf.hpp>

@@ -3,6 +3,7 @@
 #include <gabbro/impl/blas/entrywise.hpp>
 #include <gabbro/impl/core/error.hpp>
 #include <gabbro/impl/core/region.hpp>
+#include <gabbro/impl/core/tuning/lu.hpp>
 #include <gabbro/impl/lu/factorization.hpp>
 
 #include <limits>

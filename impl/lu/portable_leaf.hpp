@@ -3,7 +3,7 @@
 
 #include <gabbro/impl/core/join.hpp>
 #include <gabbro/impl/core/transfer.hpp>
-#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/core/tuning/lu.hpp>
 #include <gabbro/impl/host/leaf_loops.hpp>
 #include <gabbro/impl/lu/panel.hpp>
 #include <gabbro/impl/lu/pivot.hpp>

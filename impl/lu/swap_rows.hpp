@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/impl/core/columns.hpp>
+#include <gabbro/impl/core/tuning/lu.hpp>
 #include <gabbro/impl/core/workers.hpp>
 #include <gabbro/impl/host/threads.hpp>
 

@@ -3,6 +3,8 @@
 
 #include <gabbro/impl/blas/multiply.hpp>
 #include <gabbro/impl/blas/vendor.hpp>
+#include <gabbro/impl/core/tuning/blas.hpp>
+#include <gabbro/impl/core/tuning/rank_k.hpp>
 #include <gabbro/impl/cuda/rank_k.hpp>
 #include <gabbro/impl/host/ragged_product.hpp>
 #include <gabbro/impl/rank_k/fold.hpp>

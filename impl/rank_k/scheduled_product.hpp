@@ -4,6 +4,7 @@
 
 #include <gabbro/impl/blas/entrywise.hpp>
 #include <gabbro/impl/blas/tile_product.hpp>
+#include <gabbro/impl/core/tuning/rank_k.hpp>
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/rank_k/schedule.hpp>
 

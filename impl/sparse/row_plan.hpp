@@ -1,7 +1,7 @@
 #pragma once
 
 #include <gabbro/impl/core/transfer.hpp>
-#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/core/tuning/sparse.hpp>
 #include <gabbro/impl/sparse/csr.hpp>
 
 namespace gabbro::impl {

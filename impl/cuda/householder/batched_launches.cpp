@@ -1,6 +1,7 @@
 #include <gabbro/impl/cuda/batched_qr.hpp>
 
 #include <gabbro/impl/core/region.hpp>
+#include <gabbro/impl/core/tuning/householder.hpp>
 #include <gabbro/impl/cuda/householder/batched_plan.cuh>
 
 #include <array>

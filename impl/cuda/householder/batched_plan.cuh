@@ -1,7 +1,7 @@
 // How members are shared among the threads of a block, and laid out in its shared memory.
 #pragma once
 
-#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/core/tuning/householder.hpp>
 #include <gabbro/impl/cuda/householder/batched_kernels.cuh>
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 // Every block gets the same bits.
 #pragma once
 
-#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/core/tuning/lu.hpp>
 #include <gabbro/impl/cuda/cluster.cuh>
 #include <gabbro/impl/cuda/launch.cuh>
 #include <gabbro/impl/cuda/letter.cuh>

@@ -1,5 +1,7 @@
 #include <gabbro/impl/cuda/householder.hpp>
 
+#include <gabbro/impl/core/tuning/householder.hpp>
+#include <gabbro/impl/core/tuning/lu.hpp>
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/cuda/householder/leaf_kernel.cuh>
 #include <gabbro/impl/cuda/householder/update_kernels.cuh>

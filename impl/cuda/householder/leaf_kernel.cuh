@@ -5,6 +5,7 @@
 // reflector. float is widened, and so needs no guard for its range.
 #pragma once
 
+#include <gabbro/impl/core/tuning/householder.hpp>
 #include <gabbro/impl/cuda/householder.hpp>
 #include <gabbro/impl/cuda/householder/grid_sums.cuh>
 #include <gabbro/impl/cuda/mma.cuh>

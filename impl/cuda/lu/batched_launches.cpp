@@ -1,5 +1,6 @@
 #include <gabbro/impl/cuda/batched_lu.hpp>
 
+#include <gabbro/impl/core/tuning/lu.hpp>
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/cuda/lu/lanes_kernel.cuh>
 #include <gabbro/impl/cuda/lu/packed_kernel.cuh>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gabbro/impl/core/tuning/lu.hpp>
 #include <gabbro/impl/cuda/launch.cuh>
 #include <gabbro/impl/cuda/letter.cuh>
 #include <gabbro/impl/cuda/lu/leaf_state.cuh>

@@ -1,5 +1,6 @@
 #include <gabbro/impl/cuda/lu.hpp>
 
+#include <gabbro/impl/core/tuning/lu.hpp>
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/cuda/lu/cluster_exchange.cuh>
 #include <gabbro/impl/cuda/lu/grid_exchange.cuh>

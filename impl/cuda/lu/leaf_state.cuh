@@ -1,7 +1,7 @@
 // What the warps of a block share while they eliminate a leaf, and how they elect a pivot.
 #pragma once
 
-#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/core/tuning/lu.hpp>
 #include <gabbro/impl/cuda/lu.hpp>
 #include <gabbro/impl/cuda/warp.cuh>
 #include <gabbro/impl/lu/pivot.hpp>

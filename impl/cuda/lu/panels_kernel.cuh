@@ -6,6 +6,7 @@
 #pragma once
 
 #include <gabbro/impl/core/transfer.hpp>
+#include <gabbro/impl/core/tuning/lu.hpp>
 #include <gabbro/impl/cuda/async_copy.cuh>
 #include <gabbro/impl/cuda/launch.cuh>
 #include <gabbro/impl/cuda/lu/panels_strip.cuh>

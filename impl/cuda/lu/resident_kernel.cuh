@@ -2,6 +2,7 @@
 // place is known.
 #pragma once
 
+#include <gabbro/impl/core/tuning/lu.hpp>
 #include <gabbro/impl/cuda/async_copy.cuh>
 #include <gabbro/impl/cuda/launch.cuh>
 #include <gabbro/impl/cuda/lu/resident_strip.cuh>

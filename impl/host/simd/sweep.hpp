@@ -1,7 +1,7 @@
 // Products of a matrix and a vector, a few columns at a time.
 #pragma once
 
-#include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/core/tuning/blas.hpp>
 #include <gabbro/impl/host/simd/vector.hpp>
 
 #include <algorithm>

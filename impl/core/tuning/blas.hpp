@@ -1,0 +1,77 @@
+// The thresholds of BLAS.
+#pragma once
+
+namespace gabbro::impl::tuning {
+
+// ---- Teams ----
+
+/// Entries of a vector that one team takes, at the least, and the most teams in a reduction.
+inline constexpr int vector_chunk_gpu = 2048;
+inline constexpr int vector_chunk_cpu = 16384;
+inline constexpr int reduction_teams = 4096;
+/// Terms that a CPU's lane adds up before it starts afresh. Errors of one sign grow with this.
+inline constexpr int chain_terms = 64;
+/// Tiles of a product are 64 wide, not 32, if both sides and the entries of C are at least these.
+inline constexpr int wide_tile_side = 128;
+inline constexpr int wide_tile_entries = 1 << 19;
+/// A product that would get at most so many teams has its inner dimension split among more, in
+/// parts of at least this depth, if that makes four parts or more.
+inline constexpr int split_teams = 256;
+inline constexpr int split_depth = 256;
+/// Above this size, a symmetric product in layouts that only gemm takes is halved into gemms.
+inline constexpr int halved_product = 256;
+/// Rows of a triangle that one launch solves or multiplies.
+inline constexpr int triangular_leaf = 32;
+
+// ---- CPUs ----
+
+/// A thread is woken for each so many multiply-adds of doubles, of which an entry that is read or
+/// written counts as several.
+inline constexpr int host_thread_work = 1 << 18;
+inline constexpr int host_entry_cost = 8;
+/// The most depth of a packed block: a panel of Y then takes half of the first cache at most.
+inline constexpr int host_depth_block = 256;
+/// A block of X takes at most half of the second cache, which is larger on processors with AVX-512.
+inline constexpr int host_x_bytes = 128 << 10;
+inline constexpr int host_x_bytes_avx512 = 384 << 10;
+inline constexpr int host_y_bytes = 2 << 20;
+/// With more threads than this the blocks shrink, which keeps the workspace under 256 MB.
+inline constexpr int host_packing_threads = 64;
+/// Columns of an operand that are packed side by side.
+inline constexpr int host_packed_columns = 16;
+/// A block that spans less memory than this is not packed.
+inline constexpr int host_compact_bytes = 48 << 10;
+/// Threads share the depth if C has at most this side, and the depth is so many times as long.
+inline constexpr int host_split_side = 256;
+inline constexpr int host_split_ratio = 8;
+/// The most depth whose packed blocks are added up in one chain.
+inline constexpr int host_long_depth = 1 << 20;
+/// Columns that a matrix-vector product adds up apart from the others, four or more at a time.
+inline constexpr int host_summed_columns = 4 * chain_terms;
+/// The pieces of the vectors of a matrix-vector product.
+inline constexpr int host_vector_bytes = 16 << 10;
+/// The piece of a column that updates all others in a leaf of LU or QR.
+inline constexpr int host_leaf_bytes = 4 << 10;
+/// A row-major leaf is copied if it has at most so many bytes, or its matrix is so many times
+/// wider.
+inline constexpr int host_copied_leaf_bytes = 4 << 20;
+inline constexpr int host_copied_leaf_share = 4;
+/// From this many right-hand sides on, a triangular leaf is packed.
+inline constexpr int host_packed_sides = 3;
+/// Rows of a leaf that is not packed, and of one that is. Complex doubles take half of the latter.
+inline constexpr int host_scalar_leaf = 16;
+inline constexpr int host_packed_leaf = 256;
+/// A call goes to the host BLAS if all its sizes are at least this.
+inline constexpr int host_blas_side = 256;
+
+// ---- Inside a kernel ----
+
+/// A worker's tile of a product has this side. Complex scalars take the smaller, which has as many
+/// operations for each byte loaded, and so does a C that would not give a warp the larger.
+inline constexpr int crew_tile = 4;
+inline constexpr int crew_small_tile = 2;
+inline constexpr int crew_least_tiles = 32;
+/// Rows that a triangular solve finishes before it updates the rest.
+inline constexpr int crew_solve_block = 4;
+
+}  // namespace gabbro::impl::tuning

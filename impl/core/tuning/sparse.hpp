@@ -1,0 +1,73 @@
+// The thresholds of sparse products, solvers and ParILU.
+#pragma once
+
+namespace gabbro::impl::tuning {
+
+// ---- Products and solvers ----
+
+/// A GPU's team takes several rounds of rows if there would otherwise be more teams than this.
+inline constexpr int row_teams = 8192;
+/// Workers share each row if the mean row would have more entries than this for each.
+inline constexpr int lane_entries = 32;
+/// The longest rows are cut into segments for other teams: of so many entries at the least, and so
+/// many in the whole matrix at the most.
+inline constexpr int row_segment = 4096;
+inline constexpr int row_segments = 1024;
+/// The most iterations of cg or bicgstab that a GPU is given before the host looks at them.
+inline constexpr int unwatched_iterations = 16;
+
+// ---- The fill of ILU(k) ----
+
+/// One thread merges a row that has at most so many sources, with so many entries in all.
+inline constexpr int fill_light_sources = 60;
+inline constexpr int fill_light_work = 4096;
+/// On a GPU, the threads that take any other row, and those of them that share a source.
+inline constexpr int fill_team_threads = 128;
+inline constexpr int fill_source_lanes = 8;
+/// How much of the machine's memory the factors may take, unless the options say.
+inline constexpr int fill_memory_percent = 75;
+// ---- ParILU ----
+
+/// Rows that are stored interleaved, and the most entries that each may have.
+inline constexpr int ilu_slice_rows = 32;
+inline constexpr int ilu_slice_width = 32;
+/// Up to this length of rows, an entry's updates are recorded in two bytes instead of eight.
+inline constexpr int ilu_narrow_row = 8;
+/// Up to this length, a sweep that only updates diagonals loads two entries at once, and above,
+/// three.
+inline constexpr int ilu_paired_row = 5;
+/// Slots for each entry that an interleaved slice may take. Tighter limits follow for as long as
+/// ParIlu would hold more than the given multiple of its CSR matrix.
+inline constexpr double ilu_padding = 4;
+inline constexpr double ilu_tight_paddings[] = {1.5, 1.125, 0};
+inline constexpr int ilu_memory_factor = 4;
+/// Bytes of scratch that a sweep of skewed slices takes, for each thread that a GPU could hold.
+inline constexpr int ilu_skewed_scratch = 68;
+/// Entries in a piece of a dense row, and so the fewest that such a row has.
+inline constexpr int ilu_piece = 1024;
+/// Mirror images in a Hermitian matrix may differ by so many machine epsilons.
+inline constexpr int ilu_asymmetry = 64;
+/// Exact work takes one in so many of a GPU's threads: more would only crowd the memory as they
+/// wait.
+inline constexpr int ilu_waiting_share = 8;
+/// If more than one row in so many is packed, the exact factorization gives each row a warp.
+inline constexpr int ilu_packed_share = 4;
+/// Sweeps go on while the scaled residual, estimated from so many entries, is over this multiple of
+/// the tolerance. An evenly scaled matrix gets there before its plain residual does.
+inline constexpr int ilu_residual_samples = 1024;
+inline constexpr double ilu_scaled_slack = 10;
+/// Random walks in each triangle, and the entries of a row that one looks at.
+inline constexpr int ilu_walks = 512;
+inline constexpr int ilu_walk_samples = 128;
+/// Jacobi sweeps suffice once the last adds a term of this size, against the first. Hermitian
+/// factors get fewer, as the iterations that more would save are cg's, which are cheap.
+inline constexpr float ilu_last_term = 0.25F;
+inline constexpr float ilu_last_hermitian_term = 0.375F;
+/// A GPU affords a sweep for each so many levels of an exact solve, but always a few and never more
+/// than the most. A CPU affords one for each so many threads.
+inline constexpr int ilu_levels_per_sweep = 8;
+inline constexpr int ilu_threads_per_sweep = 2;
+inline constexpr int ilu_few_apply_sweeps = 3;
+inline constexpr int ilu_most_apply_sweeps = 16;
+
+}  // namespace gabbro::impl::tuning
