@@ -172,15 +172,18 @@ TYPED_TEST(HostBlas, TakesMixedOrders) {
 // To BLAS, these row-major A would have to be conjugated and not transposed.
 TYPED_TEST(HostBlas, TakesTheConjugateOfAProblem) {
   using T = TypeParam;
-  if (!is_complex<T>) GTEST_SKIP() << "real problems are their own conjugates";
-  for (const Blas routine : {Gemm, Trsm}) {
-    BlasProblem variant = variants_of<T>({routine}).front();
-    variant.op = Op::ConjTrans;
-    if (routine == Gemm) variant.op_b = Op::Trans;
-    BlasCase<T> p(variant, blas_sizes);
-    EXPECT_TRUE(takes_blas<T>(p, {Layout::Row, Layout::Padded})) << variant;
-    p.beta = 0;
-    EXPECT_TRUE(takes_blas<T>(p, {Layout::Row, Layout::Padded})) << variant;
+  if constexpr (is_complex<T>) {
+    for (const Blas routine : {Gemm, Trsm}) {
+      BlasProblem variant = variants_of<T>({routine}).front();
+      variant.op = Op::ConjTrans;
+      if (routine == Gemm) variant.op_b = Op::Trans;
+      BlasCase<T> p(variant, blas_sizes);
+      EXPECT_TRUE(takes_blas<T>(p, {Layout::Row, Layout::Padded})) << variant;
+      p.beta = 0;
+      EXPECT_TRUE(takes_blas<T>(p, {Layout::Row, Layout::Padded})) << variant;
+    }
+  } else {
+    GTEST_SKIP() << "real problems are their own conjugates";
   }
 }
 
