@@ -240,7 +240,6 @@ TEST(Workspace, SurvivesRunningOutOfMemory) {
 
 // Runs `check` in a new process, which has initialized Kokkos and nothing of Gabbro.
 void expect_in_new_process(bool (*check)()) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_EXIT(std::_Exit(check() ? 0 : 1), testing::ExitedWithCode(0), "");
 }
 

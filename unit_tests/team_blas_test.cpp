@@ -135,9 +135,8 @@ TYPED_TEST(TeamBlas, EmptySizesAreValid) {
 }
 
 TEST(TeamBlasDeathTest, AWrongShapeOrFlagAborts) {
-  if (on_gpu) GTEST_SKIP() << "a GPU's abort reaches the host as an error of the whole device";
+  GABBRO_SKIP_ABORTS_ON_GPU();
   using T = AnyScalar;
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
   const DeviceMatrix<T> square(HostMatrix<T>(3, 3));
   const DeviceMatrix<T> other(HostMatrix<T>(3, 3));
   const DeviceMatrix<T> tall(HostMatrix<T>(4, 3));
@@ -157,9 +156,8 @@ GABBRO_SCALAR_SUITE(TeamBlasOpDeathTest);
 
 TYPED_TEST(TeamBlasOpDeathTest, ComplexScalarsRefuseOneTranspose) {
   using T = TypeParam;
-  if (on_gpu) GTEST_SKIP() << "a GPU's abort reaches the host as an error of the whole device";
+  GABBRO_SKIP_ABORTS_ON_GPU();
   if (!is_complex<T>) GTEST_SKIP() << "real scalars take every op";
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto call = [](bool hermitian, Op op) {
     const DeviceCase<T> device({{.routine = Blas::Syr2k, .hermitian = hermitian, .op = op}, {2}});
     call_blas_in_team<T>({}, device.host, device.a, device.b, device.c);

@@ -209,9 +209,8 @@ TEST(TeamLuShapes, EmptySizesAreValid) {
 }
 
 TEST(TeamLuDeathTest, AWrongShapeAborts) {
-  if (on_gpu) GTEST_SKIP() << "a GPU's abort reaches the host as an error of the whole device";
+  GABBRO_SKIP_ABORTS_ON_GPU();
   using T = AnyScalar;
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
   const DeviceBatch<T> square(HostBatch<T>::random(1, 3, 3, 1));
   const DeviceBatch<T> tall(HostBatch<T>::random(1, 4, 3, 1));
   const DeviceBatch<int> three(HostBatch<int>::filled(1, 3, 1, 0));

@@ -113,9 +113,8 @@ TYPED_TEST(TeamOrthogonal, BadlyScaledInput) {
 }
 
 TEST(TeamOrthogonalDeathTest, AWrongShapeAborts) {
-  if (on_gpu) GTEST_SKIP() << "a GPU's abort reaches the host as an error of the whole device";
+  GABBRO_SKIP_ABORTS_ON_GPU();
   using T = AnyScalar;
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
   const DeviceBatch<T> a(HostBatch<T>::random(1, 5, 3, 1));
   const DeviceBatch<T> four(HostBatch<T>::random(1, 4, 1, 1));
   const DeviceBatch<T> three(HostBatch<T>::random(1, 3, 1, 1));

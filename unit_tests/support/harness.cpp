@@ -266,6 +266,7 @@ void expect_no_allocation_or_wait(const std::function<void()>& call) {
 }  // namespace gabbro::test
 
 int main(int argc, char** argv) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");  // Kokkos's threads do not survive a bare fork
   testing::InitGoogleTest(&argc, argv);
   if (GTEST_FLAG_GET(list_tests)) return RUN_ALL_TESTS();
   const Kokkos::ScopeGuard kokkos(argc, argv);

@@ -5,6 +5,10 @@
 
 namespace gabbro::test {
 
+#define GABBRO_SKIP_ABORTS_ON_GPU() \
+  if (::gabbro::test::on_gpu)       \
+  GTEST_SKIP() << "a GPU's abort reaches the host as an error of the whole device"
+
 using TeamMember = Kokkos::TeamPolicy<Exec>::member_type;
 
 template <class T>
