@@ -39,7 +39,7 @@ TYPED_TEST(Small, BatchedQr) {
     }
     if (!on_gpu) return;
     expect_batched_routines<TypeParam>(5, 45, 20, {Layout::BatchFastest, Layout::Row});
-    Members<TypeParam> members = random_members<TypeParam>(2, 45, 20);
+    HostMatrices<TypeParam> members = random_members<TypeParam>(2, 45, 20);
     members.emplace_back(45, 20);  // a column of zeros is eliminated in shared memory
     expect_to_factor_members<TypeParam>(Factorization::QR, members, Layout::Column);
   });
@@ -157,7 +157,7 @@ TYPED_TEST(BatchedQrValues, BadlyScaledAndDegenerateMembers) {
   using H = Host<TypeParam>;
   for (const auto& [m, n] : {MemberShape{4, 4}, {19, 10}, {9, 14}, {73, 35}, {400, 3}}) {
     for (const Factorization kind : factorizations) {
-      Members<TypeParam> members;
+      HostMatrices<TypeParam> members;
       for (const auto& named : oracle::badly_scaled_matrices<H>(m, n)) {
         members.insert(members.end(), {named.matrix, random_input<TypeParam>(m, n)});
       }
@@ -180,7 +180,7 @@ TYPED_TEST(BatchedQrValues, AColumnGivesLapacksReflector) {
   using H = Host<TypeParam>;
   const auto cases = oracle::column_cases<H>();
   for (const Index m : {2, 50}) {
-    Members<TypeParam> members(cases.size(), HostMatrix<TypeParam>(m, 1));
+    HostMatrices<TypeParam> members(cases.size(), HostMatrix<TypeParam>(m, 1));
     for (std::size_t i = 0; i < cases.size(); ++i) {
       members[i](0, 0) = cases[i].x;
       members[i](m - 1, 0) = cases[i].alpha;

@@ -140,7 +140,7 @@ std::int64_t workspace_held_after(const std::function<void()>& body) {
 
 // The form of getf2 that returns its info needs workspace on every path.
 void use_workspace(const Exec& exec) {
-  const DeviceMatrix<AnyScalar> a(random_panel<AnyScalar>(40, 4));
+  const DeviceMatrix<AnyScalar> a(random_input<AnyScalar>(40, 4));
   const auto pivots = pivots_for(40, 4);
   EXPECT_EQ(getf2(exec, a.view(), pivots.view()), 0);
 }

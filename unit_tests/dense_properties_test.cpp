@@ -264,7 +264,7 @@ TYPED_TEST(Properties, BatchedOrthogonal) {
     const MultiplySizes sizes{count, m, n, draw.between(0, std::min(m, n)), draw.size(12)};
     const LayoutPair layouts{draw.layout(), draw.layout()};
     // The last member must spoil no other.
-    Members<T> members(count + 1);
+    HostMatrices<T> members(count + 1);
     for (auto& member : members) member = draw_qr_input<Host<T>>(draw, kind, m, n).matrix;
     draw.sprinkle(members.back().values);
     on_every_path([&] {

@@ -66,7 +66,7 @@ template <class T>
 void expect_last_rows_can_run_out(Index m) {
   constexpr Index n = 17;
   for (const Index taken : {1, 2}) {
-    auto a = random_panel<T>(m, n);
+    auto a = random_input<T>(m, n);
     for (Index j = 0; j < taken; ++j) a(m - 1 - j, j) = 64;
     EXPECT_EQ(run_lapack<T>(a).pivots[taken - 1], m - taken);
     expect_like_lapack<T>(a);
@@ -125,7 +125,7 @@ TYPED_TEST(Getf2, EveryLayout) {
 
 TYPED_TEST(Getf2, TakesKokkosLayoutsAndSubviews) {
   using T = TypeParam;
-  const auto a = random_panel<T>(9, 6);
+  const auto a = random_input<T>(9, 6);
   const auto expect_factors_of_a = [&](const auto& panel, const auto& read) {
     const auto pivots = to_device<int>(std::vector<int>(6, -1));
     EXPECT_EQ(getf2(Exec(), panel, pivots), 0);
@@ -149,7 +149,7 @@ TYPED_TEST(Getf2, TakesKokkosLayoutsAndSubviews) {
 
 TYPED_TEST(Getf2, ColumnStrideOverTwoToTheThirty) {
   using T = TypeParam;
-  const auto a = random_panel<T>(300, 3);
+  const auto a = random_input<T>(300, 3);
   const FarColumns<T> memory(a.rows);
   if (!memory.allocated()) GTEST_SKIP() << "there is no room for 2^31 elements";
   on_every_path([&] {
@@ -162,7 +162,7 @@ TYPED_TEST(Getf2, ColumnStrideOverTwoToTheThirty) {
 
 TYPED_TEST(Getf2, RefusesBadArgumentsBeforeWriting) {
   using T = TypeParam;
-  const auto a = random_panel<T>(5, 4);
+  const auto a = random_input<T>(5, 4);
   const DeviceMatrix<T> panel(a);
   const DeviceInfo info;
   for (const int length : {0, 3, 5}) {
@@ -183,7 +183,7 @@ TYPED_TEST(Getf2, RefusesBadArgumentsBeforeWriting) {
 template <class T>
 std::vector<std::string> regions_of_getf2(Path path, Index m, Index n) {
   const ScopedPath guard(path);
-  return regions_of([&] { run_getf2<T>(random_panel<T>(m, n)); });
+  return regions_of([&] { run_getf2<T>(random_input<T>(m, n)); });
 }
 
 TYPED_TEST(Getf2, NamesItsPath) {
@@ -206,7 +206,7 @@ TYPED_TEST(Getf2, LargePanelsReachCublas) {
 TYPED_TEST(Getf2, MakesNoCopyOfAColumnMajorPanel) {
   using T = TypeParam;
   const auto workspace_bytes = [](Index m, Index n) {
-    const DeviceMatrix<T> panel(random_panel<T>(m, n));
+    const DeviceMatrix<T> panel(random_input<T>(m, n));
     const auto pivots = pivots_for(m, n);
     release_workspace();
     return allocations_of([&] { (void)getf2(Exec(), panel.view(), pivots.view()); }).peak_bytes;

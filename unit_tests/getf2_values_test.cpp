@@ -156,7 +156,7 @@ TYPED_TEST(Getf2Values, NonFinitePivotSpoilsNothingFinished) {
     for (const Index column : {5, 20, 35}) {
       for (const R bad : {not_a_number<R>(), std::numeric_limits<R>::infinity()}) {
         SCOPED_TRACE(text(bad, " in column ", column, " of ", m, " rows"));
-        auto a = random_panel<T>(m, 40);
+        auto a = random_input<T>(m, 40);
         const Index row = m - 7;
         for (Index j = 0; j < a.cols; ++j) a(row, j) /= R(1024);  // so no earlier step takes it
         a(row, column) = bad;
@@ -179,7 +179,7 @@ TYPED_TEST(Getf2Values, InfInARowOfUSpoilsNoRowAboveIt) {
   for (const Index m : panel_heights()) {
     for (const Index column : {9, 37}) {
       SCOPED_TRACE(text("column ", column, " of ", m, " rows"));
-      auto a = random_panel<T>(m, 40);
+      auto a = random_input<T>(m, 40);
       for (Index j = 0; j < step; ++j) a(m - 1, j) = 0;
       a(m - 1, step) = 100;
       a(m - 1, column) = std::numeric_limits<Real<T>>::infinity();
@@ -235,7 +235,7 @@ TYPED_TEST(Getf2Values, HugeAndTinyPanels) {
   using R = Real<TypeParam>;
   constexpr int far = std::numeric_limits<R>::max_exponent - 40;
   for (const int exponent : {far, -far}) {
-    auto a = random_panel<TypeParam>(300, 40);
+    auto a = random_input<TypeParam>(300, 40);
     for (auto& value : a.values) value *= std::ldexp(R(1), exponent);
     expect_like_lapack<TypeParam>(a);
   }
@@ -245,7 +245,7 @@ TYPED_TEST(Getf2Values, HugeAndTinyPanels) {
 TYPED_TEST(Getf2Values, IllConditionedLowerFactor) {
   using R = Real<TypeParam>;
   const Index steep_columns = std::is_same_v<R, float> ? 16 : 32;
-  auto a = random_panel<TypeParam>(70, 70);
+  auto a = random_input<TypeParam>(70, 70);
   for (Index k = 0; k < steep_columns; ++k) {
     for (Index i = k; i < a.rows; ++i) a(i, k) = i == k ? R(1) : R(0);
   }
@@ -279,7 +279,7 @@ TYPED_TEST(Getf2Values, InfoNamesTheFirstZeroPivot) {
   using T = TypeParam;
   const auto check = [](Index m, Index n, Index zero) {
     SCOPED_TRACE(text("zero column ", zero, " of ", m, " x ", n));
-    auto a = random_panel<T>(m, n);
+    auto a = random_input<T>(m, n);
     for (Index i = 0; i < m; ++i) a(i, zero) = a(i, n - 1) = 0;
     on_every_path([&] {
       const auto lu = run_getf2<T>(a, zero % 2 == 0 ? Layout::Column : Layout::Padded);

@@ -105,15 +105,14 @@ TYPED_TEST(OneLu, PivotsOutOfRangeSwapNothing) {
   const std::vector<int> wild{3, -1, 6, Limits::max(), Limits::min(), 0};
   expect_laswp_swaps<T>(6, 3, wild, Layout::Padded);
 
-  const DeviceMatrix<T> lu(random_panel<T>(6, 6));
+  const DeviceMatrix<T> lu(random_input<T>(6, 6));
   const auto solution = [&](Op op, const std::vector<int>& pivots) {
-    const DeviceMatrix<T> b(random_panel<T>(6, 2), Layout::Padded);
+    const DeviceMatrix<T> b(random_input<T>(6, 2), Layout::Padded);
     getrs(Exec(), op, lu.view(), DeviceVector<int>(pivots).view(), b.view());
     return b.read().values;
   };
   on_every_path([&] {
-    for (const Op op : ops_of_getrs)
-      EXPECT_EQ(solution(op, wild), solution(op, {3, 1, 2, 3, 4, 0}));
+    for (const Op op : every_lu_op) EXPECT_EQ(solution(op, wild), solution(op, {3, 1, 2, 3, 4, 0}));
   });
 }
 
@@ -152,7 +151,7 @@ TEST(GesvInParts, SolvesForEveryColumn) {
   constexpr Index n = 8;
   HostMatrix<T> twice(n, n);
   for (Index i = 0; i < n; ++i) twice(i, i) = 2;
-  auto b = random_panel<T>(n, tuning::gesv_copied_entries / n + 1);
+  auto b = random_input<T>(n, tuning::gesv_copied_entries / n + 1);
   const DeviceMatrix<T> a(twice);
   const DeviceMatrix<T> x(b);
   gesv(Exec(), a.view(), pivots_for(n, n).view(), x.view(), DeviceInfo().view());
@@ -185,7 +184,7 @@ TYPED_TEST(OneLu, TakesVectorsConstViewsAndFarColumns) {
 
 TYPED_TEST(OneLu, RefusesBadArgumentsBeforeWriting) {
   using T = TypeParam;
-  const auto values = random_panel<T>(4, 4);
+  const auto values = random_input<T>(4, 4);
   const DeviceMatrix<T> a(values);
   const DeviceMatrix<T> b(values);
   const auto pivots = pivots_for(4, 4);
@@ -226,8 +225,8 @@ TYPED_TEST(OneLu, NamesItsPathAndReachesCublas) {
   const Index n = on_gpu ? look_ahead_order : 20;
   for (const Path path : {Path::Best, Path::Portable}) {
     const ScopedPath guard(path);
-    const DeviceMatrix<T> a(random_panel<T>(n, n));
-    const DeviceMatrix<T> b(random_panel<T>(n, 20));
+    const DeviceMatrix<T> a(random_input<T>(n, n));
+    const DeviceMatrix<T> b(random_input<T>(n, 20));
     const auto pivots = pivots_for(n, n);
     const auto regions = regions_of([&] {
       EXPECT_EQ(getrf(Exec(), a.view(), pivots.view()), 0);
@@ -260,7 +259,7 @@ TYPED_TEST(Small, OneLu) {
   for (const auto& [m, n] : {std::pair<Index, Index>{look_ahead_order, look_ahead_order},
                              {tuning::leaf_grid_blocks * tuning::leaf_most_rows + 1, 3},
                              {Index{7600000 / sizeof(T)}, tuning::tall_leaf_narrowest}}) {
-    const auto a = random_panel<T>(m, n);
+    const auto a = random_input<T>(m, n);
     const Lu<T> lu = run_getrf<T>(a);
     EXPECT_EQ(oracle::lu_fault(LuInput::Random, a, lu.factors, lu.pivots, lu.info), "");
   }

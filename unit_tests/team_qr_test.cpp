@@ -102,7 +102,7 @@ TYPED_TEST(TeamOrthogonal, OrmqlUpdatesTheColumnsBeforeItsReflectors) {
 }
 
 TYPED_TEST(TeamOrthogonal, BadlyScaledInput) {
-  Members<TypeParam> members;
+  HostMatrices<TypeParam> members;
   for (const auto& named : oracle::badly_scaled_matrices<Host<TypeParam>>(40, 9)) {
     members.push_back(named.matrix);
   }

@@ -145,12 +145,7 @@ class UniformSystems {
 
  private:
   static HostBatch<T> pack(const LuSystems<T>& systems, HostMatrix<T> LuSystem<T>::* part) {
-    HostBatch<T> all{std::ssize(systems), (systems[0].*part).rows, (systems[0].*part).cols, {}};
-    for (const LuSystem<T>& system : systems) {
-      const Values<T>& values = (system.*part).values;
-      all.values.insert(all.values.end(), values.begin(), values.end());
-    }
-    return all;
+    return HostBatch<T>::joined(parts(systems, part));
   }
 
   bool as_vectors_;
@@ -196,8 +191,6 @@ void expect_right_lu_on(const Device& device, const LuSystems<T>& systems,
   expect_no_lu_fault<T>("gesv", systems,
                         [&](std::size_t i) { return systems[i].fault_of_gesv(solved[i]); });
 }
-
-inline const std::vector<Op> every_lu_op{Op::NoTrans, Op::Trans, Op::ConjTrans};
 
 template <class T>
 void expect_right_lu(const LuSystems<T>& systems, Layouts layouts,

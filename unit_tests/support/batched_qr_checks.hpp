@@ -8,11 +8,8 @@
 namespace gabbro::test {
 
 template <class T>
-using Members = std::vector<HostMatrix<T>>;
-
-template <class T>
-Members<T> random_members(Index count, Index m, Index n) {
-  Members<T> members;
+HostMatrices<T> random_members(Index count, Index m, Index n) {
+  HostMatrices<T> members;
   for (Index i = 0; i < count; ++i) {
     members.push_back(oracle::random_matrix<Host<T>>(m, n, 1000 * m + n + 1000000 * i));
   }
@@ -21,12 +18,8 @@ Members<T> random_members(Index count, Index m, Index n) {
 
 /// At least one member.
 template <class T>
-DeviceBatch<T> device_batch(const Members<T>& members, Layout layout) {
-  HostBatch<T> batch{std::ssize(members), members[0].rows, members[0].cols, {}};
-  for (const auto& a : members) {
-    batch.values.insert(batch.values.end(), a.values.begin(), a.values.end());
-  }
-  return DeviceBatch<T>(batch, layout);
+DeviceBatch<T> device_batch(const HostMatrices<T>& members, Layout layout) {
+  return DeviceBatch<T>(HostBatch<T>::joined(members), layout);
 }
 
 /// The first column of each member, as a rank-2 View.
@@ -61,7 +54,7 @@ struct BatchedQr {
 };
 
 template <class T, class Routines = BatchedQr<T>>
-std::vector<Reflectors<T>> factor_members(Factorization kind, const Members<T>& members,
+std::vector<Reflectors<T>> factor_members(Factorization kind, const HostMatrices<T>& members,
                                           Layout layout, const Routines& routines = {}) {
   const Index count = std::ssize(members);
   const Index k = std::min(members[0].rows, members[0].cols);
@@ -77,7 +70,7 @@ std::vector<Reflectors<T>> factor_members(Factorization kind, const Members<T>& 
 }
 
 template <class T, class Routines = BatchedQr<T>>
-void expect_to_factor_members(Factorization kind, const Members<T>& members, Layout layout,
+void expect_to_factor_members(Factorization kind, const HostMatrices<T>& members, Layout layout,
                               const Routines& routines = {}) {
   const auto results = factor_members<T>(kind, members, layout, routines);
   for (std::size_t i = 0; i < members.size(); ++i) {
@@ -102,8 +95,8 @@ void expect_to_multiply_members(Factorization kind, const MultiplySizes& sizes, 
   SCOPED_TRACE(text("orm", kind, " of ", count, " x ", m, " x ", n, ", k = ", k, ", width ", width,
                     ", ", layouts.of_a, " and ", layouts.of_other));
   std::vector<Reflectors<T>> qs;
-  Members<T> factors;
-  Members<T> taus(count, HostMatrix<T>(k, 1));
+  HostMatrices<T> factors;
+  HostMatrices<T> taus(count, HostMatrix<T>(k, 1));
   for (const auto& member : random_members<T>(count, m, n)) {
     qs.push_back(oracle::only_reflectors(oracle::factor(kind, member), k));
     taus[factors.size()].values = qs.back().tau;
@@ -158,7 +151,7 @@ struct BatchedSolutions {
 
 /// A single right-hand side goes in as a rank-2 View.
 template <class T>
-BatchedSolutions<T> solve_members(const Members<T>& members, const Members<T>& sides,
+BatchedSolutions<T> solve_members(const HostMatrices<T>& members, const HostMatrices<T>& sides,
                                   LayoutPair layouts = {}) {
   const auto a = device_batch<T>(members, layouts.of_a);
   const auto b = device_batch<T>(sides, layouts.of_other);

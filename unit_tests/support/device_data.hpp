@@ -90,6 +90,23 @@ class DeviceVector {
 
 template <class T>
 using HostMatrix = oracle::Matrix<Host<T>>;
+template <class T>
+using HostMatrices = std::vector<HostMatrix<T>>;
+
+/// The same shape gives the same entries.
+template <class T>
+HostMatrix<T> random_input(Index m, Index n) {
+  return oracle::random_matrix<Host<T>>(m, n, 1000 * m + n);
+}
+
+/// The same matrix of each problem.
+template <class Problem, class Matrix>
+std::vector<Matrix> parts(const std::vector<Problem>& problems, Matrix Problem::* part) {
+  std::vector<Matrix> matrices;
+  matrices.reserve(problems.size());
+  for (const Problem& problem : problems) matrices.push_back(problem.*part);
+  return matrices;
+}
 
 template <class T>
 class DeviceMatrix {
@@ -131,6 +148,18 @@ struct HostBatch {
   static HostBatch random(Index members, Index m, Index n, std::uint64_t seed) {
     return {members, m, n, oracle::random_vector<Host<T>>(members * m * n, seed)};
   }
+  /// Of matrices that are all m x n.
+  static HostBatch joined(const HostMatrices<T>& matrices, Index m, Index n) {
+    HostBatch all{std::ssize(matrices), m, n, {}};
+    for (const HostMatrix<T>& a : matrices) {
+      all.values.insert(all.values.end(), a.values.begin(), a.values.end());
+    }
+    return all;
+  }
+  /// Of at least one matrix.
+  static HostBatch joined(const HostMatrices<T>& matrices) {
+    return joined(matrices, matrices[0].rows, matrices[0].cols);
+  }
 
   Host<T>& operator()(Index member, Index i, Index j) {
     return values[i + rows * (j + cols * member)];
@@ -142,6 +171,11 @@ struct HostBatch {
     HostMatrix<T> a(rows, cols);
     std::copy_n(values.begin() + member * rows * cols, rows * cols, a.values.begin());
     return a;
+  }
+  [[nodiscard]] HostMatrices<T> split() const {
+    HostMatrices<T> matrices(count);
+    for (Index i = 0; i < count; ++i) matrices[i] = (*this)[i];
+    return matrices;
   }
 };
 

@@ -14,18 +14,6 @@ inline std::ostream& operator<<(std::ostream& out, Placing placing) {
   return out << names.at(static_cast<std::size_t>(placing));
 }
 
-template <class T>
-using HostMatrices = std::vector<HostMatrix<T>>;
-
-/// The same matrix of each problem.
-template <class Problem, class Matrix>
-std::vector<Matrix> parts(const std::vector<Problem>& problems, Matrix Problem::* part) {
-  std::vector<Matrix> matrices;
-  matrices.reserve(problems.size());
-  for (const Problem& problem : problems) matrices.push_back(problem.*part);
-  return matrices;
-}
-
 /// Unless packed, members lie in reverse order with NaN between.
 template <class T>
 class DeviceRagged {

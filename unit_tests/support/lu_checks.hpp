@@ -68,11 +68,6 @@ Lu<T> run_lapack(const HostMatrix<T>& a) {
   return lu;
 }
 
-template <class T>
-HostMatrix<T> random_panel(Index m, Index n) {
-  return oracle::random_matrix<Host<T>>(m, n, 1000 * m + n);
-}
-
 /// The pivots must be LAPACK's, unless the first that differs was as good to half the digits.
 template <class T>
 void expect_same_pivots(const Lu<T>& lu, const Lu<T>& reference) {
@@ -98,13 +93,13 @@ void expect_like_lapack(const HostMatrix<T>& a, Layout layout = Layout::Column) 
 
 template <class T>
 void expect_like_lapack(Index m, Index n, Layout layout = Layout::Column) {
-  expect_like_lapack<T>(random_panel<T>(m, n), layout);
+  expect_like_lapack<T>(random_input<T>(m, n), layout);
 }
 
 template <class T>
 void expect_laswp_swaps(Index m, Index n, const std::vector<int>& pivots, Layout layout) {
   SCOPED_TRACE(text(pivots.size(), " swaps in ", m, " x ", n, ", ", layout));
-  const auto a = random_panel<T>(m, n);
+  const auto a = random_input<T>(m, n);
   auto expected = a;
   for (Index i = 0; i < std::ssize(pivots); ++i) {
     if (pivots[i] < 0 || pivots[i] >= m) continue;
@@ -117,18 +112,18 @@ void expect_laswp_swaps(Index m, Index n, const std::vector<int>& pivots, Layout
   });
 }
 
-inline constexpr std::array ops_of_getrs{Op::NoTrans, Op::Trans, Op::ConjTrans};
+inline const std::vector<Op> every_lu_op{Op::NoTrans, Op::Trans, Op::ConjTrans};
 
 /// The factors are LAPACK's, so this also shows that the storage is.
 template <class T>
 void expect_getrs_solves(LuInput input, Index n, Index sides, Layouts layouts) {
   const auto a = oracle::lu_input<Host<T>>(input, n, n, n);
-  const auto b = random_panel<T>(n, sides);
+  const auto b = random_input<T>(n, sides);
   const Lu<T> reference = run_lapack<T>(a);
   const DeviceMatrix<T> lu(reference.factors, layouts.a);
   const DeviceVector<int> pivots(reference.pivots, layouts.a);
   on_every_path([&] {
-    for (const Op op : ops_of_getrs) {
+    for (const Op op : every_lu_op) {
       SCOPED_TRACE(
           text(input, ", ", n, " x ", sides, ", op ", int(op), ", ", layouts.a, ", ", layouts.b));
       const DeviceMatrix<T> x(b, layouts.b);
@@ -142,7 +137,7 @@ void expect_getrs_solves(LuInput input, Index n, Index sides, Layouts layouts) {
 template <class T>
 void expect_gesv_solves(LuInput input, Index n, Index sides, Layouts layouts) {
   const auto a = oracle::lu_input<Host<T>>(input, n, n, n);
-  const auto b = random_panel<T>(n, sides);
+  const auto b = random_input<T>(n, sides);
   on_every_path([&] {
     for (const bool waits : {true, false}) {
       SCOPED_TRACE(text(input, ", ", n, " x ", sides, ", ", layouts.b, waits ? ", waiting" : ""));

@@ -106,25 +106,16 @@ template <class T>
 class DeviceUniform {
  public:
   DeviceUniform(const HostMatrices<T>& members, oracle::Extents extents, Layout layout)
-      : device_(joined(members, extents), layout), extents_(extents) {}
+      : device_(HostBatch<T>::joined(members, extents.rows, extents.cols), layout),
+        extents_(extents) {}
 
   [[nodiscard]] StridedView<T***> batch() const { return device_.view(); }
-  void write(const HostMatrices<T>& members) const { device_.write(joined(members, extents_)); }
-  [[nodiscard]] HostMatrices<T> read() const {
-    const HostBatch<T> all = device_.read();
-    HostMatrices<T> members(all.count);
-    for (Index i = 0; i < all.count; ++i) members[i] = all[i];
-    return members;
+  void write(const HostMatrices<T>& members) const {
+    device_.write(HostBatch<T>::joined(members, extents_.rows, extents_.cols));
   }
+  [[nodiscard]] HostMatrices<T> read() const { return device_.read().split(); }
 
  private:
-  static HostBatch<T> joined(const HostMatrices<T>& members, oracle::Extents extents) {
-    HostBatch<T> all{std::ssize(members), extents.rows, extents.cols, {}};
-    for (const HostMatrix<T>& a : members)
-      all.values.insert(all.values.end(), a.values.begin(), a.values.end());
-    return all;
-  }
-
   DeviceBatch<T> device_;
   oracle::Extents extents_;
 };

@@ -33,11 +33,6 @@ DeviceVector<T> tau_of_length(Index k, Layout layout = Layout::Column) {
   return DeviceVector<T>(std::vector(k, not_a_number<Host<T>>()), layout);
 }
 
-template <class T>
-HostMatrix<T> random_input(Index m, Index n) {
-  return oracle::random_matrix<Host<T>>(m, n, 1000 * m + n);
-}
-
 /// LAPACK's first k reflectors of a random m x n matrix, amid NaN.
 template <class T>
 Reflectors<T> random_reflectors(Factorization kind, Index m, Index n, Index k) {

@@ -1,7 +1,7 @@
 // A batch that is too large for the host to judge, as it repeats a few members that are not.
 #pragma once
 
-#include <support/device_ragged.hpp>
+#include <support/device_data.hpp>
 
 namespace gabbro::test {
 
@@ -54,10 +54,8 @@ class RepeatedBatch {
   /// `layout` is Column or BatchFastest.
   RepeatedBatch(const HostMatrices<T>& period, Index count, Layout layout)
       : rows_(period[0].rows), cols_(period[0].cols) {
-    Values<T> packed;
-    for (const auto& a : period) packed.insert(packed.end(), a.values.begin(), a.values.end());
     kernels_ = {{count, std::ssize(period), rows_ * cols_, layout == Layout::BatchFastest},
-                to_device<T>(packed),
+                to_device<T>(HostBatch<T>::joined(period).values),
                 Kokkos::View<T*, Exec>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "test"),
                                        count * rows_ * cols_),
                 std::sqrt(std::numeric_limits<Real<T>>::epsilon())};
@@ -79,10 +77,7 @@ class RepeatedBatch {
     Kokkos::parallel_reduce("test", over<typename Kernels::CountStrays>(kernels_.all), kernels_,
                             strays);
     EXPECT_EQ(strays, 0) << "so many entries differ from those of the first members";
-    const HostBatch<T> first{kernels_.where.period, rows_, cols_, to_host(kernels_.first)};
-    HostMatrices<T> members(first.count);
-    for (Index i = 0; i < first.count; ++i) members[i] = first[i];
-    return members;
+    return HostBatch<T>{kernels_.where.period, rows_, cols_, to_host(kernels_.first)}.split();
   }
 
  private:

@@ -76,7 +76,7 @@ std::vector<Call> blas_calls() {
 
 template <class T>
 Call getf2_call(Index m, Index n, Layout layout = Layout::Column) {
-  const auto a = random_panel<T>(m, n);
+  const auto a = random_input<T>(m, n);
   const DeviceMatrix<T> panel(a, layout);
   const auto pivots = pivots_for(m, n);
   const DeviceInfo info;
@@ -90,8 +90,8 @@ Call getf2_call(Index m, Index n, Layout layout = Layout::Column) {
 /// gesv, and then the other routines of one LU on what that leaves.
 template <class T>
 Call lu_solves_call(Index n, Layout layout = Layout::Column) {
-  const auto a = random_panel<T>(n, n);
-  const auto b = random_panel<T>(n, 3);
+  const auto a = random_input<T>(n, n);
+  const auto b = random_input<T>(n, 3);
   const DeviceMatrix<T> lu(a, layout);
   const DeviceMatrix<T> x(b, layout);
   const auto pivots = pivots_for(n, n);
