@@ -77,10 +77,45 @@ Householder<T> only_reflectors(Householder<T> q, Index k) {
   return {q.kind, oriented(q.kind, std::move(a)), std::vector<T>(first, first + k)};
 }
 
+template <class T>
+std::vector<ColumnCase<T>> column_cases() {
+  using R = Real<T>;
+  using Limits = std::numeric_limits<R>;
+  constexpr bool single = std::is_same_v<R, float>;
+  const R max = Limits::max();
+  const R least = Limits::denorm_min();
+  std::vector<ColumnCase<T>> all{{R(0), R(0), R(0), R(0), R(0)},
+                                 {R(3), R(0), R(3), R(0), R(0)},
+                                 {-max, R(0), -max, R(0), R(0)},
+                                 {R(0), R(4), R(-4), R(1), R(1)},
+                                 {R(0), least, -least, R(1), R(1)},
+                                 {R(0), -max, -max, R(-1), R(1)},
+                                 {R(1), 2 * Limits::min(), R(-1), Limits::min(), R(2)},
+                                 {max, least, -max, R(0), R(2)}};
+  // Squares that are small, subnormal and zero, beside a large alpha.
+  const auto large = static_cast<R>(single ? 1e13 : 1e135);
+  for (const double x :
+       {single ? 1e-19 : 1e-145, single ? 1e-21 : 1e-158, single ? 1e-24 : 1e-165}) {
+    all.push_back({large, R(x), -large, R(x) / (2 * large), R(2)});
+  }
+  for (const double scale :
+       {1.0, single ? 1e30 : 1e200, single ? 0x1p-140 : 0x1p-1060, double{least}, max / 5.5}) {
+    const auto s = static_cast<R>(scale);
+    all.push_back({3 * s, 4 * s, -5 * s, R(0.5), R(1.6)});
+    all.push_back({-3 * s, 4 * s, 5 * s, R(-0.5), R(1.6)});
+    if constexpr (is_complex<T>) {
+      all.push_back({T(0, s), R(0), -s, R(0), T(1, 1)});
+      all.push_back({T(s, 2 * s), T(0, 2 * s), -3 * s, T(R(0.2), R(0.4)), T(4, 2) / R(3)});
+    }
+  }
+  return all;
+}
+
 #define GABBRO_INSTANTIATE(T)                                                            \
   template std::vector<NamedMatrix<T>> badly_scaled_matrices(Index, Index);              \
   template std::vector<NamedMatrix<T>> degenerate_matrices(Factorization, Index, Index); \
-  template Householder<T> only_reflectors(Householder<T>, Index);
+  template Householder<T> only_reflectors(Householder<T>, Index);                        \
+  template std::vector<ColumnCase<T>> column_cases();
 GABBRO_INSTANTIATE(float)
 GABBRO_INSTANTIATE(double)
 GABBRO_INSTANTIATE(std::complex<float>)
