@@ -2,9 +2,10 @@
 #include <gabbro/batched.hpp>
 #include <gabbro/laplacian.hpp>
 #include <gabbro/sparse.hpp>
-#include <support/sparse_systems.hpp>
+#include <support/device_csr.hpp>
+#include <support/sparse_cases.hpp>
 
-namespace gabbro::test::systems {
+namespace gabbro::test {
 namespace {
 
 GABBRO_SCALAR_SUITE(Conversions);
@@ -56,7 +57,7 @@ TYPED_TEST(Conversions, NarrowOffsetsCountUpToIntMax) {
 /// Operands of a single entry: 3 for the inputs, and 5 for each routine's output.
 template <class T>
 struct OneByOne {
-  CsrMatrix<T, Exec> a = upload<T>(sparse<T>({{3}}));
+  CsrMatrix<T, Exec> a = upload<T>(nonzeros_of<T>({{3}}));
   DeviceVector<T> x{Values<T>(1, 3)};
   DeviceVector<T> y{Values<T>(1, 5)};
   DeviceBatch<T> input{HostBatch<T>::filled(1, 1, 1, 3)};
@@ -108,4 +109,4 @@ TYPED_TEST(Conversions, CoefficientsOfComplexViewsAreAnyComplexNumber) {
 }
 
 }  // namespace
-}  // namespace gabbro::test::systems
+}  // namespace gabbro::test

@@ -2,7 +2,6 @@
 #include <gabbro/kokkos_kernels.hpp>
 #include <gabbro/laplacian.hpp>
 #include <support/crs_matrices.hpp>
-#include <support/sparse_systems.hpp>
 
 #include <KokkosSparse_gmres.hpp>
 
@@ -40,7 +39,7 @@ TYPED_TEST(KokkosKernelsAdapter, HonoursAlphaAndBeta) {
 
 TEST(KokkosKernelsAdapterStages, FollowTheValuesOfA) {
   using T = AnyScalar;
-  const auto A = upload_crs<T>(nonzeros_of<Host<T>>({{2, 0}, {0, 4}}));
+  const auto A = upload_crs<T>(nonzeros_of<T>({{2, 0}, {0, 4}}));
   const auto x = to_device<T>({8, 8});
   const auto y = to_device<T>({0, 0});
   ParIluPreconditioner adapter(A);
@@ -81,7 +80,7 @@ TEST(KokkosKernelsGmres, RestartsAndConvergesSoonerWithParIlu) {
     kk::Handle<T, CrsOffset> handle;
     handle.create_gmres_handle(restart, tolerance, 1000);
     KokkosSparse::Experimental::gmres(&handle, A, b, x, preconditioner);
-    EXPECT_LE(systems::relative_residual(a, rhs, to_host(x)), 1.1 * tolerance);
+    EXPECT_LE(oracle::relative_residual(a, rhs, to_host(x)), 1.1 * tolerance);
     return handle.get_gmres_handle()->get_num_iters();
   };
   ParIluPreconditioner adapter(A, {.fill = 1});

@@ -7,7 +7,7 @@
 
 #include <numbers>
 
-namespace gabbro::test::systems {
+namespace gabbro::test::solvers {
 namespace {
 
 GABBRO_SCALAR_SUITE(Gmres);
@@ -41,7 +41,7 @@ TYPED_TEST(Gmres, DoesNotTrustItsEstimate) {
 
 TYPED_TEST(Gmres, ACyclicShiftStagnatesUntilItsLastIteration) {
   using T = TypeParam;
-  const auto shift = sparse<T>({{0, 0, 1}, {1, 0, 0}, {0, 1, 0}});
+  const auto shift = nonzeros_of<T>({{0, 0, 1}, {1, 0, 0}, {0, 1, 0}});
   EXPECT_EQ(solve<T>(Method::Gmres, shift, {1, 0, 0}, {}).x, (Values<T>{0, 0, 1}));
   EXPECT_EQ(solve<T>(Method::Gmres, shift, {1, 0, 0}, {.max_iterations = 20, .restart = 2}).status,
             SolveStatus::IterationLimit);
@@ -49,9 +49,9 @@ TYPED_TEST(Gmres, ACyclicShiftStagnatesUntilItsLastIteration) {
 
 TYPED_TEST(Gmres, ASingularSystemBreaksDownAtItsLeastResidual) {
   using T = TypeParam;
-  for (const auto& [a, least] : {std::pair{sparse<T>({{1, 0}, {0, 0}}), 0.8},
-                                 std::pair{sparse<T>({{1, 1}, {1, 1}}), std::sqrt(0.02)},
-                                 std::pair{sparse<T>({{0, 0}, {0, 0}}), 1.0}}) {
+  for (const auto& [a, least] : {std::pair{nonzeros_of<T>({{1, 0}, {0, 0}}), 0.8},
+                                 std::pair{nonzeros_of<T>({{1, 1}, {1, 1}}), std::sqrt(0.02)},
+                                 std::pair{nonzeros_of<T>({{0, 0}, {0, 0}}), 1.0}}) {
     const auto outcome = solve<T>(Method::Gmres, a, {3, 4}, {});
     EXPECT_EQ(outcome.status, SolveStatus::Breakdown);
     EXPECT_NEAR(outcome.residual, least, tolerance<T>);
@@ -62,7 +62,7 @@ TYPED_TEST(Gmres, ASingularSystemBreaksDownAtItsLeastResidual) {
 TYPED_TEST(Cg, StartsWithTheSteepestDescent) {
   using T = TypeParam;
   const auto outcome =
-      solve<T>(Method::Cg, sparse<T>({{1, 0}, {0, 2}}), {3, 4}, {.max_iterations = 1});
+      solve<T>(Method::Cg, nonzeros_of<T>({{1, 0}, {0, 2}}), {3, 4}, {.max_iterations = 1});
   EXPECT_LT(oracle::distance(outcome.x, Values<T>{Real<T>(75) / 41, Real<T>(100) / 41}),
             8 * eps<T>);
 }
@@ -80,16 +80,17 @@ TYPED_TEST(Cg, KeepsToTheBoundOfTheConditionNumber) {
 TYPED_TEST(Cg, ReportsWhatIsNotPositiveDefinite) {
   using T = TypeParam;
   on_every_path([] {
-    for (const Rows<T>& a : {sparse<T>({{1, 0}, {0, -1}}), sparse<T>({{9, 0}, {0, -1}}),
-                             sparse<T>({{-4, 1}, {1, -4}}), sparse<T>({{0, 0}, {0, 0}})}) {
+    for (const HostCsr<T>& a :
+         {nonzeros_of<T>({{1, 0}, {0, -1}}), nonzeros_of<T>({{9, 0}, {0, -1}}),
+          nonzeros_of<T>({{-4, 1}, {1, -4}}), nonzeros_of<T>({{0, 0}, {0, 0}})}) {
       const auto outcome = solve<T>(Method::Cg, a, {1, 1}, {});
       EXPECT_EQ(outcome.cause, BreakdownCause::IndefiniteMatrix);
       EXPECT_LE(outcome.iterations, 1);
       EXPECT_LE(outcome.residual, 1);
     }
-    for (const double last : {-1.0, -9.0}) {  // found before the first iteration, and after it
-      const DiagonalPreconditioner<T> m(Exec(), upload<T>(sparse<T>({{1, 0}, {0, last}})));
-      const auto outcome = solve<T>(Method::Cg, sparse<T>({{2, 1}, {1, 4}}), {1, 1}, {}, m);
+    for (const float last : {-1.0F, -9.0F}) {  // found before the first iteration, and after it
+      const DiagonalPreconditioner<T> m(Exec(), upload<T>(nonzeros_of<T>({{1, 0}, {0, last}})));
+      const auto outcome = solve<T>(Method::Cg, nonzeros_of<T>({{2, 1}, {1, 4}}), {1, 1}, {}, m);
       EXPECT_EQ(outcome.cause, BreakdownCause::IndefinitePreconditioner);
       EXPECT_EQ(outcome.iterations, last == -1 ? 0 : 1);
     }
@@ -100,13 +101,13 @@ TYPED_TEST(Cg, ReportsWhatIsNotPositiveDefinite) {
 TYPED_TEST(Bicgstab, TakesBothHalvesOfAStep) {
   using T = TypeParam;
   const auto outcome =
-      solve<T>(Method::Bicgstab, sparse<T>({{2, 1}, {1, 3}}), {1, 0}, {.max_iterations = 1});
+      solve<T>(Method::Bicgstab, nonzeros_of<T>({{2, 1}, {1, 3}}), {1, 0}, {.max_iterations = 1});
   EXPECT_LT(oracle::distance(outcome.x, Values<T>{0.5, Real<T>(-0.15)}), 8 * eps<T>);
 }
 
 TYPED_TEST(Bicgstab, SolvesConvectionInFewerIterationsThanFullGmres) {
   using T = TypeParam;
-  const Rows<T> a = download(convdiff2d<T>(Exec(), 12));
+  const HostCsr<T> a = download(convdiff2d<T>(Exec(), 12));
   const DiagonalPreconditioner<T> m(Exec(), upload<T>(a));
   const SolveOptions options{.tolerance = tolerance<T>, .restart = 144};
   const auto outcome = solve<T>(Method::Bicgstab, a, random_values<T>(144), options, m);
@@ -118,14 +119,14 @@ TYPED_TEST(Bicgstab, SolvesConvectionInFewerIterationsThanFullGmres) {
 
 TYPED_TEST(Bicgstab, ReportsEachZeroThatItCannotDivideBy) {
   using T = TypeParam;
-  const auto cause = [](const Rows<T>& a) {
+  const auto cause = [](const HostCsr<T>& a) {
     Values<T> b(a.rows());
     b[0] = 1;
     return solve<T>(Method::Bicgstab, a, b, {}).cause;
   };
   on_every_path([&] {
-    EXPECT_EQ(cause(sparse<T>({{0, 1}, {-1, 0}})), BreakdownCause::NoDirection);
-    EXPECT_EQ(cause(sparse<T>({{1, 1}, {2, 0}})), BreakdownCause::ZeroOmega);
+    EXPECT_EQ(cause(nonzeros_of<T>({{0, 1}, {-1, 0}})), BreakdownCause::NoDirection);
+    EXPECT_EQ(cause(nonzeros_of<T>({{1, 1}, {2, 0}})), BreakdownCause::ZeroOmega);
   });
 }
 
@@ -133,10 +134,10 @@ TYPED_TEST(Bicgstab, ReportsEachZeroThatItCannotDivideBy) {
 TYPED_TEST(Bicgstab, RestartsAfterAZeroRho) {
   using T = TypeParam;
   on_every_path([] {
-    for (const double entry : {1.0, 4.0}) {
+    for (const float entry : {1.0F, 4.0F}) {
       const auto outcome =
-          solve<T>(Method::Bicgstab, sparse<T>({{1, 0, 1}, {entry, 1, 0}, {0, 1, 1}}), {1, 0, 0},
-                   {.tolerance = tolerance<T>});
+          solve<T>(Method::Bicgstab, nonzeros_of<T>({{1, 0, 1}, {entry, 1, 0}, {0, 1, 1}}),
+                   {1, 0, 0}, {.tolerance = tolerance<T>});
       EXPECT_EQ(outcome.status, SolveStatus::Converged) << SolveReport(outcome);
     }
   });
@@ -145,7 +146,7 @@ TYPED_TEST(Bicgstab, RestartsAfterAZeroRho) {
 // The wind carries the residual away from a point source, until rho is nothing but rounding.
 TYPED_TEST(Bicgstab, RestartsOnceRhoIsLostInRounding) {
   using T = TypeParam;
-  const Rows<T> a = download(convdiff2d<T>(Exec(), 96));
+  const HostCsr<T> a = download(convdiff2d<T>(Exec(), 96));
   Values<T> b(a.rows());
   b[0] = 1;
   double peak = 0;
@@ -183,7 +184,7 @@ TYPED_TEST(Bicgstab, SeldomWaitsAndCountsExactly) {
 TYPED_TEST(Diagonal, AddsDuplicatesAndTakesOneForZero) {
   using T = TypeParam;
   const auto nan = not_a_number<Host<T>>();
-  const Rows<T> a{{0, 3, 4, 5, 6}, {0, 2, 0, 0, 2, 3}, {3, nan, 1, 7, 0, -2}};
+  const HostCsr<T> a{{0, 3, 4, 5, 6}, {0, 2, 0, 0, 2, 3}, {3, nan, 1, 7, 0, -2}};
   DiagonalPreconditioner<T> m(Exec(), upload<T, std::size_t>(a, 4));
   const DeviceVector<T> x({8, 3, 5, 6}, Layout::Strided);
   m.apply(Exec(), x.view(), x.view());
@@ -199,7 +200,7 @@ TYPED_TEST(Diagonal, IsFoundInTheMiddleOfADenseRow) {
   using T = TypeParam;
   constexpr int n = 3 * tuning::row_segment;
   constexpr int dense = n / 2;
-  Rows<T> a;
+  HostCsr<T> a;
   for (int i = 0; i < n; ++i) {
     for (int j = i == dense ? 0 : i; j < (i == dense ? n : i + 1); ++j) {
       a.add(j, scalar<Host<T>>(j == i ? 2 : 5));
@@ -215,7 +216,7 @@ TYPED_TEST(Diagonal, IsFoundInTheMiddleOfADenseRow) {
 
 TYPED_TEST(Diagonal, RejectsBadArgumentsAndKeepsItsDiagonal) {
   using T = TypeParam;
-  const Rows<T> a = sparse<T>({{2, 1}, {0, 4}});
+  const HostCsr<T> a = nonzeros_of<T>({{2, 1}, {0, 4}});
   DiagonalPreconditioner<T> m(Exec(), upload<T>(a));
   const auto two = to_device<T>({2, 4});
   const auto three = to_device<T>({1, 2, 3});
@@ -229,4 +230,4 @@ TYPED_TEST(Diagonal, RejectsBadArgumentsAndKeepsItsDiagonal) {
 }
 
 }  // namespace
-}  // namespace gabbro::test::systems
+}  // namespace gabbro::test::solvers

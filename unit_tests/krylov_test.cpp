@@ -4,7 +4,7 @@
 #include <support/recorders.hpp>
 #include <support/solve_checks.hpp>
 
-namespace gabbro::test::systems {
+namespace gabbro::test::solvers {
 namespace {
 
 GABBRO_SCALAR_SUITE(Krylov);
@@ -12,7 +12,7 @@ GABBRO_SCALAR_SUITE(Krylov);
 template <class T>
 void check_random_system(Method method, int n, int restart, Layout layout) {
   SCOPED_TRACE(text("n = ", n, ", restart ", restart));
-  const Rows<T> a = suitable<T>(method, n);
+  const HostCsr<T> a = suitable<T>(method, n);
   const SolveOptions options{.tolerance = tolerance<T>, .restart = restart};
   const auto check = [&](const auto& m) {
     const auto first = solve<T>(method, a, random_values<T>(n), options, m, {}, layout);
@@ -40,7 +40,7 @@ TYPED_TEST(Krylov, SolvesAtEverySizeAndRestartAndRepeatsItsBits) {
 TYPED_TEST(Small, KrylovSolvers) {
   using T = TypeParam;
   for_each_method([](Method method) {
-    const Rows<T> a = suitable<T>(method, 1030);
+    const HostCsr<T> a = suitable<T>(method, 1030);
     const DiagonalPreconditioner<T> m(Exec(), upload<T>(a));
     const auto outcome =
         solve<T>(method, a, random_values<T>(1030), {.tolerance = 1e-2}, m, {}, Layout::Strided);
@@ -51,7 +51,7 @@ TYPED_TEST(Small, KrylovSolvers) {
 TYPED_TEST(Krylov, SolvesWithADenseRowAndColumn) {
   using T = TypeParam;
   constexpr int n = 3 * tuning::row_segment;
-  Rows<T> arrow;
+  HostCsr<T> arrow;
   for (int i = 0; i + 1 < n; ++i) {
     arrow.add(i, scalar<Host<T>>(2 + i % 3));
     arrow.add(n - 1, scalar<Host<T>>(1.0 / 128));
@@ -96,7 +96,7 @@ TYPED_TEST(Krylov, AnExactPreconditionerNeedsOneIteration) {
 TYPED_TEST(Krylov, APreconditionerMaySolveOnTheSameInstance) {
   using T = TypeParam;
   for_each_method([](Method method) {
-    const Rows<T> a = suitable<T>(method, 200);
+    const HostCsr<T> a = suitable<T>(method, 200);
     const auto device_a = upload<T>(a);
     const Applying<T> inner{[&](auto& b, auto& x) {
       Identity().apply(Exec(), b, x);
@@ -114,7 +114,7 @@ TYPED_TEST(Krylov, APreconditionerMaySolveOnTheSameInstance) {
 TYPED_TEST(Krylov, HandlesTrivialSystemsWithoutIterating) {
   using T = TypeParam;
   for_each_method([](Method method) {
-    const auto a = sparse<T>({{2, 1}, {0, 4}});
+    const auto a = nonzeros_of<T>({{2, 1}, {0, 4}});
     for (const auto& [outcome, x] :
          {std::pair{solve<T>(method, a, {0, 0}, {}, Identity{}, {3, 4}), Values<T>{0, 0}},
           std::pair{solve<T>(method, a, {3, 4}, {.tolerance = 0}, Identity{}, {1, 1}),
@@ -130,7 +130,7 @@ TYPED_TEST(Krylov, HandlesTrivialSystemsWithoutIterating) {
 TYPED_TEST(Krylov, StopsAtTheIterationLimitAndReportsProgress) {
   using T = TypeParam;
   for_each_method([](Method method) {
-    const Rows<T> a = download(laplace2d<T>(Exec(), 30));
+    const HostCsr<T> a = download(laplace2d<T>(Exec(), 30));
     for (const int limit : {0, 3, 5, 12, 37}) {
       std::vector<double> estimates{1};
       const auto record = [&](int iterations, double residual) {
@@ -151,7 +151,7 @@ TYPED_TEST(Krylov, StopsAtTheIterationLimitAndReportsProgress) {
 TYPED_TEST(Krylov, AnExceptionFromTheCallbackEndsTheSolve) {
   using T = TypeParam;
   for_each_method([](Method method) {
-    const Rows<T> a = suitable<T>(method, 100);
+    const HostCsr<T> a = suitable<T>(method, 100);
     const auto stop = [](int iterations, double /*residual*/) {
       if (iterations == 2) throw std::runtime_error("enough");
     };
@@ -177,7 +177,7 @@ TYPED_TEST(Krylov, NanIsABreakdownThatKeepsTheGuess) {
   for_each_method([](Method method) {
     const auto nan = not_a_number<Host<T>>();
     const Host<T> infinity = std::numeric_limits<Real<T>>::infinity();
-    const auto a = sparse<T>({{2, 1}, {0, 4}});
+    const auto a = nonzeros_of<T>({{2, 1}, {0, 4}});
     const Applying<T> poison{[&](auto& /*b*/, auto& x) { Kokkos::deep_copy(x, T(nan)); }};
     for (const auto& outcome :
          {solve<T>(method, a, {1, nan}, {}, Identity{}, {5, 6}),
@@ -194,12 +194,12 @@ TYPED_TEST(Krylov, NanIsABreakdownThatKeepsTheGuess) {
 TYPED_TEST(Krylov, IsIndifferentToScalesWhoseSquaresAreOutOfRange) {
   using T = TypeParam;
   for_each_method([](Method method) {
-    const Rows<T> a = suitable<T>(method, 100);
+    const HostCsr<T> a = suitable<T>(method, 100);
     const int plain =
         solve<T>(method, a, random_values<T>(100), {.tolerance = tolerance<T>}).iterations;
     const int exponent = std::numeric_limits<Real<T>>::max_exponent * 2 / 3;
     for (const int sign : {-1, 1}) {
-      Rows<T> scaled = a;
+      HostCsr<T> scaled = a;
       Values<T> b = random_values<T>(100);
       for (auto& value : scaled.values) value *= std::ldexp(Real<T>(1), sign * exponent);
       for (auto& value : b) value *= std::ldexp(Real<T>(1), sign * exponent);
@@ -213,7 +213,7 @@ TYPED_TEST(Krylov, IsIndifferentToScalesWhoseSquaresAreOutOfRange) {
 TYPED_TEST(Krylov, RejectsBadArgumentsBeforeWriting) {
   using T = TypeParam;
   for_each_method([](Method method) {
-    const auto good = upload<T>(sparse<T>({{2, 1}, {0, 4}}));
+    const auto good = upload<T>(nonzeros_of<T>({{2, 1}, {0, 4}}));
     const auto b = to_device<T>({1, 2});
     const auto x = to_device<T>({5, 6});
     const auto three = to_device<T>({1, 2, 3});
@@ -268,4 +268,4 @@ TEST(SolveReports, PrintAsSentences) {
 }
 
 }  // namespace
-}  // namespace gabbro::test::systems
+}  // namespace gabbro::test::solvers

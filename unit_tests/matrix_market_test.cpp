@@ -1,12 +1,13 @@
 #include <gabbro/matrix_market.hpp>
+#include <support/device_csr.hpp>
 #include <support/scratch_directory.hpp>
-#include <support/sparse_systems.hpp>
+#include <support/sparse_cases.hpp>
 
 #include <sys/resource.h>
 
 #include <csignal>
 
-namespace gabbro::test::systems {
+namespace gabbro::test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -17,14 +18,15 @@ const std::string banner = "%%MatrixMarket matrix ";
 const std::string real_general = banner + "coordinate real general\n";
 
 template <class T>
-Rows<T> read(const std::string& contents) {
-  return download(read_matrix_market<T>(Exec(), ScratchDirectory().write("a.mtx", contents)));
+HostCsr<T> read(const std::string& contents) {
+  return download_any_shape(
+      read_matrix_market<T>(Exec(), ScratchDirectory().write("a.mtx", contents)));
 }
 
 template <class T>
-void expect_read(const std::string& contents, const Rows<T>& expected) {
+void expect_read(const std::string& contents, const HostCsr<T>& expected) {
   SCOPED_TRACE(contents);
-  const Rows<T> found = read<T>(contents);
+  const HostCsr<T> found = read<T>(contents);
   EXPECT_EQ(found.row_map, expected.row_map);
   EXPECT_EQ(found.entries, expected.entries);
   EXPECT_EQ(found.values, expected.values);
@@ -39,15 +41,18 @@ void expect_error(const std::string& contents, int line, const std::string& caus
 
 TYPED_TEST(MatrixMarket, ReadsEveryRealForm) {
   using T = TypeParam;
-  const auto check = [](const char* form, const Rows<T>& a) { expect_read<T>(banner + form, a); };
-  check("coordinate real general\n2 3 2\n2 1 1.5\n1 3 -2\n", sparse<T>({{0, 0, -2}, {1.5}}));
-  check("coordinate integer symmetric\n2 2 2\n1 1 7\n2 1 3\n", sparse<T>({{7, 3}, {3, 0}}));
-  check("coordinate real symmetric\n3 3 2\n1 2 4\n3 1 5\n", sparse<T>({{0, 4, 5}, {4}, {5}}));
-  check("coordinate real skew-symmetric\n2 2 1\n2 1 3\n", sparse<T>({{0, -3}, {3, 0}}));
-  check("coordinate pattern symmetric\n2 2 2\n2 1\n2 2\n", sparse<T>({{0, 1}, {1, 1}}));
-  check("array real general\n2 3\n1\n2\n3\n4\n5\n6\n", sparse<T>({{1, 3, 5}, {2, 4, 6}}));
-  check("array integer symmetric\n2 2\n1\n2\n3\n", sparse<T>({{1, 2}, {2, 3}}));
-  check("array real skew-symmetric\n3 3\n1\n2\n3\n", sparse<T>({{0, -1, -2}, {1, 0, -3}, {2, 3}}));
+  const auto check = [](const char* form, const HostCsr<T>& a) {
+    expect_read<T>(banner + form, a);
+  };
+  check("coordinate real general\n2 3 2\n2 1 1.5\n1 3 -2\n", nonzeros_of<T>({{0, 0, -2}, {1.5}}));
+  check("coordinate integer symmetric\n2 2 2\n1 1 7\n2 1 3\n", nonzeros_of<T>({{7, 3}, {3, 0}}));
+  check("coordinate real symmetric\n3 3 2\n1 2 4\n3 1 5\n", nonzeros_of<T>({{0, 4, 5}, {4}, {5}}));
+  check("coordinate real skew-symmetric\n2 2 1\n2 1 3\n", nonzeros_of<T>({{0, -3}, {3, 0}}));
+  check("coordinate pattern symmetric\n2 2 2\n2 1\n2 2\n", nonzeros_of<T>({{0, 1}, {1, 1}}));
+  check("array real general\n2 3\n1\n2\n3\n4\n5\n6\n", nonzeros_of<T>({{1, 3, 5}, {2, 4, 6}}));
+  check("array integer symmetric\n2 2\n1\n2\n3\n", nonzeros_of<T>({{1, 2}, {2, 3}}));
+  check("array real skew-symmetric\n3 3\n1\n2\n3\n",
+        nonzeros_of<T>({{0, -1, -2}, {1, 0, -3}, {2, 3}}));
   check("array real general\n2 0\n", {{0, 0, 0}, {}, {}});
   check("coordinate real general\n0 0 0\n", {});
 }
@@ -79,7 +84,7 @@ TYPED_TEST(MatrixMarket, ReadsFilesAsPeopleSaveThem) {
                        "% 1 2 3\n\n1\t1\t.5 % half\n+2 +2 +125.\n\n%\n"),
            real_general + "2 2 2\n1 1 5.0D-01\n2 2 1.25d+2",
        }) {
-    expect_read<T>(contents, sparse<T>({{0.5, 0}, {0, 125}}));
+    expect_read<T>(contents, nonzeros_of<T>({{0.5, 0}, {0, 125}}));
   }
   const Values<T> x = read<T>(banner + "array integer general\n3 1\n-Inf\nNaN\n1e-400\n").values;
   EXPECT_EQ(std::real(x[0]), -std::numeric_limits<Real<T>>::infinity());
@@ -158,7 +163,7 @@ TYPED_TEST(MatrixMarket, ReadsAColumnOrARowAsAVector) {
 TYPED_TEST(MatrixMarket, WhatIsWrittenReadsBackBitForBit) {
   using T = TypeParam;
   using Limits = std::numeric_limits<Real<T>>;
-  Rows<T> a = oracle::canonical(random_rows<T>(60, 60, 9, 1));
+  HostCsr<T> a = oracle::canonical(random_rows<Host<T>>(60, 60, 9, 1));
   int next = 0;
   for (const double value : {Limits::max(), Limits::min(), Limits::denorm_min(), Limits::infinity(),
                              Limits::quiet_NaN(), Real<T>(-0.0), Real<T>(0.1)}) {
@@ -201,7 +206,7 @@ TYPED_TEST(MatrixMarket, AFailedWriteKeepsTheOldFile) {
   using T = TypeParam;
   const ScratchDirectory directory;
   const std::string path = directory.write("a.mtx", "precious");
-  const auto a = upload<T>(random_rows<T>(100, 100, 9, 1));
+  const auto a = upload<T>(random_rows<Host<T>>(100, 100, 9, 1));
   const auto fails = [&](const std::string& to) {
     return throws<std::runtime_error>([&] { write_matrix_market(Exec(), to, a); }, {to});
   };
@@ -250,11 +255,11 @@ TYPED_TEST(MatrixMarket, PublicSamplesHaveTheirCountsAndSums) {
     EXPECT_EQ(a.rows, rows);
     EXPECT_EQ(a.cols, cols);
     EXPECT_EQ(a.values.size(), nonzeros);
-    const Rows<T> all{{0, a.values.extent_int(0)}, to_host(a.entries), to_host(a.values)};
-    const RowProduct found = row_product(all, 0, Values<T>(cols, 1));
+    const HostCsr<T> all{{0, a.values.extent_int(0)}, to_host(a.entries), to_host(a.values)};
+    const oracle::RowProduct found = oracle::row_product(all, 0, Values<T>(cols, 1));
     char* imaginary = nullptr;
     const long double real = std::strtold(sum.c_str(), &imaginary);
-    const Exact expected(real, std::strtold(imaginary, nullptr));
+    const oracle::Exact expected(real, std::strtold(imaginary, nullptr));
     if (is_nan(expected)) {
       EXPECT_TRUE(is_nan(found.value));
     } else {
@@ -265,4 +270,4 @@ TYPED_TEST(MatrixMarket, PublicSamplesHaveTheirCountsAndSums) {
 }
 
 }  // namespace
-}  // namespace gabbro::test::systems
+}  // namespace gabbro::test

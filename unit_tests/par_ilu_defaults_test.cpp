@@ -122,7 +122,7 @@ TYPED_TEST(ParIluDefaults, FinishesExactlyIfSweepsFallShortAndNoPivotTurns) {
     EXPECT_FALSE(run_ilu<T>(a, {.max_sweeps = 29, .damping = 0.999}).report.exact);
     EXPECT_FALSE(run_ilu<T>(a, {.tolerance = 0, .damping = 0.999}).report.exact);
 
-    const auto turned = run_ilu<T>(nonzeros_of<Host<T>>({{2, 2}, {2, 1}}), {.damping = 0.999});
+    const auto turned = run_ilu<T>(nonzeros_of<T>({{2, 2}, {2, 1}}), {.damping = 0.999});
     EXPECT_FALSE(turned.report.exact);
     EXPECT_GT(std::real(turned.factors.upper.values.back()), 0);
   });

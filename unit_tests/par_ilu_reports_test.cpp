@@ -151,13 +151,13 @@ TYPED_TEST(ParIluReports, NonFiniteFactors) {
     }
   }
   const R huge = std::numeric_limits<R>::max() / 4;
-  expect_failure<T>(nonzeros_of<Host<T>>({{1, huge}, {huge, 1}}), IluStatus::NonFinite, 1);
+  expect_failure<T>(nonzeros_of<T>({{1, huge}, {huge, 1}}), IluStatus::NonFinite, 1);
 }
 
 // The tiny second pivot makes the third huge in the second sweep, and row 3 has yet to hear of it.
 TYPED_TEST(ParIluReports, Divergence) {
-  const auto a = nonzeros_of<Host<TypeParam>>(
-      {{1, 1, 0, 0}, {1, 1 + 0x1p-10, 1, 0}, {0, 1, 3, 1}, {0, 0, 1, 3}});
+  const auto a =
+      nonzeros_of<TypeParam>({{1, 1, 0, 0}, {1, 1 + 0x1p-10, 1, 0}, {0, 1, 3, 1}, {0, 0, 1, 3}});
   expect_failure<TypeParam>(a, IluStatus::Diverged, 3, fixed_sweeps(2));
   EXPECT_EQ(run_ilu<TypeParam>(a, fixed_sweeps(4)).report.status, IluStatus::Ok);
 }

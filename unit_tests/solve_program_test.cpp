@@ -21,7 +21,7 @@ constexpr bool built = false;
   [[maybe_unused]] constexpr bool built<T> = true;
 GABBRO_FOR_EACH_SCALAR(GABBRO_BUILT)
 
-const std::string banner = "%%MatrixMarket matrix ";
+const std::string mtx_banner = "%%MatrixMarket matrix ";
 
 struct Finished {
   int status;
@@ -44,7 +44,7 @@ class SolveProgram : public testing::Test {
   }
 
   void add(const std::string& name, const std::string& form) const {
-    (void)directory_.write(name, banner + form);
+    (void)directory_.write(name, mtx_banner + form);
   }
 
   /// Runs in the scratch directory.
@@ -164,7 +164,7 @@ TEST_F(SolveProgram, ExitsWithOneAfterAFailedFactorization) {
   const Finished finished = run("singular.mtx --output x.mtx");
   EXPECT_EQ(finished.status, 1);
   EXPECT_TRUE(mentions(finished.out, {"row", "Not solved", "--shift"}));
-  EXPECT_EQ(read("x.mtx"), banner + "precious");
+  EXPECT_EQ(read("x.mtx"), mtx_banner + "precious");
 }
 
 TEST_F(SolveProgram, ExitsWithTwoOnBadInputAndLosesNothing) {
@@ -206,7 +206,7 @@ TEST_F(SolveProgram, ExitsWithTwoOnBadInputAndLosesNothing) {
     EXPECT_TRUE(mentions(finished.err, {cause}));
   }
   EXPECT_EQ(read("a.mtx"), matrix);
-  EXPECT_EQ(read("x.mtx"), banner + "precious");
+  EXPECT_EQ(read("x.mtx"), mtx_banner + "precious");
 }
 
 TEST_F(SolveProgram, RefusesAFileInAReadOnlyDirectoryBeforeSolving) {
@@ -222,11 +222,11 @@ TEST_F(SolveProgram, RefusesAFileInAReadOnlyDirectoryBeforeSolving) {
     EXPECT_TRUE(mentions(finished.err, {output, "cannot be written"}));
   }
   fs::permissions(path("locked"), fs::perms::owner_all);
-  EXPECT_EQ(read("locked/x.mtx"), banner + "precious");
+  EXPECT_EQ(read("locked/x.mtx"), mtx_banner + "precious");
 }
 
 TEST_F(SolveProgram, AddsTheSolutionToARedirectedStream) {
-  const std::string solution = banner + "array real general\n2 1\n";
+  const std::string solution = mtx_banner + "array real general\n2 1\n";
   for (const auto& [output, redirection] : {std::pair{"/dev/stdout", ">>log"},
                                             {"/dev/stderr", ">out 2>>log"},
                                             {"/dev/fd/3", ">out 3>>log"}}) {

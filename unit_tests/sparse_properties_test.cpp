@@ -49,11 +49,11 @@ TYPED_TEST(Properties, Spmv) {
     const int rows = draw.size(1500);
     const int cols = 1 + draw.size(1500);
     const int longest = draw.size(20'000 / (rows + 1));
-    const auto a = systems::random_rows<T>(rows, cols, longest, draw.seed());
+    const auto a = random_rows<Host<T>>(rows, cols, longest, draw.seed());
     const Layout layout = draw.layout();
     SCOPED_TRACE(text(rows, " x ", cols, ", rows of up to ", longest, ", ", layout));
-    draw.one_in(2) ? systems::check_product<T>(a, cols, layout)
-                   : systems::check_product<T, std::size_t>(a, cols, layout);
+    draw.one_in(2) ? expect_right_spmv<T>(a, cols, layout)
+                   : expect_right_spmv<T, std::size_t>(a, cols, layout);
   });
 }
 
@@ -100,7 +100,7 @@ TYPED_TEST(Properties, ParIluNeverSucceedsWithBadFactors) {
 TYPED_TEST(Properties, Solvers) {
   using T = TypeParam;
   using H = Host<T>;
-  using systems::Method;
+  using solvers::Method;
   for_each_case(12, [](Draw& draw) {
     const Method method = draw.one_of(std::array{Method::Gmres, Method::Cg, Method::Bicgstab});
     const Pattern pattern = draw_pattern(draw);
@@ -109,13 +109,13 @@ TYPED_TEST(Properties, Solvers) {
     auto b = oracle::random_vector<H>(a.rows(), draw.seed());
     const bool special = draw.one_in(4);
     if (special) draw.sprinkle(b);
-    const SolveOptions options{systems::tolerance<T>, 400, 3 + draw.size(30)};
+    const SolveOptions options{solvers::tolerance<T>, 400, 3 + draw.size(30)};
     const Layout layout = draw.layout();
     const auto preconditioner = draw.below(3);
     SCOPED_TRACE(text(name_of(method), ", preconditioner ", preconditioner, ", ", pattern.name,
                       ", scale 2^", exponent, ", ", layout));
     const auto solve_with = [&](const auto& inverse) {
-      const auto outcome = systems::solve<T>(method, a, b, options, inverse, {}, layout);
+      const auto outcome = solvers::solve<T>(method, a, b, options, inverse, {}, layout);
       EXPECT_TRUE(all_finite(outcome.x));
       const bool converged = outcome.status == SolveStatus::Converged;
       EXPECT_TRUE(converged ? all_finite(b) : special) << outcome;

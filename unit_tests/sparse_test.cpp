@@ -1,9 +1,10 @@
 // spmv and the model problems.
 #include <gabbro/laplacian.hpp>
 #include <support/recorders.hpp>
+#include <support/sparse_cases.hpp>
 #include <support/spmv_checks.hpp>
 
-namespace gabbro::test::systems {
+namespace gabbro::test {
 namespace {
 
 GABBRO_SCALAR_SUITE(Spmv);
@@ -12,23 +13,23 @@ GABBRO_SCALAR_SUITE(Laplacian);
 TYPED_TEST(Spmv, MatchesLongDoubleAtEveryNumberOfLanes) {
   for (const int longest : {1, 7, 15, 17, 60, 70, 140, 280, 600, 1200, 2400}) {
     SCOPED_TRACE(text("rows of up to ", longest));
-    check_product<TypeParam>(
-        random_rows<TypeParam>(longest < 200 ? 515 : 70, 300, longest, longest), 300);
+    expect_right_spmv<TypeParam>(
+        random_rows<Host<TypeParam>>(longest < 200 ? 515 : 70, 300, longest, longest), 300);
   }
 }
 
 TYPED_TEST(Spmv, TakesAnyNumberOfRows) {
   for (const int rows : {1, 2, 255, 256, 257, 20'000}) {
     SCOPED_TRACE(text(rows, " rows"));
-    check_product<TypeParam>(random_rows<TypeParam>(rows, 41, 5, rows), 41);
+    expect_right_spmv<TypeParam>(random_rows<Host<TypeParam>>(rows, 41, 5, rows), 41);
   }
 }
 
 /// Rows of these lengths, each followed by `gap` rows of one entry.
 template <class T>
-Rows<T> rows_of_lengths(std::initializer_list<int> lengths, int gap, int cols) {
+HostCsr<T> rows_of_lengths(std::initializer_list<int> lengths, int gap, int cols) {
   oracle::Random random(6);
-  Rows<T> a;
+  HostCsr<T> a;
   for (const int length : lengths) {
     for (int row = 0; row <= gap; ++row) {
       for (int k = row == 0 ? length : 1; k > 0; --k) {
@@ -49,7 +50,7 @@ TYPED_TEST(Spmv, TakesLongRowsAmongShortOnesAndEachOther) {
     const auto a = rows_of_lengths<TypeParam>(
         {segment, 0, 2 * segment, segment - 1, segment + 1, tile, tile + 1, 3 * segment + 5}, gap,
         500);
-    check_product<TypeParam>(a, 500);
+    expect_right_spmv<TypeParam>(a, 500);
   }
 }
 
@@ -57,24 +58,25 @@ TEST(SpmvAtScale, TakesMoreRowsAndEntriesThanItHasTeamsAndSegments) {
   if (!on_gpu) GTEST_SKIP() << "a CPU has no limit on either, and is slow at a GPU's many barriers";
   constexpr int rows = 128 * tuning::row_teams + 1;
   constexpr int entries = tuning::row_segments * tuning::row_segment;
-  check_product<AnyScalar>(rows_of_lengths<AnyScalar>({entries}, rows, 500), 500);
+  expect_right_spmv<AnyScalar>(rows_of_lengths<AnyScalar>({entries}, rows, 500), 500);
 }
 
 TYPED_TEST(Small, SpmvWithALongRow) {
-  check_product<TypeParam>(rows_of_lengths<TypeParam>({2, 2 * tuning::row_segment + 9}, 3, 50), 50);
+  expect_right_spmv<TypeParam>(rows_of_lengths<TypeParam>({2, 2 * tuning::row_segment + 9}, 3, 50),
+                               50);
 }
 
 TYPED_TEST(Small, SpmvWithStridesAndWideOffsets) {
   for (const int longest : {3, 40, 300}) {
-    const auto a = random_rows<TypeParam>(37, 19, longest, 3);
-    check_product<TypeParam, std::size_t>(a, 19, Layout::Strided);
+    const auto a = random_rows<Host<TypeParam>>(37, 19, longest, 3);
+    expect_right_spmv<TypeParam, std::size_t>(a, 19, Layout::Strided);
   }
 }
 
 TYPED_TEST(Spmv, BetaOfZeroNeverReadsY) {
   using T = TypeParam;
   const DeviceVector<T> y(Values<T>(3, not_a_number<Host<T>>()));
-  spmv(Exec(), 2, upload<T>(sparse<T>({{1, 2}, {0, 0}, {0, -3}}), 2), to_device<T>({5, 7}), 0,
+  spmv(Exec(), 2, upload<T>(nonzeros_of<T>({{1, 2}, {0, 0}, {0, -3}}), 2), to_device<T>({5, 7}), 0,
        y.view());
   EXPECT_EQ(y.read(), (Values<T>{38, 0, -42}));
 }
@@ -94,7 +96,8 @@ TYPED_TEST(Spmv, InfinityStaysInTheRowsThatUseIt) {
   using T = TypeParam;
   const DeviceVector<T> y({0, 0});
   const Host<T> infinity = std::numeric_limits<Real<T>>::infinity();
-  spmv(Exec(), 1, upload<T>(sparse<T>({{0, 2}, {1, 0}})), to_device<T>({infinity, 3}), 0, y.view());
+  spmv(Exec(), 1, upload<T>(nonzeros_of<T>({{0, 2}, {1, 0}})), to_device<T>({infinity, 3}), 0,
+       y.view());
   EXPECT_EQ(y.read()[0], Host<T>(6));
   EXPECT_FALSE(is_finite(y.read()[1]));
 }
@@ -110,8 +113,8 @@ TYPED_TEST(Spmv, EmptySizesAreValid) {
 
 TYPED_TEST(Spmv, RejectsWrongShapesAndAliasing) {
   using T = TypeParam;
-  const auto wide = upload<T>(sparse<T>({{1, 2, 3}, {4, 5, 6}}), 3);
-  const auto square = upload<T>(sparse<T>({{1, 2}, {3, 4}}));
+  const auto wide = upload<T>(nonzeros_of<T>({{1, 2, 3}, {4, 5, 6}}), 3);
+  const auto square = upload<T>(nonzeros_of<T>({{1, 2}, {3, 4}}));
   const auto two = to_device<T>({1, 2});
   const auto three = to_device<T>({1, 2, 3});
   EXPECT_TRUE(
@@ -138,7 +141,7 @@ TYPED_TEST(Spmv, NamesItselfAndNeitherAllocatesNorWaits) {
 template <class T>
 void check_laplacian(const CsrMatrix<T, Exec::memory_space>& a, int n, int points, int reach,
                      int diagonal) {
-  Rows<T> expected;
+  HostCsr<T> expected;
   for (int p = 0; p < points; ++p) {
     for (int q = 0; q < points; ++q) {
       const int dx = std::abs(p % n - q % n);
@@ -150,7 +153,7 @@ void check_laplacian(const CsrMatrix<T, Exec::memory_space>& a, int n, int point
     }
     expected.end_row();
   }
-  const Rows<T> found = download(a);
+  const HostCsr<T> found = download(a);
   EXPECT_EQ(a.rows, points);
   EXPECT_EQ(a.cols, points);
   EXPECT_EQ(found.row_map, expected.row_map);
@@ -178,7 +181,7 @@ TYPED_TEST(Small, ConvectionDiffusionGivesTheWindOnLinearFunctions) {
   constexpr int n = 9;
   constexpr double h = 2.0 / (n + 1);
   constexpr double diffusion = 1 / (200 * h * h);
-  const Rows<T> a = download(convdiff2d<T>(Exec(), n));
+  const HostCsr<T> a = download(convdiff2d<T>(Exec(), n));
   EXPECT_EQ(a.entries, download(laplace2d<T>(Exec(), n)).entries);
   const auto place = [&](int index) { return -1 + h * (index + 1); };
   Values<T> u(n * n);
@@ -187,7 +190,7 @@ TYPED_TEST(Small, ConvectionDiffusionGivesTheWindOnLinearFunctions) {
     const double x = place(p % n);
     const double y = place(p / n);
     if (std::max(std::abs(x), std::abs(y)) > 1 - 1.5 * h) continue;  // next to the boundary
-    const RowProduct product = row_product(a, p, u);
+    const oracle::RowProduct product = oracle::row_product(a, p, u);
     const long double expected = 2 * y * (1 - x * x) - 3 * 2 * x * (1 - y * y);
     EXPECT_LT(std::abs(product.value - expected), 16 * eps<T> * product.magnitude);
     // In each direction, the neighbour downwind has diffusion alone.
@@ -208,4 +211,4 @@ TYPED_TEST(Laplacian, RefusesSizesPastIntOffsets) {
 }
 
 }  // namespace
-}  // namespace gabbro::test::systems
+}  // namespace gabbro::test

@@ -3,13 +3,11 @@
 
 #include <gabbro/ilu.hpp>
 #include <gabbro/matrix_market.hpp>
-#include <support/device_data.hpp>
-#include <support/patterns.hpp>
+#include <support/device_csr.hpp>
+#include <support/sparse_cases.hpp>
 
 namespace gabbro::test {
 
-template <class T>
-using HostCsr = oracle::Csr<Host<T>>;
 template <class T>
 using HostFactors = oracle::Factors<Host<T>>;
 
@@ -20,19 +18,6 @@ constexpr FactorOptions warm_sweeps(int count) {
 /// Enough sweeps for the factors of a `dominant` matrix to reach full precision.
 inline constexpr FactorOptions until_converged = fixed_sweeps(24);
 inline constexpr FactorOptions exactly{.exact = true};
-
-template <class T, class Offset = int>
-CsrMatrix<T, Exec, Offset> upload(const HostCsr<T>& a) {
-  return {a.rows(), a.rows(), to_device<Offset>({a.row_map.begin(), a.row_map.end()}),
-          to_device<int>(a.entries), to_device<T>(a.values)};
-}
-
-template <class T, class Space>
-HostCsr<T> download(const CsrMatrix<T, Space>& a) {
-  EXPECT_EQ(a.rows, a.cols);
-  EXPECT_EQ(a.row_map.size(), a.rows + 1U);
-  return {to_host(a.row_map), to_host(a.entries), to_host(a.values)};
-}
 
 template <class T>
 HostCsr<T> read_test_matrix(const std::string& name) {

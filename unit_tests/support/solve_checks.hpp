@@ -2,9 +2,10 @@
 #pragma once
 
 #include <gabbro/krylov.hpp>
-#include <support/sparse_systems.hpp>
+#include <support/device_csr.hpp>
+#include <support/sparse_cases.hpp>
 
-namespace gabbro::test::systems {
+namespace gabbro::test::solvers {
 
 template <class T>
 constexpr double tolerance = std::is_same_v<Real<T>, float> ? 1e-4 : 1e-10;
@@ -44,14 +45,14 @@ SolveReport solve_by(Method method, const Arguments&... arguments) {
 
 /// Solves from `guess`, or from zero, and checks the reported residual against the oracle's.
 template <class T, class Preconditioner = Identity>
-Outcome<T> solve(Method method, const Rows<T>& a, const Values<T>& b, const SolveOptions& options,
-                 const Preconditioner& preconditioner = {}, Values<T> guess = {},
-                 Layout layout = Layout::Column) {
+Outcome<T> solve(Method method, const HostCsr<T>& a, const Values<T>& b,
+                 const SolveOptions& options, const Preconditioner& preconditioner = {},
+                 Values<T> guess = {}, Layout layout = Layout::Column) {
   guess.resize(b.size());
   const DeviceVector<T> x(guess, layout);
   const SolveReport report = solve_by(method, upload<T>(a), DeviceVector<T>(b, layout).view(),
                                       x.view(), preconditioner, options);
-  const double residual = relative_residual(a, b, x.read());
+  const double residual = oracle::relative_residual(a, b, x.read());
   if (std::isfinite(residual)) {
     EXPECT_NEAR(report.residual, residual, tolerance<T> / 10);
   }
@@ -61,8 +62,8 @@ Outcome<T> solve(Method method, const Rows<T>& a, const Values<T>& b, const Solv
 }
 
 template <class T>
-Rows<T> diagonal(int n, const std::function<double(int)>& entry) {
-  Rows<T> a;
+HostCsr<T> diagonal(int n, const std::function<double(int)>& entry) {
+  HostCsr<T> a;
   for (int i = 0; i < n; ++i) {
     a.add(i, scalar<Host<T>>(entry(i)));
     a.end_row();
@@ -72,8 +73,8 @@ Rows<T> diagonal(int n, const std::function<double(int)>& entry) {
 
 /// Unsymmetric, with its eigenvalues in a disc that is clear of zero.
 template <class T>
-Rows<T> shifted_random(int n) {
-  Rows<T> a = oracle::canonical(random_rows<T>(n, n, 6, n));
+HostCsr<T> shifted_random(int n) {
+  HostCsr<T> a = oracle::canonical(random_rows<Host<T>>(n, n, 6, n));
   for (int i = 0; i < n; ++i) {
     for (int p = a.row_map[i]; p < a.row_map[i + 1]; ++p) {
       if (a.entries[p] == i) a.values[p] = scalar<Host<T>>(2.5, 1);
@@ -84,10 +85,10 @@ Rows<T> shifted_random(int n) {
 
 /// A system that the method can solve: for cg, a Hermitian one with a dominant diagonal.
 template <class T>
-Rows<T> suitable(Method method, int n) {
+HostCsr<T> suitable(Method method, int n) {
   if (method != Method::Cg) return shifted_random<T>(n);
   const auto below = oracle::random_vector<Host<T>>(n, 3);
-  Rows<T> a;
+  HostCsr<T> a;
   for (int i = 0; i < n; ++i) {
     if (i > 0) a.add(i - 1, below[i]);
     a.add(i, scalar<Host<T>>(3 + i % 4));
@@ -102,4 +103,4 @@ Values<T> random_values(int n) {
   return oracle::random_vector<Host<T>>(n, 7);
 }
 
-}  // namespace gabbro::test::systems
+}  // namespace gabbro::test::solvers

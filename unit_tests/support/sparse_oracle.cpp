@@ -57,6 +57,24 @@ double distance(const Csr<T>& a, const Csr<T>& reference) {
 }  // namespace
 
 template <class T>
+RowProduct row_product(const Csr<T>& a, int row, const std::vector<T>& x) {
+  RowProduct product;
+  for (int p = a.row_map[row]; p < a.row_map[row + 1]; ++p) {
+    const Exact term = Exact(a.values[p]) * Exact(x[a.entries[p]]);
+    product.value += term;
+    product.magnitude += std::abs(term);
+  }
+  return product;
+}
+
+template <class T>
+double relative_residual(const Csr<T>& a, const std::vector<T>& b, const std::vector<T>& x) {
+  Norm residual;
+  for (int i = 0; i < a.rows(); ++i) residual.add(Exact(b[i]) - row_product(a, i, x).value);
+  return relative(residual.value(), oracle::norm(b));
+}
+
+template <class T>
 Csr<T> canonical(const Csr<T>& a) {
   Csr<T> result;
   std::vector<std::pair<int, T>> row;
@@ -173,12 +191,14 @@ std::vector<T> solve(const Factors<T>& factors, std::vector<T> b) {
   return b;
 }
 
-#define GABBRO_INSTANTIATE(T)                                     \
-  template Csr<T> canonical(const Csr<T>&);                       \
-  template Csr<T> with_fill(const Csr<T>&, int);                  \
-  template Factors<T> ilu0(const Csr<T>&);                        \
-  template Residuals residuals(const Csr<T>&, const Factors<T>&); \
-  template double distance(const Factors<T>&, const Factors<T>&); \
+#define GABBRO_INSTANTIATE(T)                                                                     \
+  template RowProduct row_product(const Csr<T>&, int, const std::vector<T>&);                     \
+  template double relative_residual(const Csr<T>&, const std::vector<T>&, const std::vector<T>&); \
+  template Csr<T> canonical(const Csr<T>&);                                                       \
+  template Csr<T> with_fill(const Csr<T>&, int);                                                  \
+  template Factors<T> ilu0(const Csr<T>&);                                                        \
+  template Residuals residuals(const Csr<T>&, const Factors<T>&);                                 \
+  template double distance(const Factors<T>&, const Factors<T>&);                                 \
   template std::vector<T> solve(const Factors<T>&, std::vector<T>);
 GABBRO_INSTANTIATE(float)
 GABBRO_INSTANTIATE(double)

@@ -1,5 +1,5 @@
-// A plain serial ILU(k), and the measures of incomplete factors. T is float, double or a
-// std::complex of either.
+// Sparse products in long double, a plain serial ILU(k), and the measures of incomplete factors. T
+// is float, double or a std::complex of either.
 #pragma once
 
 #include <support/host_matrix.hpp>
@@ -21,6 +21,20 @@ struct Csr {
   }
   void end_row() { row_map.push_back(static_cast<int>(entries.size())); }
 };
+
+using Exact = std::complex<long double>;
+
+/// A row of A times x, and the sum of the terms' magnitudes.
+struct RowProduct {
+  Exact value;
+  long double magnitude = 0;
+};
+template <class T>
+RowProduct row_product(const Csr<T>& a, int row, const std::vector<T>& x);
+
+/// ||b - A x|| / ||b||
+template <class T>
+double relative_residual(const Csr<T>& a, const std::vector<T>& b, const std::vector<T>& x);
 
 /// L, with its unit diagonal, and U. Their rows are sorted.
 template <class T>

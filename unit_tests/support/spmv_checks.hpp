@@ -2,13 +2,14 @@
 #pragma once
 
 #include <gabbro/sparse.hpp>
-#include <support/sparse_systems.hpp>
+#include <support/device_csr.hpp>
 
-namespace gabbro::test::systems {
+namespace gabbro::test {
 
 template <class T, class Offset = int>
-void check_product(const Rows<T>& a, int cols, Layout layout = Layout::Column) {
+void expect_right_spmv(const HostCsr<T>& a, int cols, Layout layout = Layout::Column) {
   using H = Host<T>;
+  using oracle::Exact;
   const H alpha = scalar<H>(0.29, -0.86);
   const H beta = scalar<H>(-0.48, 0.38);
   const auto x = oracle::random_vector<H>(cols, 1);
@@ -23,14 +24,14 @@ void check_product(const Rows<T>& a, int cols, Layout layout = Layout::Column) {
   on_every_path([&] {
     const Values<T> result = multiply();
     for (int i = 0; i < a.rows(); ++i) {
-      const RowProduct product = row_product(a, i, x);
-      const Exact expected = widen(alpha) * product.value + widen(beta) * widen(y[i]);
+      const oracle::RowProduct product = oracle::row_product(a, i, x);
+      const Exact expected = Exact(alpha) * product.value + Exact(beta) * Exact(y[i]);
       const long double scale = std::abs(alpha) * product.magnitude + std::abs(beta * y[i]);
       const double roundings = std::max(16.0, 2 * std::sqrt(a.row_map[i + 1] - a.row_map[i]));
-      ASSERT_LT(std::abs(widen(result[i]) - expected), roundings * eps<T> * scale) << "row " << i;
+      ASSERT_LT(std::abs(Exact(result[i]) - expected), roundings * eps<T> * scale) << "row " << i;
     }
     EXPECT_TRUE(same_bits(multiply(), result));
   });
 }
 
-}  // namespace gabbro::test::systems
+}  // namespace gabbro::test

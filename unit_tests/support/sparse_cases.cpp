@@ -1,20 +1,11 @@
-// Sparse test matrices: patterns first, and then values for them.
-#pragma once
-
-#include <support/sparse_oracle.hpp>
+#include <support/sparse_cases.hpp>
 
 #include <map>
-#include <set>
-#include <string>
+#include <utility>
 
 namespace gabbro::test {
 
-struct Pattern {
-  std::string name;
-  std::vector<std::set<int>> rows;
-};
-
-inline Pattern band(int n, int below, int above) {
+Pattern band(int n, int below, int above) {
   Pattern pattern{"band of " + std::to_string(n) + " rows, -" + std::to_string(below) + " to +" +
                       std::to_string(above),
                   std::vector<std::set<int>>(n)};
@@ -26,8 +17,7 @@ inline Pattern band(int n, int below, int above) {
   return pattern;
 }
 
-/// Each point of a grid with its nearest neighbours: 7 entries, or 5 if the grid is flat.
-inline Pattern stencil(int nx, int ny, int nz) {
+Pattern stencil(int nx, int ny, int nz) {
   const int n = nx * ny * nz;
   Pattern pattern{"stencil of " + std::to_string(n) + " points", band(n, 0, 0).rows};
   for (const auto& [step, period] : {std::pair{1, nx}, {nx, nx * ny}, {nx * ny, n}}) {
@@ -40,8 +30,7 @@ inline Pattern stencil(int nx, int ny, int nz) {
   return pattern;
 }
 
-/// A band that joins even rows only to odd ones, so that its graph has no triangles.
-inline Pattern odd_band(int n, int below, int above) {
+Pattern odd_band(int n, int below, int above) {
   Pattern pattern = band(n, below, above);
   pattern.name = "odd " + pattern.name;
   for (int i = 0; i < n; ++i) {
@@ -50,8 +39,7 @@ inline Pattern odd_band(int n, int below, int above) {
   return pattern;
 }
 
-/// Tridiagonal, with one dense row and column.
-inline Pattern arrow(int n, int hub) {
+Pattern arrow(int n, int hub) {
   Pattern pattern{"arrow at " + std::to_string(hub), band(n, 1, 1).rows};
   for (int i = 0; i < n; ++i) {
     pattern.rows[i].insert(hub);
@@ -60,9 +48,7 @@ inline Pattern arrow(int n, int hub) {
   return pattern;
 }
 
-/// Row i has its diagonal, and up to `count(i)` columns drawn from those within `reach` of it.
-template <class Count>
-Pattern scattered(const char* name, int n, int reach, const Count& count) {
+Pattern scattered(const char* name, int n, int reach, const std::function<int(int)>& count) {
   Pattern pattern{name, band(n, 0, 0).rows};
   oracle::Random random(n);
   for (int i = 0; i < n; ++i) {
@@ -74,31 +60,27 @@ Pattern scattered(const char* name, int n, int reach, const Count& count) {
   return pattern;
 }
 
-inline Pattern short_rows(int n) {
+Pattern short_rows(int n) {
   return scattered("short rows", n, 9, [](int i) { return 2 + i % 3; });
 }
 
-/// Runs of short, medium and long rows that refer to each other.
-inline Pattern mixed_rows(int n) {
+Pattern mixed_rows(int n) {
   return scattered("mixed rows", n, 45, [](int i) { return 3 + i / 64 % 3 * (i / 64 % 3) * 14; });
 }
 
-/// Rows that would be mostly padding if each were as long as the longest near it.
-inline Pattern lone_rows(int n) {
+Pattern lone_rows(int n) {
   return scattered("lone rows", n, 40, [](int i) { return i % 32 == 5 ? 24 : i % 2; });
 }
 
-/// No row is long, but the longest lower part and the longest upper one together are.
-inline Pattern one_sided_rows(int n) {
+Pattern one_sided_rows(int n) {
   Pattern pattern{"one-sided rows", band(n, 20, 0).rows};
   const Pattern upper = band(n, 0, 20);
   for (int i = 0; i < n; i += 2) pattern.rows[i] = upper.rows[i];
   return pattern;
 }
 
-/// Random values, with each diagonal entry over twice the rest of its row, and of either sign.
 template <class H>
-oracle::Csr<H> dominant(const Pattern& pattern, std::uint64_t seed = 1) {
+oracle::Csr<H> dominant(const Pattern& pattern, std::uint64_t seed) {
   oracle::Random random(seed);
   oracle::Csr<H> a;
   for (const std::set<int>& row : pattern.rows) {
@@ -114,9 +96,8 @@ oracle::Csr<H> dominant(const Pattern& pattern, std::uint64_t seed = 1) {
   return a;
 }
 
-/// A Hermitian matrix on the pattern and its transpose, with a diagonal over twice the rest.
 template <class H>
-oracle::Csr<H> positive_definite(const Pattern& pattern, std::uint64_t seed = 1) {
+oracle::Csr<H> positive_definite(const Pattern& pattern, std::uint64_t seed) {
   oracle::Random random(seed);
   std::vector<std::map<int, H>> rows(pattern.rows.size());
   for (int i = 0; i < std::ssize(rows); ++i) {
@@ -136,22 +117,20 @@ oracle::Csr<H> positive_definite(const Pattern& pattern, std::uint64_t seed = 1)
   return a;
 }
 
-/// The entries of a dense matrix that are not zero.
 template <class H>
-oracle::Csr<H> nonzeros_of(std::initializer_list<std::initializer_list<H>> rows) {
+oracle::Csr<H> random_rows(int rows, int cols, int longest, std::uint64_t seed) {
+  oracle::Random random(seed);
   oracle::Csr<H> a;
-  for (const auto& row : rows) {
-    for (int j = 0; j < std::ssize(row); ++j) {
-      if (row.begin()[j] != H(0)) a.add(j, row.begin()[j]);
+  for (int i = 0; i < rows; ++i) {
+    for (oracle::Index k = random.below(longest + 1); k > 0; --k) {
+      const auto column = static_cast<int>(random.below(cols));
+      a.add(column, random.next<H>());
     }
     a.end_row();
   }
   return a;
 }
 
-enum class Disorder { Reversed, Shuffled, Duplicated, DuplicatedAndShuffled };
-
-/// The same matrix, stored another way.
 template <class H>
 oracle::Csr<H> disordered(const oracle::Csr<H>& a, Disorder disorder) {
   const bool duplicate = disorder >= Disorder::Duplicated;
@@ -172,5 +151,15 @@ oracle::Csr<H> disordered(const oracle::Csr<H>& a, Disorder disorder) {
   }
   return result;
 }
+
+#define GABBRO_INSTANTIATE(H)                                               \
+  template oracle::Csr<H> dominant(const Pattern&, std::uint64_t);          \
+  template oracle::Csr<H> positive_definite(const Pattern&, std::uint64_t); \
+  template oracle::Csr<H> random_rows(int, int, int, std::uint64_t);        \
+  template oracle::Csr<H> disordered(const oracle::Csr<H>&, Disorder);
+GABBRO_INSTANTIATE(float)
+GABBRO_INSTANTIATE(double)
+GABBRO_INSTANTIATE(std::complex<float>)
+GABBRO_INSTANTIATE(std::complex<double>)
 
 }  // namespace gabbro::test
