@@ -7,6 +7,8 @@
 
 #include <gabbro/blas.hpp>
 
+#include <array>
+
 namespace gabbro::bench {
 namespace {
 

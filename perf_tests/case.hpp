@@ -4,11 +4,9 @@
 #include <gabbro/flags.hpp>
 #include <gabbro/path.hpp>
 
-#include <array>
 #include <optional>
 #include <stdexcept>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace gabbro::bench {
@@ -74,18 +72,5 @@ struct Result {
 struct Unavailable : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
-
-// Each parser throws std::invalid_argument, naming `what` and the text.
-
-/// The position of `text` among `names`.
-int parse_choice(const std::string& what, std::string_view text,
-                 const std::vector<std::string>& names);
-int parse_integer(const std::string& what, std::string_view text, int least = 1);
-double parse_ratio(const std::string& what, std::string_view text);
-/// Accepts as many sizes as `meaning` has, such as "MxN", or one that stands for all.
-void check_shape(std::string_view shape, const std::string& meaning);
-
-std::vector<std::string> split(std::string_view text, char separator);
-std::string join(const std::vector<std::string>& words, const std::string& separator);
 
 }  // namespace gabbro::bench

@@ -2,6 +2,7 @@
 #include "device.hpp"
 #include "hardware.hpp"
 #include "options.hpp"
+#include "parse.hpp"
 #include "report.hpp"
 #include "routines.hpp"
 #include "timing.hpp"

@@ -1,10 +1,12 @@
 #include "options.hpp"
 
+#include "parse.hpp"
 #include "routines.hpp"
 
 #include <getopt.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <map>

@@ -1,6 +1,7 @@
 #include "product_problem.hpp"
 
 #include "csv.hpp"
+#include "parse.hpp"
 
 #include <support/blas_oracle.hpp>
 #include <support/dense_oracle.hpp>

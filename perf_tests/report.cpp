@@ -1,5 +1,7 @@
 #include "report.hpp"
 
+#include "parse.hpp"
+
 #include <iomanip>
 #include <iostream>
 #include <sstream>

@@ -1,6 +1,7 @@
 #include "targets.hpp"
 
 #include "csv.hpp"
+#include "parse.hpp"
 #include "routines.hpp"
 
 #include <filesystem>
