@@ -224,7 +224,7 @@ void misuse_coefficients(const Exec& exec, Uplo uplo, Op op, std::complex<double
   batched::syr2k(exec, uplo, op, 1, view<R***>(), view<R***>(), Kokkos::complex<R>(), view<R***>());
   // expect: gabbro::batched::her2k: alpha must be a number, and real if the Views are
   batched::her2k(exec, uplo, op, z, view<R***>(), view<R***>(), 1, view<R***>());
-  // expect: gabbro::spmv: alpha and beta must be numbers, and real if y is
+  // expect: gabbro::spmv: alpha must be a number, and real if the Views are
   spmv(exec, z, CsrMatrix<R, Exec>(), view<R*>(), 0, view<R*>());
 }
 
@@ -265,9 +265,9 @@ void misuse_solvers(const Exec& exec, const CsrMatrix<T, Exec>& A) {
 void misuse_par_ilu(const Exec& exec, ParIlu<T>& ilu) {
   // expect: gabbro::ParIlu: A must be
   (void)ilu.factor(exec, CsrMatrix<int, Exec>());
-  // expect: gabbro::ParIlu::apply: b and x must be
+  // expect: gabbro::ParIlu::apply: x must be a non-const rank-1 View
   ilu.apply(exec, view<T*>(), view<const T*>());
-  // expect: gabbro::ParIlu::apply: b and x must be
+  // expect: gabbro::ParIlu::apply: b must be a rank-1 View
   ilu.apply(exec, view<T**>(), view<T*>());
 }
 

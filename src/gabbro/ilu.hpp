@@ -2,6 +2,7 @@
 
 #include <gabbro/csr_matrix.hpp>
 #include <gabbro/ilu_options.hpp>
+#include <gabbro/impl/core/requirements.hpp>
 #include <gabbro/impl/ilu/ilu.hpp>
 
 namespace gabbro {
@@ -11,8 +12,7 @@ namespace gabbro {
 /// KokkosSparse::CrsMatrix; no reference to it is kept. Move-only.
 template <class T, class Exec = Kokkos::DefaultExecutionSpace>
 class ParIlu {
-  static_assert(impl::compiled_for<Exec, T>,
-                "gabbro::ParIlu: Gabbro is not built for this execution space and scalar");
+  GABBRO_REQUIRE_BUILT("ParIlu");
 
  public:
   using Factor = CsrMatrix<T, typename Exec::memory_space>;
@@ -44,9 +44,8 @@ class ParIlu {
   /// unless the last `factor` succeeded.
   template <class BView, class XView>
   void apply(const Exec& exec, const BView& b, const XView& x) const {
-    static_assert(impl::Readable<BView, Exec, T, 1> && impl::Writable<XView, Exec, T, 1>,
-                  "gabbro::ParIlu::apply: b and x must be rank-1 Views of the factors' scalar type "
-                  "that exec can reach, and x not const");
+    GABBRO_REQUIRE_INPUT("ParIlu::apply", b, 1);
+    GABBRO_REQUIRE_OUTPUT("ParIlu::apply", x, 1);
     ilu_.apply(exec, impl::describe_input(b), impl::describe(x));
   }
 
@@ -62,9 +61,7 @@ class ParIlu {
  private:
   template <class Sparse>
   static impl::Csr<T> describe(const char* routine, const Sparse& A) {
-    static_assert(impl::ReadableSparse<Sparse, Exec, T>,
-                  "gabbro::ParIlu: A must be a CsrMatrix or CrsMatrix of the factors' scalar type, "
-                  "with int columns, that exec can reach");
+    GABBRO_REQUIRE_SPARSE("ParIlu", A);
     return impl::describe_sparse(routine, A);
   }
 

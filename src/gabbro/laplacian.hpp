@@ -5,6 +5,7 @@
 #pragma once
 
 #include <gabbro/csr_matrix.hpp>
+#include <gabbro/impl/core/requirements.hpp>
 #include <gabbro/impl/sparse/laplacian.hpp>
 
 namespace gabbro {
@@ -12,24 +13,21 @@ namespace gabbro {
 /// The 5-point stencil: n^2 rows with 4 on the diagonal.
 template <class T, class Exec>
 CsrMatrix<T, typename Exec::memory_space> laplace2d(const Exec& exec, std::int64_t n) {
-  static_assert(impl::compiled_for<Exec, T>,
-                "gabbro::laplace2d: Gabbro is not built for this execution space and scalar");
+  GABBRO_REQUIRE_BUILT("laplace2d");
   return impl::laplacian<Exec, T>(exec, "laplace2d", {.dimensions = 2, .corners = false}, n);
 }
 
 /// The 7-point stencil: n^3 rows with 6 on the diagonal.
 template <class T, class Exec>
 CsrMatrix<T, typename Exec::memory_space> laplace3d(const Exec& exec, std::int64_t n) {
-  static_assert(impl::compiled_for<Exec, T>,
-                "gabbro::laplace3d: Gabbro is not built for this execution space and scalar");
+  GABBRO_REQUIRE_BUILT("laplace3d");
   return impl::laplacian<Exec, T>(exec, "laplace3d", {.dimensions = 3, .corners = false}, n);
 }
 
 /// The 27-point stencil: n^3 rows with 26 on the diagonal.
 template <class T, class Exec>
 CsrMatrix<T, typename Exec::memory_space> laplace3d27(const Exec& exec, std::int64_t n) {
-  static_assert(impl::compiled_for<Exec, T>,
-                "gabbro::laplace3d27: Gabbro is not built for this execution space and scalar");
+  GABBRO_REQUIRE_BUILT("laplace3d27");
   return impl::laplacian<Exec, T>(exec, "laplace3d27", {.dimensions = 3, .corners = true}, n);
 }
 
@@ -38,8 +36,7 @@ CsrMatrix<T, typename Exec::memory_space> laplace3d27(const Exec& exec, std::int
 /// stencil, with a spacing of 2 / (n + 1). It is not symmetric.
 template <class T, class Exec>
 CsrMatrix<T, typename Exec::memory_space> convdiff2d(const Exec& exec, std::int64_t n) {
-  static_assert(impl::compiled_for<Exec, T>,
-                "gabbro::convdiff2d: Gabbro is not built for this execution space and scalar");
+  GABBRO_REQUIRE_BUILT("convdiff2d");
   return impl::convection_diffusion<Exec, T>(exec, n);
 }
 

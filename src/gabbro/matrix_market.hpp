@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/csr_matrix.hpp>
+#include <gabbro/impl/core/requirements.hpp>
 #include <gabbro/impl/io/matrix_market.hpp>
 #include <gabbro/matrix_market_header.hpp>
 
@@ -15,9 +16,7 @@ namespace gabbro {
 template <class T, class Exec>
 CsrMatrix<T, typename Exec::memory_space> read_matrix_market(const Exec& exec,
                                                              const std::string& path) {
-  static_assert(
-      impl::compiled_for<Exec, T>,
-      "gabbro::read_matrix_market: Gabbro is not built for this execution space and scalar");
+  GABBRO_REQUIRE_BUILT("read_matrix_market");
   return impl::MatrixMarket<Exec, T>::read_matrix(exec, path);
 }
 
@@ -26,9 +25,7 @@ CsrMatrix<T, typename Exec::memory_space> read_matrix_market(const Exec& exec,
 template <class T, class Exec>
 Kokkos::View<T*, typename Exec::memory_space> read_matrix_market_vector(const Exec& exec,
                                                                         const std::string& path) {
-  static_assert(
-      impl::compiled_for<Exec, T>,
-      "gabbro::read_matrix_market_vector: Gabbro is not built for this execution space and scalar");
+  GABBRO_REQUIRE_BUILT("read_matrix_market_vector");
   return impl::MatrixMarket<Exec, T>::read_vector(exec, path);
 }
 
@@ -42,15 +39,13 @@ template <class Exec, class Data>
 void write_matrix_market(const Exec& exec, const std::string& path, const Data& A) {
   if constexpr (Kokkos::is_view_v<Data>) {
     using T = impl::ScalarOf<Data>;
-    static_assert(impl::compiled_for<Exec, T> && impl::Readable<Data, Exec, T, 1>,
-                  "gabbro::write_matrix_market: a View must have rank 1, a scalar that Gabbro is "
-                  "built for, and memory that exec can reach");
+    GABBRO_REQUIRE_BUILT("write_matrix_market");
+    GABBRO_REQUIRE_INPUT("write_matrix_market", A, 1);
     impl::MatrixMarket<Exec, T>::write_vector(exec, path, impl::describe_input(A));
   } else {
     using T = impl::SparseScalarOf<Data>;
-    static_assert(impl::compiled_for<Exec, T> && impl::ReadableSparse<Data, Exec, T>,
-                  "gabbro::write_matrix_market: A must be a CsrMatrix or CrsMatrix with int "
-                  "columns, a scalar that Gabbro is built for, and memory that exec can reach");
+    GABBRO_REQUIRE_BUILT("write_matrix_market");
+    GABBRO_REQUIRE_SPARSE("write_matrix_market", A);
     impl::MatrixMarket<Exec, T>::write_matrix(exec, path,
                                               impl::describe_sparse("write_matrix_market", A));
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <gabbro/csr_matrix.hpp>
-#include <gabbro/impl/core/coefficient.hpp>
+#include <gabbro/impl/core/requirements.hpp>
 #include <gabbro/impl/sparse/spmv.hpp>
 
 namespace gabbro {
@@ -17,17 +17,12 @@ template <class Exec, class Sparse, class XView, class YView, class Alpha = impl
 void spmv(const Exec& exec, Alpha alpha, const Sparse& A, const XView& x, Beta beta,
           const YView& y) {
   using T = impl::ScalarOf<YView>;
-  static_assert(impl::compiled_for<Exec, T>,
-                "gabbro::spmv: Gabbro is not built for this execution space and scalar");
-  static_assert(impl::ReadableSparse<Sparse, Exec, T>,
-                "gabbro::spmv: A must be a CsrMatrix or CrsMatrix of y's scalar type, with int "
-                "columns, that exec can reach");
-  static_assert(impl::Readable<XView, Exec, T, 1>,
-                "gabbro::spmv: x must be a rank-1 View of y's scalar type that exec can reach");
-  static_assert(impl::Writable<YView, Exec, T, 1>,
-                "gabbro::spmv: y must be a non-const rank-1 View that exec can reach");
-  static_assert(impl::CoefficientOf<Alpha, T> && impl::CoefficientOf<Beta, T>,
-                "gabbro::spmv: alpha and beta must be numbers, and real if y is");
+  GABBRO_REQUIRE_BUILT("spmv");
+  GABBRO_REQUIRE_SPARSE("spmv", A);
+  GABBRO_REQUIRE_INPUT("spmv", x, 1);
+  GABBRO_REQUIRE_OUTPUT("spmv", y, 1);
+  GABBRO_REQUIRE_COEFFICIENT("spmv", alpha);
+  GABBRO_REQUIRE_COEFFICIENT("spmv", beta);
   impl::spmv(exec, impl::coefficient<T>(alpha), impl::describe_sparse("spmv", A),
              impl::describe_input(x), impl::coefficient<T>(beta), impl::describe(y));
 }
