@@ -159,10 +159,7 @@ void Ilu<Exec, T>::apply(const Exec& exec, Vector<const T> b, Vector<T> x) const
   const Region region("ParIlu::apply", "portable");
   const State& s = state("ParIlu::apply");
   if (s.stage != State::Stage::Factored) refuse("ParIlu::apply", "it needs a successful factor");
-  const int n = s.layout().rows;
-  const Named factored{"A", Matrix<T>{nullptr, n, n, 0, 0}};
-  require_shape("ParIlu::apply", b.size == n, Named{"b", b}, factored, "b needs one entry a row");
-  require_shape("ParIlu::apply", x.size == n, Named{"x", x}, factored, "x needs one entry a row");
+  require_system_shape("ParIlu::apply", s.layout().rows, b, x);
 
   if (s.apply_sweeps == 0) return ilu::apply_exactly(exec, s.structure, s.factors.values(), b, x);
   ilu::apply_by_sweeps(exec, s.structure, s.factors.values(), s.apply_sweeps, b, x);

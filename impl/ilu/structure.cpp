@@ -167,7 +167,7 @@ bool fits_memory_limit(const Pattern& a, const Plan& plan, bool irregular,
 template <class Exec>
 void Structure<Exec>::analyse(const Exec& exec, const Pattern& a, const IluOptions& options,
                               std::size_t scalar_bytes) {
-  if (a.rows != a.cols) reject("ParIlu", "A is " + shape(a) + ", but it must be square");
+  require_square("ParIlu", a);
   const Planner planner(exec, a.rows);
   Plan plan = planner.survey(a);
   require_sound(a, plan.survey);

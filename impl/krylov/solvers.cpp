@@ -9,10 +9,6 @@
 namespace gabbro::impl {
 namespace krylov {
 
-inline void check_square(const char* routine, const Pattern& a) {
-  if (a.rows != a.cols) reject(routine, "A is " + shape(a) + ", and must be square");
-}
-
 inline void check_options(const char* routine, const SolveOptions& options) {
   if (!std::isfinite(options.tolerance) || options.tolerance < 0) {
     reject(routine, "tolerance must be finite and not negative");
@@ -59,10 +55,8 @@ template <class Exec, class T>
 SolveReport solve_sparse(const Exec& exec, const char* routine, Solver solver, const Csr<T>& a,
                          Vector<const T> b, Vector<T> x, const LinearOperator<T>& preconditioner,
                          const SolveOptions& options) {
-  const Named<Pattern> matrix{"A", a};
-  krylov::check_square(routine, a);
-  require_shape(routine, b.size == a.rows, Named{"b", b}, matrix, "b needs one entry per row");
-  require_shape(routine, x.size == a.cols, Named{"x", x}, matrix, "x needs one entry per column");
+  require_square(routine, a);
+  require_system_shape(routine, a.rows, b, x);
   require_distinct(routine, Named{"x", x}, Named{"b", b});
   krylov::check_options(routine, options);
 
@@ -80,7 +74,7 @@ SolveReport solve_sparse(const Exec& exec, const char* routine, Solver solver, c
 template <class Exec, class T>
 void take_diagonal(const Exec& exec, const Csr<T>& a, VectorOn<T, Exec>& diagonal) {
   const char* const routine = "DiagonalPreconditioner";
-  krylov::check_square(routine, a);
+  require_square(routine, a);
   const Region region(routine, "portable");
   const Index longest_row = check_pattern(routine, exec, a);
   if (diagonal.extent_int(0) != a.rows) {
@@ -95,12 +89,9 @@ template <class Exec, class T>
 void divide_by_diagonal(const Exec& exec, Vector<const T> diagonal, Vector<const T> b,
                         Vector<T> x) {
   const char* const routine = "DiagonalPreconditioner::apply";
-  const Index n = diagonal.size;
-  const Named matrix{"A", Matrix<T>{nullptr, n, n, 0, 0}};
-  require_shape(routine, b.size == n, Named{"b", b}, matrix, "b needs one entry per row");
-  require_shape(routine, x.size == n, Named{"x", x}, matrix, "x needs one entry per column");
+  require_system_shape(routine, diagonal.size, b, x);
   const Region region(routine, "portable");
-  Kokkos::parallel_for("gabbro::divide_by_diagonal", range_policy(exec, n),
+  Kokkos::parallel_for("gabbro::divide_by_diagonal", range_policy(exec, diagonal.size),
                        krylov::DivideByDiagonal<T>{diagonal, b, x});
 }
 

@@ -37,6 +37,18 @@ inline std::string shape(const Pattern& a) {
   return std::to_string(a.rows) + " x " + std::to_string(a.cols);
 }
 
+inline void require_square(const char* routine, const Pattern& a) {
+  if (a.rows != a.cols) reject(routine, "A is " + shape(a) + ", but must be square");
+}
+
+/// Rejects a b or an x that does not suit A x = b, where A is n x n.
+template <class T>
+void require_system_shape(const char* routine, Index n, Vector<const T> b, Vector<T> x) {
+  const Named a{"A", Matrix<T>{nullptr, n, n, 0, 0}};
+  require_shape(routine, b.size == n, Named{"b", b}, a, "b needs one entry per row");
+  require_shape(routine, x.size == n, Named{"x", x}, a, "x needs one entry per column");
+}
+
 /// What holds `row_map` and `entries`: a KokkosSparse::CrsMatrix keeps them in its graph.
 template <class Sparse>
 const auto& graph_of(const Sparse& a) {
