@@ -214,7 +214,7 @@ class Factors {
   /// The factors always end in one buffer, so that a captured `apply` finds the next ones there.
   void bring_home(const Exec& exec) {
     if (current_ <= spare_) return;
-    using Values = Kokkos::View<T*, typename Exec::memory_space>;
+    using Values = VectorOn<T, Exec>;
     Kokkos::deep_copy(exec, Values(spare_, layout().slots), Values(current_, layout().slots));
     std::swap(current_, spare_);
   }

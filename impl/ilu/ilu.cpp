@@ -4,6 +4,7 @@
 #include <gabbro/impl/ilu/apply.hpp>
 #include <gabbro/impl/ilu/decay.hpp>
 #include <gabbro/impl/ilu/factors.hpp>
+#include <gabbro/impl/sparse/allocate.hpp>
 
 #include <cmath>
 #include <limits>
@@ -180,10 +181,8 @@ typename Ilu<Exec, T>::Factor Ilu<Exec, T>::triangle(const Exec& exec, Uplo uplo
   if (count > std::numeric_limits<int>::max()) {
     refuse(routine, "the factor has more entries than int offsets can count");
   }
-  const auto label = [&](const char* name) { return Kokkos::view_alloc(exec, std::string(name)); };
-  Factor factor{n, n, decltype(Factor::row_map)(label("row_map"), Index{n} + 1),
-                decltype(Factor::entries)(label("entries"), count),
-                decltype(Factor::values)(label("values"), count)};
+  Factor factor = allocate_csr<T>(exec, n, n, count);
+  Kokkos::deep_copy(exec, factor.row_map, 0);  // the scan writes all offsets but the first
   scan({s.layout(), s.factors.values(), uplo, factor.row_map.data(), factor.entries.data(),
         factor.values.data()});
   return factor;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/impl/ilu/layout.hpp>
+#include <gabbro/impl/sparse/allocate.hpp>
 #include <gabbro/impl/sparse/csr.hpp>
 
 #include <Kokkos_NestedSort.hpp>
@@ -93,24 +94,19 @@ class RegularPattern {
   [[nodiscard]] const Pattern& pattern() const { return pattern_; }
   // NOLINTNEXTLINE(readability-non-const-parameter): the copy writes to it
   void copy_order(int* to) const {
-    Kokkos::deep_copy(exec_, Array<int>(to, order_.size()), order_);
+    Kokkos::deep_copy(exec_, VectorOn<int, Exec>(to, order_.size()), order_);
   }
 
  private:
   template <class V>
-  using Array = Kokkos::View<V*, typename Exec::memory_space>;
-
-  template <class V>
-  [[nodiscard]] Array<V> allocate(Index count) const {
-    return Array<V>(
-        Kokkos::view_alloc(exec_, Kokkos::WithoutInitializing, std::string("gabbro::ilu::sort")),
-        count);
+  [[nodiscard]] VectorOn<V, Exec> allocate(Index count) const {
+    return allocate_vector<V>(exec_, "gabbro::ilu::sort", count);
   }
 
   const Exec& exec_;
-  Array<int> order_;
-  Array<Index> row_map_;
-  Array<int> columns_;
+  VectorOn<int, Exec> order_;
+  VectorOn<Index, Exec> row_map_;
+  VectorOn<int, Exec> columns_;
   Pattern pattern_{};
 };
 

@@ -2,6 +2,7 @@
 
 #include <gabbro/ilu_options.hpp>
 #include <gabbro/impl/ilu/layout.hpp>
+#include <gabbro/impl/sparse/allocate.hpp>
 #include <gabbro/impl/sparse/csr.hpp>
 
 namespace gabbro::impl::ilu {
@@ -15,9 +16,7 @@ class Storage {
     if (static_cast<Index>(view_.size()) < count) {
       if (view_.size() > 0) exec.fence("gabbro::ParIlu: earlier calls end before it grows");
       view_ = {};
-      view_ = decltype(view_)(
-          Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string("gabbro::ParIlu")),
-          count);
+      view_ = allocate_vector<V>(exec, "gabbro::ParIlu", count);
     }
     return data();
   }
@@ -26,7 +25,7 @@ class Storage {
   [[nodiscard]] std::size_t bytes() const { return view_.size() * sizeof(V); }
 
  private:
-  Kokkos::View<V*, typename Exec::memory_space> view_;
+  VectorOn<V, Exec> view_;
 };
 
 /// A's values, and two generations of factors.
