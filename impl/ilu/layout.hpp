@@ -24,7 +24,6 @@ struct alignas(16) Slice {
   int upper;
 
   [[nodiscard]] KOKKOS_FUNCTION bool packed() const { return lower < 0; }
-  [[nodiscard]] KOKKOS_FUNCTION int span() const { return lower + 1 + upper; }
 };
 
 struct PackedRow {

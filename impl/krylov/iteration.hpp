@@ -74,7 +74,6 @@ class Iteration {
             best / b_norm_, cause};
   }
 
-  [[nodiscard]] const Problem<Exec, T>& problem() const { return problem_; }
   [[nodiscard]] Vectors<Exec, T>& vectors() { return vectors_; }
   [[nodiscard]] Index iterate() const { return iterate_; }
   [[nodiscard]] int iterations_left() const {
