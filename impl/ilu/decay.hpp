@@ -5,9 +5,11 @@
 // leaves a row by an entry drawn by its size, and multiplies its weight by the row's sum.
 #pragma once
 
+#include <gabbro/impl/core/join.hpp>
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/ilu/layout.hpp>
 #include <gabbro/impl/ilu/sampling.hpp>
+#include <gabbro/impl/ilu/tasks.hpp>
 
 #include <algorithm>
 #include <cmath>

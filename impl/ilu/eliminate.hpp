@@ -4,6 +4,7 @@
 #include <gabbro/impl/ilu/eliminate_interleaved.hpp>
 #include <gabbro/impl/ilu/eliminate_packed.hpp>
 #include <gabbro/impl/ilu/gather_dense.hpp>
+#include <gabbro/impl/ilu/tasks.hpp>
 
 namespace gabbro::impl::ilu {
 

@@ -2,6 +2,7 @@
 
 #include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/ilu/layout.hpp>
+#include <gabbro/impl/ilu/tasks.hpp>
 
 #include <Kokkos_BitManipulation.hpp>
 

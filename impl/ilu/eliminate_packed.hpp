@@ -2,6 +2,7 @@
 
 #include <gabbro/impl/core/lanes.hpp>
 #include <gabbro/impl/ilu/layout.hpp>
+#include <gabbro/impl/ilu/tasks.hpp>
 
 namespace gabbro::impl::ilu {
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/ilu_options.hpp>
+#include <gabbro/impl/core/join.hpp>
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/ilu/decay.hpp>
 #include <gabbro/impl/ilu/eliminate.hpp>

@@ -3,6 +3,7 @@
 
 #include <gabbro/impl/core/matrix.hpp>
 #include <gabbro/impl/ilu/layout.hpp>
+#include <gabbro/impl/ilu/tasks.hpp>
 
 namespace gabbro::impl::ilu {
 

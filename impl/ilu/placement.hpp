@@ -4,6 +4,7 @@
 #include <gabbro/flags.hpp>
 #include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/ilu/layout.hpp>
+#include <gabbro/impl/ilu/tasks.hpp>
 #include <gabbro/impl/sparse/csr.hpp>
 
 namespace gabbro::impl::ilu {

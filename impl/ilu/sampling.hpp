@@ -2,7 +2,8 @@
 // they repeat.
 #pragma once
 
-#include <gabbro/impl/ilu/survey.hpp>
+#include <gabbro/impl/ilu/fingerprint.hpp>
+#include <gabbro/impl/ilu/layout.hpp>
 
 namespace gabbro::impl::ilu {
 

@@ -4,6 +4,7 @@
 
 #include <gabbro/impl/core/lanes.hpp>
 #include <gabbro/impl/ilu/sampling.hpp>
+#include <gabbro/impl/ilu/tasks.hpp>
 
 #include <cmath>
 

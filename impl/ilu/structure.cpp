@@ -2,11 +2,12 @@
 
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/ilu/fill.hpp>
+#include <gabbro/impl/ilu/fingerprint.hpp>
 #include <gabbro/impl/ilu/placement.hpp>
+#include <gabbro/impl/ilu/plan.hpp>
 #include <gabbro/impl/ilu/record_updates.hpp>
 #include <gabbro/impl/ilu/regular_pattern.hpp>
 #include <gabbro/impl/ilu/schedule.hpp>
-#include <gabbro/impl/ilu/survey.hpp>
 
 #include <bit>
 #include <cmath>
@@ -14,22 +15,6 @@
 
 namespace gabbro::impl::ilu {
 namespace {
-
-/// A byte for each row of a slice.
-struct alignas(16) RowBytes {
-  std::uint64_t words[slice_rows / 8];
-};
-
-std::uint8_t* by_row(RowBytes* slices) { return reinterpret_cast<std::uint8_t*>(slices); }
-
-/// What the analysis keeps in workspace, for each slice.
-struct Draft {
-  Survey* surveys;
-  RowBytes* lower_counts;
-  RowBytes* updated_off_diagonal;
-  Slice* slices;
-  Index* first_slots;
-};
 
 /// Copies the draft into the layout, a slice's header and lower counts for each task.
 struct AdoptDraft {
@@ -91,55 +76,6 @@ struct LacksMirrorInL {
   }
 };
 
-std::size_t update_bytes(const Plan& plan) {
-  if (plan.longest_row == 0) return 0;
-  return plan.longest_row <= tuning::ilu_narrow_row ? sizeof(NarrowUpdates) : sizeof(Updates);
-}
-
-std::size_t slot_bytes(std::size_t scalar_bytes, std::size_t bytes_of_updates) {
-  return sizeof(int) + values_per_slot * scalar_bytes + bytes_of_updates;
-}
-
-/// Surveys and plans a pattern in workspace, so that a bad one costs nothing that is held.
-template <class Exec>
-class Planner {
- public:
-  Planner(const Exec& exec, int rows)
-      : exec_(exec), workspace_(exec), slices_(divide_up(rows, slice_rows)) {
-    constexpr Index per_slice = 2 * sizeof(RowBytes) + sizeof(Slice) + sizeof(Index);
-    draft_.surveys = workspace_.template get<Survey>(Slot::IluPartials, slices_);
-    draft_.lower_counts = reinterpret_cast<RowBytes*>(
-        workspace_.template get<char>(Slot::IluPlan, per_slice * slices_));
-    draft_.updated_off_diagonal = draft_.lower_counts + slices_;
-    draft_.slices = reinterpret_cast<Slice*>(draft_.updated_off_diagonal + slices_);
-    draft_.first_slots = reinterpret_cast<Index*>(draft_.slices + slices_);
-  }
-
-  [[nodiscard]] Plan survey(const Pattern& a) const {
-    // Four rows a lane: with one, joining the lanes would cost more than reading short rows.
-    Kokkos::parallel_for("gabbro::ilu::survey", task_policy(exec_, slices_, {16, 8}),
-                         SurveySlices<Exec>{a, draft_.surveys, by_row(draft_.lower_counts)});
-    return plan(a, tuning::ilu_padding);
-  }
-
-  [[nodiscard]] Plan plan(const Pattern& a, double most_padding) const {
-    Plan total;
-    if (slices_ == 0) return total;
-    Kokkos::parallel_scan(
-        "gabbro::ilu::plan", range_policy(exec_, divide_up(slices_, PlanSlices::group)),
-        PlanSlices{a, draft_.surveys, most_padding, draft_.slices, draft_.first_slots}, total);
-    return total;
-  }
-
-  [[nodiscard]] const Draft& draft() const { return draft_; }
-
- private:
-  const Exec& exec_;
-  Workspace<Exec> workspace_;
-  int slices_;
-  Draft draft_{};
-};
-
 void require_sound(const Pattern& a, const Survey& survey) {
   const std::string row = "row " + std::to_string(survey.flawed_row);
   if (survey.flaw == Flaw::BadRowMap) {
@@ -149,17 +85,6 @@ void require_sound(const Pattern& a, const Survey& survey) {
   if (survey.flaw == Flaw::ColumnOutOfRange) {
     reject("ParIlu", "A is " + shape(a) + ", but " + row + " has a column out of range");
   }
-}
-
-bool fits_memory_limit(const Pattern& a, const Plan& plan, bool irregular,
-                       std::size_t scalar_bytes) {
-  const std::size_t csr = a.nonzeros * (sizeof(int) + scalar_bytes) + a.rows * sizeof(int);
-  const std::size_t per_slot = slot_bytes(scalar_bytes, update_bytes(plan));
-  const std::size_t held = plan.slots * per_slot + plan.packed_rows * sizeof(PackedRow) +
-                           divide_up(a.rows, slice_rows) * sizeof(Slice) +
-                           a.rows * (1 + 2 * sizeof(int)) +
-                           (irregular ? a.nonzeros * sizeof(int) : 0);
-  return held <= tuning::ilu_memory_factor * csr;
 }
 
 }  // namespace

@@ -28,9 +28,6 @@ class Storage {
   VectorOn<V, Exec> view_;
 };
 
-/// A's values, and two generations of factors.
-inline constexpr int values_per_slot = 3;
-
 struct Plan;
 
 /// All that ParIlu knows from a pattern alone.

@@ -1,0 +1,148 @@
+// Which slices are interleaved and which packed, where each starts, and what memory that takes.
+#pragma once
+
+#include <gabbro/impl/core/workspace.hpp>
+#include <gabbro/impl/ilu/survey.hpp>
+#include <gabbro/impl/ilu/tasks.hpp>
+
+namespace gabbro::impl::ilu {
+
+/// The storage that some slices need.
+struct Plan {
+  Survey survey;
+  Index slots = 0;
+  Index packed_slots = 0;
+  int packed_rows = 0;
+  int longest_row = 0;  // of the interleaved slices
+  int widest_span = 0;
+
+  KOKKOS_FUNCTION void join(const Plan& other) {
+    survey.join(other.survey);
+    slots += other.slots;
+    packed_slots += other.packed_slots;
+    packed_rows += other.packed_rows;
+    longest_row = larger(longest_row, other.longest_row);
+    widest_span = larger(widest_span, other.widest_span);
+  }
+};
+
+/// A scan that places each slice after those before it.
+struct PlanSlices {
+  using value_type = Plan;
+  static constexpr int group = 4;  // slices in a task: a step of the scan costs more than a slice
+
+  Pattern a;
+  const Survey* surveys;
+  double most_padding;  // slots for each entry, in an interleaved slice
+  Slice* slices;
+  Index* first_slots;
+
+  KOKKOS_FUNCTION static void init(Plan& plan) { plan = {}; }
+  KOKKOS_FUNCTION static void join(Plan& plan, const Plan& other) { plan.join(other); }
+
+  KOKKOS_FUNCTION void operator()(Index task, Plan& before, bool final) const {
+    const Index end = smaller((task + 1) * group, divide_up(a.rows, slice_rows));
+    for (Index slice = task * group; slice < end; ++slice) place(slice, before, final);
+  }
+
+  KOKKOS_FUNCTION void place(Index slice, Plan& before, bool final) const {
+    const Survey survey = surveys[slice];
+    const Index first = slice * slice_rows;
+    const auto rows = static_cast<int>(smaller(a.rows - first, slice_rows));
+    const bool valid = survey.flaw != Flaw::BadRowMap;
+    const Index entries = valid ? a.row_map[first + rows] - a.row_map[first] : 0;
+    const Index span = Index{survey.lower} + 1 + survey.upper;
+    const bool interleaved =
+        survey.longest <= tuning::ilu_slice_width &&
+        static_cast<double>(span * rows) <= most_padding * static_cast<double>(entries);
+    if (final) {
+      Slice header{before.packed_rows, -1, -1};
+      if (interleaved) {
+        header = {before.slots + Index{survey.lower} * slice_rows, survey.lower, survey.upper};
+      }
+      slices[slice] = header;
+      first_slots[slice] = before.slots;
+    }
+    before.join(interleaved
+                    ? Plan{survey, span * slice_rows, 0, 0, survey.longest, static_cast<int>(span)}
+                    : Plan{survey, entries, entries, rows, 0, 0});
+  }
+};
+
+inline std::size_t update_bytes(const Plan& plan) {
+  if (plan.longest_row == 0) return 0;
+  return plan.longest_row <= tuning::ilu_narrow_row ? sizeof(NarrowUpdates) : sizeof(Updates);
+}
+
+inline std::size_t slot_bytes(std::size_t scalar_bytes, std::size_t bytes_of_updates) {
+  return sizeof(int) + values_per_slot * scalar_bytes + bytes_of_updates;
+}
+
+inline bool fits_memory_limit(const Pattern& a, const Plan& plan, bool irregular,
+                              std::size_t scalar_bytes) {
+  const std::size_t csr = a.nonzeros * (sizeof(int) + scalar_bytes) + a.rows * sizeof(int);
+  const std::size_t per_slot = slot_bytes(scalar_bytes, update_bytes(plan));
+  const std::size_t held = plan.slots * per_slot + plan.packed_rows * sizeof(PackedRow) +
+                           divide_up(a.rows, slice_rows) * sizeof(Slice) +
+                           a.rows * (1 + 2 * sizeof(int)) +
+                           (irregular ? a.nonzeros * sizeof(int) : 0);
+  return held <= tuning::ilu_memory_factor * csr;
+}
+
+/// A byte for each row of a slice.
+struct alignas(16) RowBytes {
+  std::uint64_t words[slice_rows / 8];
+};
+
+inline std::uint8_t* by_row(RowBytes* slices) { return reinterpret_cast<std::uint8_t*>(slices); }
+
+/// What the analysis keeps in workspace, for each slice.
+struct Draft {
+  Survey* surveys;
+  RowBytes* lower_counts;
+  RowBytes* updated_off_diagonal;
+  Slice* slices;
+  Index* first_slots;
+};
+
+/// Surveys and plans a pattern in workspace, so that a bad one costs nothing that is held.
+template <class Exec>
+class Planner {
+ public:
+  Planner(const Exec& exec, int rows)
+      : exec_(exec), workspace_(exec), slices_(divide_up(rows, slice_rows)) {
+    constexpr Index per_slice = 2 * sizeof(RowBytes) + sizeof(Slice) + sizeof(Index);
+    draft_.surveys = workspace_.template get<Survey>(Slot::IluPartials, slices_);
+    draft_.lower_counts = reinterpret_cast<RowBytes*>(
+        workspace_.template get<char>(Slot::IluPlan, per_slice * slices_));
+    draft_.updated_off_diagonal = draft_.lower_counts + slices_;
+    draft_.slices = reinterpret_cast<Slice*>(draft_.updated_off_diagonal + slices_);
+    draft_.first_slots = reinterpret_cast<Index*>(draft_.slices + slices_);
+  }
+
+  [[nodiscard]] Plan survey(const Pattern& a) const {
+    // Four rows a lane: with one, joining the lanes would cost more than reading short rows.
+    Kokkos::parallel_for("gabbro::ilu::survey", task_policy(exec_, slices_, {16, 8}),
+                         SurveySlices<Exec>{a, draft_.surveys, by_row(draft_.lower_counts)});
+    return plan(a, tuning::ilu_padding);
+  }
+
+  [[nodiscard]] Plan plan(const Pattern& a, double most_padding) const {
+    Plan total;
+    if (slices_ == 0) return total;
+    Kokkos::parallel_scan(
+        "gabbro::ilu::plan", range_policy(exec_, divide_up(slices_, PlanSlices::group)),
+        PlanSlices{a, draft_.surveys, most_padding, draft_.slices, draft_.first_slots}, total);
+    return total;
+  }
+
+  [[nodiscard]] const Draft& draft() const { return draft_; }
+
+ private:
+  const Exec& exec_;
+  Workspace<Exec> workspace_;
+  int slices_;
+  Draft draft_{};
+};
+
+}  // namespace gabbro::impl::ilu
