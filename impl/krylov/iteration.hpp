@@ -5,6 +5,7 @@
 #include <gabbro/impl/krylov/preconditioner.hpp>
 #include <gabbro/impl/krylov/vectors.hpp>
 #include <gabbro/impl/sparse/row_sums.hpp>
+#include <gabbro/impl/sparse/row_times_vector.hpp>
 #include <gabbro/solve_options.hpp>
 
 #include <cmath>

@@ -3,13 +3,14 @@
 #include <gabbro/impl/core/region.hpp>
 #include <gabbro/impl/krylov/bicgstab.hpp>
 #include <gabbro/impl/krylov/cg.hpp>
+#include <gabbro/impl/krylov/diagonal.hpp>
 #include <gabbro/impl/krylov/gmres.hpp>
 #include <gabbro/impl/sparse/check_pattern.hpp>
 
 namespace gabbro::impl {
-namespace krylov {
+namespace {
 
-inline void check_options(const char* routine, const SolveOptions& options) {
+void check_solve_options(const char* routine, const SolveOptions& options) {
   if (!std::isfinite(options.tolerance) || options.tolerance < 0) {
     reject(routine, "tolerance must be finite and not negative");
   }
@@ -22,34 +23,7 @@ inline void check_options(const char* routine, const SolveOptions& options) {
   }
 }
 
-/// A Job for `sum_rows`, as duplicates add up.
-template <class T>
-struct DiagonalOfRow {
-  using Value = T;
-
-  Csr<T> a;
-  T* diagonal;
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T load(Index entry) const {
-    const Index row = a.columns[entry];  // if this entry is on the diagonal
-    return a.row_map[row] <= entry && entry < a.row_map[row + 1] ? a.values[entry] : T(0);
-  }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static T term(T loaded) { return loaded; }
-  KOKKOS_FORCEINLINE_FUNCTION void store(Index row, T sum) const {
-    diagonal[row] = sum == T(0) ? T(1) : sum;
-  }
-};
-
-template <class T>
-struct DivideByDiagonal {
-  Vector<const T> diagonal;
-  Vector<const T> b;
-  Vector<T> x;
-
-  KOKKOS_FUNCTION void operator()(Index i) const { x[i] = divide(b[i], diagonal[i]); }
-};
-
-}  // namespace krylov
+}  // namespace
 
 template <class Exec, class T>
 SolveReport solve_sparse(const Exec& exec, const char* routine, Solver solver, const Csr<T>& a,
@@ -58,7 +32,7 @@ SolveReport solve_sparse(const Exec& exec, const char* routine, Solver solver, c
   require_square(routine, a);
   require_system_shape(routine, a.rows, b, x);
   require_distinct(routine, Named{"x", x}, Named{"b", b});
-  krylov::check_options(routine, options);
+  check_solve_options(routine, options);
 
   const Region region(routine, "portable");
   const Index longest_row = check_pattern(routine, exec, a);

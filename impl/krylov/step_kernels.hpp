@@ -10,6 +10,7 @@
 #include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/krylov/vectors.hpp>
 #include <gabbro/impl/sparse/row_sums.hpp>
+#include <gabbro/impl/sparse/row_times_vector.hpp>
 #include <gabbro/solve_options.hpp>
 
 namespace gabbro::impl::krylov {

@@ -1,63 +1,15 @@
 // A sum over each row of a sparse matrix, whatever the rows' lengths, in an order that repeats.
 //
 // A Job has a Value, load(entry), term(loaded) and store(row, sum). A GPU's team computes a tile
-// of terms in the order of memory, into scratch, and only then adds them up by rows. The entries
-// are also cut into equal segments: those within a single row are summed beforehand, by a team
-// each, so that a dense row holds nobody up.
+// of terms in the order of memory, into scratch, and only then adds them up by rows.
 #pragma once
 
 #include <gabbro/impl/core/workers.hpp>
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/sparse/row_plan.hpp>
+#include <gabbro/impl/sparse/row_segments.hpp>
 
 namespace gabbro::impl {
-
-template <class T>
-struct SegmentSum {
-  T sum;
-  int run_end;  // the first segment that is not all within this one's row; 0 if this is not either
-};
-
-template <class Exec, class Job>
-struct SumSegments {
-  using T = typename Job::Value;
-  static constexpr TeamShape shape{128};
-  static constexpr int group = loads_in_flight<Exec>;
-
-  RowPlan<Exec> plan;
-  Job job;
-  SegmentSum<T>* sums;
-
-  KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
-    const Index begin = team.league_rank() * plan.segment;
-    const int run_end = static_cast<int>(end_of_row_around(begin) / plan.segment);
-    T sum = 0;
-    if (run_end > 0) {
-      const Index stride = plan.segment / group;
-      Kokkos::parallel_reduce(
-          Kokkos::TeamThreadRange(team, stride),
-          [&](Index k, T& part) {
-            transfer_group<group>(
-                0, group, [&](int g) { return job.load(begin + k + g * stride); },
-                [&](int /*g*/, auto loaded) { part += job.term(loaded); });
-          },
-          sum);
-    }
-    if (team.team_rank() == 0) sums[team.league_rank()] = {sum, run_end};
-  }
-
-  /// Where the row that holds this whole segment ends, or 0. Short rows end the search early.
-  [[nodiscard]] KOKKOS_FUNCTION Index end_of_row_around(Index begin) const {
-    Index past = plan.rows;
-    for (Index row = 0; past - row > 1;) {
-      const Index middle = row + (past - row) / 2;
-      const Index offset = plan.row_map[middle];
-      if (begin < offset && offset < begin + plan.segment) return 0;
-      (offset <= begin ? row : past) = middle;
-    }
-    return plan.row_map[past];
-  }
-};
 
 template <class Exec, class Job>
 class SumRows {
@@ -244,33 +196,5 @@ void sum_rows(const Exec& exec, const char* label, const RowPlan<Exec>& plan, co
   const SumRows<Exec, Job> kernel(exec, workspace, plan, job);
   Kokkos::parallel_for(label, kernel.policy(exec), kernel);
 }
-
-/// The Job of y = alpha A x + beta y.
-template <class T>
-struct RowTimesVector {
-  using Value = T;
-
-  const int* columns;
-  const T* values;
-  Vector<const T> x;
-  Vector<T> y;
-  T alpha = 1;
-  T beta = 0;
-
-  struct Entry {
-    int column;
-    T value;
-  };
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Entry load(Index entry) const {
-    return {columns[entry], values[entry]};
-  }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T term(Entry entry) const {
-    return entry.value * x[entry.column];
-  }
-  KOKKOS_FORCEINLINE_FUNCTION void store(Index row, T sum) const {
-    y[row] = beta == T(0) ? alpha * sum : multiply_add(beta, y[row], alpha * sum);
-  }
-};
 
 }  // namespace gabbro::impl

@@ -2,6 +2,7 @@
 
 #include <gabbro/impl/core/region.hpp>
 #include <gabbro/impl/sparse/row_sums.hpp>
+#include <gabbro/impl/sparse/row_times_vector.hpp>
 
 namespace gabbro::impl {
 
