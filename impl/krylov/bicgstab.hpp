@@ -25,8 +25,8 @@ struct UpdateDirection {
   const T* v;
   T* p;
 
-  KOKKOS_FUNCTION void operator()(const Factors<T>& f, Index i) const {
-    p[i] = multiply_add(f.beta, multiply_add(-f.omega, v[i], p[i]), r[i]);
+  KOKKOS_FUNCTION void operator()(const Multipliers<T>& m, Index i) const {
+    p[i] = multiply_add(m.beta, multiply_add(-m.omega, v[i], p[i]), r[i]);
   }
 };
 
@@ -35,7 +35,8 @@ struct FindAlpha {
   static constexpr const char* label = "gabbro::bicgstab::find_alpha";
   const T* shadow;
 
-  KOKKOS_FUNCTION void operator()(const Factors<T>& /*f*/, Index i, T v, Tally<T>& tally) const {
+  KOKKOS_FUNCTION void operator()(const Multipliers<T>& /*m*/, Index i, T v,
+                                  Tally<T>& tally) const {
     tally.add_product(shadow[i], v);
   }
   KOKKOS_FUNCTION void conclude(const Tally<T>& total, Scalars<T>& s) const {
@@ -50,8 +51,8 @@ struct FirstHalf {
   const T* v;
   T* r;
 
-  KOKKOS_FUNCTION void operator()(const Factors<T>& f, Index i, Tally<T>& tally) const {
-    r[i] = multiply_add(-f.alpha, v[i], r[i]);
+  KOKKOS_FUNCTION void operator()(const Multipliers<T>& m, Index i, Tally<T>& tally) const {
+    r[i] = multiply_add(-m.alpha, v[i], r[i]);
     tally.add_square(r[i]);
   }
   KOKKOS_FUNCTION void conclude(const Tally<T>& total, Scalars<T>& s) const {
@@ -66,8 +67,8 @@ struct FindOmega {
   static constexpr const char* label = "gabbro::bicgstab::find_omega";
   const T* r;
 
-  KOKKOS_FUNCTION void operator()(const Factors<T>& f, Index i, T t, Tally<T>& tally) const {
-    const Wide<T> scaled = Wide<T>(f.alpha) * Wide<T>(t);
+  KOKKOS_FUNCTION void operator()(const Multipliers<T>& m, Index i, T t, Tally<T>& tally) const {
+    const Wide<T> scaled = Wide<T>(m.alpha) * Wide<T>(t);
     tally.add_product(scaled, r[i]);
     tally.add_square(scaled);
   }
@@ -91,9 +92,9 @@ struct SecondHalf {
   T* d;
   double rho_noise;  // for a residual of norm one
 
-  KOKKOS_FUNCTION void operator()(const Factors<T>& f, Index i, Tally<T>& tally) const {
-    const T new_d = d[i] + multiply_add(f.alpha, y[i], f.omega * z[i]);
-    const T new_r = multiply_add(-f.omega, t[i], r[i]);
+  KOKKOS_FUNCTION void operator()(const Multipliers<T>& m, Index i, Tally<T>& tally) const {
+    const T new_d = d[i] + multiply_add(m.alpha, y[i], m.omega * z[i]);
+    const T new_r = multiply_add(-m.omega, t[i], r[i]);
     tally.add_product(shadow[i], new_r);
     tally.add_square(new_r);
     d[i] = new_d;

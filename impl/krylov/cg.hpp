@@ -26,7 +26,7 @@ struct FindBeta {
   const T* r;
   const T* z;
 
-  KOKKOS_FUNCTION void operator()(const Factors<T>& /*f*/, Index i, Tally<T>& tally) const {
+  KOKKOS_FUNCTION void operator()(const Multipliers<T>& /*m*/, Index i, Tally<T>& tally) const {
     tally.add_product(r[i], z[i]);
   }
   KOKKOS_FUNCTION void conclude(const Tally<T>& total, Scalars<T>& s) const {
@@ -41,9 +41,9 @@ struct UpdateDirection {
   T* p;
   T* d;
 
-  KOKKOS_FUNCTION void operator()(const Factors<T>& f, Index i) const {
-    const T new_d = multiply_add(f.alpha, p[i], d[i]);
-    p[i] = multiply_add(f.beta, p[i], z[i]);
+  KOKKOS_FUNCTION void operator()(const Multipliers<T>& m, Index i) const {
+    const T new_d = multiply_add(m.alpha, p[i], d[i]);
+    p[i] = multiply_add(m.beta, p[i], z[i]);
     d[i] = new_d;
   }
 };
@@ -53,7 +53,8 @@ struct FindAlpha {
   static constexpr const char* label = "gabbro::cg::find_alpha";
   const T* p;
 
-  KOKKOS_FUNCTION void operator()(const Factors<T>& /*f*/, Index i, T q, Tally<T>& tally) const {
+  KOKKOS_FUNCTION void operator()(const Multipliers<T>& /*m*/, Index i, T q,
+                                  Tally<T>& tally) const {
     tally.add_product(p[i], q);
   }
   KOKKOS_FUNCTION void conclude(const Tally<T>& total, Scalars<T>& s) const {
@@ -70,8 +71,8 @@ struct UpdateResidual {
   T* r;
   bool gives_rho;  // as z is r
 
-  KOKKOS_FUNCTION void operator()(const Factors<T>& f, Index i, Tally<T>& tally) const {
-    r[i] = multiply_add(-f.alpha, q[i], r[i]);
+  KOKKOS_FUNCTION void operator()(const Multipliers<T>& m, Index i, Tally<T>& tally) const {
+    r[i] = multiply_add(-m.alpha, q[i], r[i]);
     tally.add_square(r[i]);
   }
   KOKKOS_FUNCTION void conclude(const Tally<T>& total, Scalars<T>& s) const {

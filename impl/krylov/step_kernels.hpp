@@ -1,9 +1,9 @@
 // The kernels of short recurrences, whose scalars stay on the device.
 //
-// A Step is one pass over the vectors. Called with (factors, i), it updates row i. If it also takes
-// a Tally, it adds that row's terms, and its `conclude` turns the total into the next scalars. One
-// that follows a product with A gets row i of that too. Once the recurrence has stopped, every
-// kernel returns at once: the host may run ahead of it.
+// A Step is one pass over the vectors. Called with (multipliers, i), it updates row i. If it also
+// takes a Tally, it adds that row's terms, and its `conclude` turns the total into the next
+// scalars. One that follows a product with A gets row i of that too. Once the recurrence has
+// stopped, every kernel returns at once: the host may run ahead of it.
 #pragma once
 
 #include <gabbro/impl/core/join.hpp>
@@ -36,7 +36,7 @@ struct Tally {
 
 /// What the vectors are multiplied by.
 template <class T>
-struct Factors {
+struct Multipliers {
   T alpha = 0;
   T beta = 0;
   T omega = 0;
@@ -44,7 +44,7 @@ struct Factors {
 
 /// The state of a cycle, whose residual starts with a norm of one.
 template <class T>
-struct Scalars : Factors<T> {
+struct Scalars : Multipliers<T> {
   Wide<T> rho = 1;
   double goal = 0;
   double residual = 1;
@@ -89,18 +89,18 @@ struct StepOnChunk {
   Index size;
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
-    const Factors<T> factors = *scalars;
+    const Multipliers<T> multipliers = *scalars;
     if (scalars->stopped) return;
     const Chunk chunk(team.league_rank(), size);
     const auto rows = Kokkos::TeamThreadRange(team, chunk.rows);
     if constexpr (Tallies<Step>) {
       Tally<T> total;
       Kokkos::parallel_reduce(
-          rows, [&](int i, Tally<T>& tally) { step(factors, chunk.first + i, tally); },
+          rows, [&](int i, Tally<T>& tally) { step(multipliers, chunk.first + i, tally); },
           Join(total));
       if (team.team_rank() == 0) shares[team.league_rank()] = total;
     } else {
-      Kokkos::parallel_for(rows, [&](int i) { step(factors, chunk.first + i); });
+      Kokkos::parallel_for(rows, [&](int i) { step(multipliers, chunk.first + i); });
     }
   }
 };
@@ -113,10 +113,10 @@ struct StepAfterProduct {
   SumRows<Exec, RowTimesVector<T>> product;
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
-    const Factors<T> factors = *scalars;
+    const Multipliers<T> multipliers = *scalars;
     if (scalars->stopped) return;
     Tally<T> tally;
-    product.run(team, [&](Index row, T sum) { step(factors, row, sum, tally); });
+    product.run(team, [&](Index row, T sum) { step(multipliers, row, sum, tally); });
     team.team_reduce(Join(tally));
     if (team.team_rank() == 0) shares[team.league_rank()] = tally;
   }
