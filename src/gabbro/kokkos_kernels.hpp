@@ -45,6 +45,7 @@ class ParIluPreconditioner : public KokkosSparse::Experimental::Preconditioner<C
   /// throws std::runtime_error, with the report's sentence.
   void compute() override {
     if (!isInitialized()) initialize();
+    report_.reset();  // in case `factor` throws
     report_ = ilu_->factor(Exec(), matrix_, factor_options_);
     if (isComputed()) return;
     std::ostringstream message;
@@ -78,7 +79,7 @@ class ParIluPreconditioner : public KokkosSparse::Experimental::Preconditioner<C
     return report_ && report_->status == IluStatus::Ok;
   }
 
-  /// That of the last `compute`, if there was one since `initialize`.
+  /// That of the last `compute` since `initialize`, unless ParIlu threw in it.
   [[nodiscard]] const std::optional<IluReport>& report() const { return report_; }
 
  private:
