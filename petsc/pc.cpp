@@ -1,19 +1,19 @@
 // The operations of PCGABBRO.
 #include <gabbro/petsc.h>
 
+#include "errors.hpp"
+#include "kokkos_runtime.hpp"
 #include "settings.hpp"
 #include "staged_ilu.hpp"
 
-#include <dlfcn.h>
 #include <petsc/private/pcimpl.h>
 
 #include <set>
 #include <sstream>
+#include <utility>
 
 namespace gabbro::petsc {
 namespace {
-
-constexpr PetscErrorCode success{};  // PETSC_SUCCESS, in the releases that have it
 
 using Scalar = std::conditional_t<PetscDefined(USE_COMPLEX), Kokkos::complex<PetscReal>, PetscReal>;
 
@@ -42,48 +42,6 @@ std::set<Context*>& contexts_with_views() {
     return new std::set<Context*>;
   }();
   return *contexts;
-}
-
-/// Turns an exception into PETSc's error, as none may cross into C.
-template <class Body>
-PetscErrorCode guarded(const Body& body) {
-  PetscFunctionBegin;
-  try {
-    body();
-  } catch (const std::invalid_argument& error) {
-    SETERRQ(PETSC_COMM_SELF, PETSC_ERR_ARG_WRONG, "%s", error.what());
-  } catch (const std::exception& error) {
-    SETERRQ(PETSC_COMM_SELF, PETSC_ERR_LIB, "%s", error.what());
-  } catch (...) {
-    SETERRQ(PETSC_COMM_SELF, PETSC_ERR_LIB, "Gabbro met an unknown exception");
-  }
-  PetscFunctionReturn(success);
-}
-
-PetscErrorCode finalize_kokkos() {
-  return guarded([] {
-    if (Kokkos::is_initialized()) Kokkos::finalize();
-  });
-}
-
-PetscErrorCode require_kokkos() {
-  PetscFunctionBegin;
-  PetscCheck(!Kokkos::is_finalized(), PETSC_COMM_SELF, PETSC_ERR_ORDER,
-             "PCGABBRO needs Kokkos, which has been finalized and cannot start again");
-#if PetscDefined(HAVE_KOKKOS)
-  PetscCall(PetscKokkosInitializeCheck());
-#endif
-  if (!Kokkos::is_initialized()) {
-    PetscCall(guarded([] { Kokkos::initialize(); }));
-    PetscCall(PetscRegisterFinalize(finalize_kokkos));
-  }
-  PetscFunctionReturn(success);
-}
-
-// Kokkos 4 has no type for this failure.
-bool is_out_of_memory(const std::exception& error) {
-  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
-         std::string_view(error.what()).find("failed to allocate") != std::string_view::npos;
 }
 
 /// Leaves no report if memory runs out.
@@ -251,22 +209,6 @@ PetscErrorCode create(PC pc) {
   pc->ops->view = view;
   pc->ops->reset = reset;
   pc->ops->destroy = destroy;
-  PetscFunctionReturn(success);
-}
-
-/// Debian's PETSc brings Kokkos 3 along, with Trilinos. If that is loaded first, its functions
-/// stand in for those of Gabbro's Kokkos that have the same names.
-PetscErrorCode require_one_kokkos() {
-  PetscFunctionBegin;
-  const auto file_of = [](auto* function) {
-    Dl_info info{};
-    return dladdr(reinterpret_cast<void*>(function), &info) != 0 ? info.dli_fname : "";
-  };
-  const char* const first = file_of(Kokkos::is_initialized);
-  const char* const ours = file_of(Kokkos::is_finalized);  // which Kokkos 3.4 lacks
-  PetscCheck(std::string_view(first) == ours, PETSC_COMM_SELF, PETSC_ERR_LIB,
-             "%s hides the Kokkos in %s. Load Gabbro first: name libgabbro_petsc.so in LD_PRELOAD",
-             first, ours);
   PetscFunctionReturn(success);
 }
 

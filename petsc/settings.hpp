@@ -1,6 +1,8 @@
 // ParIlu's options, as PETSc reads and prints them.
 #pragma once
 
+#include "errors.hpp"
+
 #include <gabbro/ilu_options.hpp>
 
 #include <petscoptions.h>
@@ -56,7 +58,7 @@ PetscErrorCode read_option(Items PetscOptionsObject, const std::string& name, Fi
                PETSC_ERR_ARG_OUTOFRANGE, "%s is no number of bytes", option);
     if (given) field = static_cast<Field>(value);
   }
-  PetscFunctionReturn(PetscErrorCode{});
+  PetscFunctionReturn(success);
 }
 
 /// Two lines: the options of the analysis, and those of the factorization.
