@@ -1,4 +1,5 @@
 // gabbro-solve: solves a sparse system by a Krylov method, preconditioned with ParILU.
+#include "solve_advice.hpp"
 #include "solve_arguments.hpp"
 #include "sparse_input.hpp"
 

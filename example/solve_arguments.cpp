@@ -36,15 +36,6 @@ constexpr std::array<option, 17> flags{{{"help", no_argument, nullptr, 'h'},
                                         {"hermitian", no_argument, nullptr, 15},
                                         {}}};
 
-/// "a, b or c"
-std::string any_of(const std::vector<std::string>& choices) {
-  std::string text = choices.front();
-  for (std::size_t i = 1; i < choices.size(); ++i) {
-    text += (i + 1 < choices.size() ? ", " : " or ") + choices[i];
-  }
-  return text;
-}
-
 struct Flag {
   std::string name;
   std::string value;
@@ -111,7 +102,7 @@ void take(const Flag& flag, SolveArguments& arguments) {
     arguments.rhs = flag.path();
   } else if (name == "output") {
     arguments.output = flag.path();
-  } else {
+  } else if (name == "factors") {
     arguments.lower = flag.path() + "_L.mtx";
     arguments.upper = flag.path() + "_U.mtx";
   }
@@ -130,17 +121,15 @@ void check_output(const std::string& path, const SolveArguments& arguments) {
   if (const std::error_code error = impl::io::write_refusal(path)) refuse(error.message());
 }
 
-std::string larger_shift(const SolveArguments& arguments) {
-  std::ostringstream flag;
-  flag << "--shift " << std::max(0.2, 2 * arguments.factor.shift);
-  return flag.str();
-}
-
-std::string not_solved(const std::vector<std::string>& tries) {
-  return "Not solved. Try " + any_of(tries) + ".\n";
-}
-
 }  // namespace
+
+std::string any_of(const std::vector<std::string>& choices) {
+  std::string text = choices.front();
+  for (std::size_t i = 1; i < choices.size(); ++i) {
+    text += (i + 1 < choices.size() ? ", " : " or ") + choices[i];
+  }
+  return text;
+}
 
 SolveArguments parse_solve_arguments(int argc, char** argv) {
   SolveArguments arguments;
@@ -218,43 +207,6 @@ std::string solve_usage() {
       << "  -h, --help             print this\n\n"
       << "Exit status: 0 solved, 1 not solved, 2 bad input.\n";
   return out.str();
-}
-
-std::string advice(const SolveArguments& arguments, const IluReport& report) {
-  std::vector<std::string> tries{larger_shift(arguments)};
-  if (report.status != IluStatus::ZeroPivot && !report.exact) {
-    tries.insert(tries.end(), {"--precond ilu", "more --damping"});
-  }
-  tries.emplace_back("--precond diagonal");
-  return not_solved(tries);
-}
-
-std::string advice(const SolveArguments& arguments, const SolveReport& report) {
-  const bool gmres = arguments.solver == Solver::Gmres;
-  if (!std::isfinite(report.residual)) return "Not solved, and no flag can help.\n";
-  if (report.cause == BreakdownCause::IndefiniteMatrix) return not_solved({"--solver gmres"});
-  if (report.cause == BreakdownCause::IndefinitePreconditioner && arguments.factors()) {
-    return not_solved({larger_shift(arguments), "--precond diagonal", "--solver gmres"});
-  }
-
-  std::vector<std::string> tries{arguments.factors()
-                                     ? "--fill " + std::to_string(arguments.ilu.fill + 1LL)
-                                     : "--precond parilu",
-                                 gmres ? "--solver bicgstab" : "--solver gmres"};
-  if (arguments.factors() && arguments.ilu.apply_sweeps > 0) {
-    tries.insert(tries.begin(), "--exact-apply in place of --apply-sweeps");
-  }
-  if (report.status == SolveStatus::Breakdown) {
-    if (arguments.factors()) tries.push_back(larger_shift(arguments));
-    tries.emplace_back("a looser --tol");
-    return not_solved(tries);
-  }
-  if (gmres) {
-    tries.insert(tries.end(),
-                 {"--solver cg if A is Hermitian positive definite", "a longer --restart"});
-  }
-  tries.emplace_back("more --max-iterations");
-  return not_solved(tries);
 }
 
 }  // namespace gabbro::example

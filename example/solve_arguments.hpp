@@ -39,8 +39,7 @@ SolveArguments parse_solve_arguments(int argc, char** argv);
 
 std::string solve_usage();
 
-// Each gives a line that names the flags worth trying after a failure.
-std::string advice(const SolveArguments& arguments, const IluReport& report);
-std::string advice(const SolveArguments& arguments, const SolveReport& report);
+/// "a, b or c"
+std::string any_of(const std::vector<std::string>& choices);
 
 }  // namespace gabbro::example
