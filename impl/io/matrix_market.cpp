@@ -2,7 +2,7 @@
 
 #include <gabbro/impl/io/host_files.hpp>
 #include <gabbro/impl/sparse/check_pattern.hpp>
-#include <gabbro/impl/sparse/transfer.hpp>
+#include <gabbro/impl/sparse/copy.hpp>
 
 namespace gabbro::impl {
 namespace {

@@ -4,7 +4,7 @@
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/krylov/simd_sweeps.hpp>
 #include <gabbro/impl/sparse/allocate.hpp>
-#include <gabbro/impl/sparse/transfer.hpp>
+#include <gabbro/impl/sparse/copy.hpp>
 
 #include <vector>
 

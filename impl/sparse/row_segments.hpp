@@ -2,6 +2,7 @@
 // before the rows are, by a team each, so that a dense row holds nobody up.
 #pragma once
 
+#include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/sparse/row_plan.hpp>
 
 namespace gabbro::impl {
