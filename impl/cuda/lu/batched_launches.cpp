@@ -35,7 +35,7 @@ template <int Size, class T>
 void launch_lanes(const Kokkos::Cuda& exec, const LuBatch<T>& batch) {
   if constexpr (Size < tuning::batched_lu_lanes) {
     if (larger(batch.a.first.rows, batch.a.first.cols) > Size) {
-      return launch_lanes < Size<4 ? 2 * Size : Size + 4>(exec, batch);
+      return launch_lanes<(Size < 4 ? 2 * Size : Size + 4)>(exec, batch);
     }
   }
   using Member = MemberInLanes<T, Size>;

@@ -1,7 +1,7 @@
 // Arithmetic that the kernels for batches share.
 #pragma once
 
-#include <gabbro/impl/cuda/lu/leaf_state.cuh>
+#include <gabbro/impl/cuda/lu/election.cuh>
 
 #include <bit>
 

@@ -5,8 +5,9 @@
 #include <gabbro/impl/cuda/lu/cluster_exchange.cuh>
 #include <gabbro/impl/cuda/lu/grid_exchange.cuh>
 #include <gabbro/impl/cuda/lu/leaf_kernel.cuh>
+#include <gabbro/impl/cuda/lu/swap_and_solve_kernel.cuh>
 #include <gabbro/impl/cuda/lu/tall_leaf_kernel.cuh>
-#include <gabbro/impl/cuda/lu/update_kernels.cuh>
+#include <gabbro/impl/cuda/lu/thin_product_kernel.cuh>
 
 namespace gabbro::impl::cuda {
 namespace {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/impl/cuda/lu/resident_state.cuh>
+#include <gabbro/impl/lu/pivot.hpp>
 
 namespace gabbro::impl::cuda {
 
