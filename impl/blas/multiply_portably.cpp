@@ -4,6 +4,7 @@
 #include <gabbro/impl/blas/entrywise.hpp>
 #include <gabbro/impl/blas/matrix_vector.hpp>
 #include <gabbro/impl/blas/tile_product.hpp>
+#include <gabbro/impl/blas/tiling.hpp>
 #include <gabbro/impl/core/tuning/blas.hpp>
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/host/multiply.hpp>

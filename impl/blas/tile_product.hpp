@@ -1,7 +1,7 @@
 // The portable product: a team for each tile of C.
 #pragma once
 
-#include <gabbro/impl/blas/product.hpp>
+#include <gabbro/impl/blas/tiling.hpp>
 #include <gabbro/impl/core/workers.hpp>
 
 namespace gabbro::impl {

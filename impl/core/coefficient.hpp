@@ -27,4 +27,10 @@ T coefficient(Number x) {
   }
 }
 
+/// `coefficient` also takes what only the host can compute with, such as a std::complex.
+template <class T, class Number>
+KOKKOS_FUNCTION T coefficient_in_kernel(Number x) {
+  return static_cast<std::conditional_t<HasTwoParts<Number>, T, Real<T>>>(x);
+}
+
 }  // namespace gabbro::impl

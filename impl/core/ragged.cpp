@@ -19,10 +19,6 @@ void require_one_for_each_member(const char* list, std::size_t size, Placements 
 
 }  // namespace
 
-std::string member_name(Index member, const char* batch) {
-  return "member " + std::to_string(member) + " of " + batch;
-}
-
 std::vector<Placement> place_packed(std::span<const Index> rows, std::span<const Index> cols) {
   if (rows.size() != cols.size()) {
     reject("RaggedShape", "rows has " + std::to_string(rows.size()) + " entries, but cols has " +

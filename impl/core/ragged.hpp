@@ -1,4 +1,4 @@
-// The tables behind RaggedShape and Ragged, and the checks of ragged arguments.
+// The tables behind RaggedShape and Ragged.
 #pragma once
 
 #include <gabbro/impl/core/error.hpp>
@@ -12,9 +12,6 @@
 namespace gabbro::impl {
 
 using Placements = std::span<const Placement>;
-
-/// "member 3 of A".
-std::string member_name(Index member, const char* batch);
 
 // These check their lists, and throw std::invalid_argument with the number of the first bad member.
 std::vector<Placement> place_packed(std::span<const Index> rows, std::span<const Index> cols);
@@ -90,49 +87,5 @@ class PlacementTable {
   int most_rows_ = 0;
   int most_cols_ = 0;
 };
-
-template <class T>
-std::string shape(const Members<T>& a) {
-  return a.ragged ? "a batch of " + std::to_string(a.count()) : shape(a.batch);
-}
-
-/// Rejects batches of different counts, and the first pair of members for which fits(x, y) is
-/// false. If ragged, as "member 3 of B is 4 x 2, but that of A is 5 x 5: <rule>".
-template <class X, class Y, class Fits>
-void require_shapes(const char* routine, const Named<Members<X>>& x, const Named<Members<Y>>& y,
-                    const char* rule, Fits fits) {
-  const bool as_many = x.value.count() == y.value.count();
-  if (!x.value.ragged) {
-    require_shape(routine, as_many, x, y, "they must have as many members");
-    return require_shape(routine, fits(x.value.batch.first, y.value.batch.first), x, y, rule);
-  }
-  if (!as_many) {
-    reject(routine, std::string(x.name) + " has " + std::to_string(x.value.count()) +
-                        " members, but " + y.name + " has " + std::to_string(y.value.count()));
-  }
-  for (Index member = 0; member < x.value.count(); ++member) {
-    const Matrix<X> of_x = x.value.on_host(member);
-    const Matrix<Y> of_y = y.value.on_host(member);
-    if (fits(of_x, of_y)) continue;
-    reject(routine, member_name(member, x.name) + " is " + shape(of_x) + ", but that of " + y.name +
-                        " is " + shape(of_y) + ": " + rule);
-  }
-}
-
-/// Rejects a member of the output that starts where that of the input does. They have one count.
-template <class X, class Y>
-void require_distinct(const char* routine, const Named<Members<X>>& output,
-                      const Named<Members<Y>>& input) {
-  if (!output.value.ragged) {
-    return require_distinct(routine, Named{output.name, output.value.batch},
-                            Named{input.name, input.value.batch});
-  }
-  for (Index member = 0; member < output.value.count(); ++member) {
-    const void* const start = origin(output.value.on_host(member));
-    if (start == nullptr || start != origin(input.value.on_host(member))) continue;
-    reject(routine, "the output " + member_name(member, output.name) +
-                        " is the same matrix as that of the input " + input.name);
-  }
-}
 
 }  // namespace gabbro::impl

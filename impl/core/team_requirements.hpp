@@ -4,16 +4,6 @@
 #include <gabbro/flags.hpp>
 #include <gabbro/impl/core/requirements.hpp>
 
-namespace gabbro::impl {
-
-/// `coefficient` also takes what only the host can compute with, such as a std::complex.
-template <class T, class Number>
-KOKKOS_FUNCTION T coefficient_in_kernel(Number x) {
-  return static_cast<std::conditional_t<HasTwoParts<Number>, T, Real<T>>>(x);
-}
-
-}  // namespace gabbro::impl
-
 /// Such a routine is compiled with its caller, so the library need not be built for its scalar.
 #define GABBRO_REQUIRE_SCALAR(routine)                               \
   static_assert(std::is_same_v<::gabbro::impl::Real<T>, float> ||    \

@@ -3,6 +3,8 @@
 #include <gabbro/impl/blas/blas_call.hpp>
 #include <gabbro/impl/cuda/available.hpp>
 
+#include <limits>
+
 namespace gabbro::impl::cuda {
 
 /// cuBLAS 13.0 overflows 32-bit offsets, also when called as `_64`: across a whole operand in its

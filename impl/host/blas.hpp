@@ -6,6 +6,7 @@
 #include <gabbro/impl/core/tuning/blas.hpp>
 
 #include <algorithm>
+#include <limits>
 
 namespace gabbro::impl::host {
 

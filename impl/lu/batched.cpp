@@ -1,7 +1,7 @@
 #include <gabbro/impl/lu/batched.hpp>
 
 #include <gabbro/config.hpp>
-#include <gabbro/impl/core/ragged.hpp>
+#include <gabbro/impl/core/member_checks.hpp>
 #include <gabbro/impl/core/region.hpp>
 #include <gabbro/impl/core/tuning/lu.hpp>
 #include <gabbro/impl/cuda/batched_lu.hpp>

@@ -1,7 +1,7 @@
 // Checks the arguments of a batched product, and restates it for `multiply_members`.
 #include <gabbro/impl/rank_k/batched.hpp>
 
-#include <gabbro/impl/core/ragged.hpp>
+#include <gabbro/impl/core/member_checks.hpp>
 #include <gabbro/impl/rank_k/multiply_members.hpp>
 
 namespace gabbro::impl {

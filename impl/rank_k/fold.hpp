@@ -1,6 +1,7 @@
 // A rank-2k update as one batched gemm of cuBLAS, and a fold of its result into C.
 #pragma once
 
+#include <gabbro/impl/blas/tiling.hpp>
 #include <gabbro/impl/core/tuning/rank_k.hpp>
 #include <gabbro/impl/core/workers.hpp>
 #include <gabbro/impl/core/workspace.hpp>

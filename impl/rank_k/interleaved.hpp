@@ -1,7 +1,7 @@
 // Small products whose batch index is the fastest: neighbouring lanes take neighbouring members.
 #pragma once
 
-#include <gabbro/impl/blas/product.hpp>
+#include <gabbro/impl/blas/tiling.hpp>
 #include <gabbro/impl/core/policy.hpp>
 
 namespace gabbro::impl {

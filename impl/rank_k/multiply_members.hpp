@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/impl/blas/multiply.hpp>
+#include <gabbro/impl/blas/tiling.hpp>
 #include <gabbro/impl/blas/vendor.hpp>
 #include <gabbro/impl/core/tuning/blas.hpp>
 #include <gabbro/impl/core/tuning/rank_k.hpp>

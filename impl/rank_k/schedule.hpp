@@ -2,6 +2,7 @@
 // depth. The cuts depend on the shapes alone, so results repeat bit for bit.
 #pragma once
 
+#include <gabbro/impl/blas/tiling.hpp>
 #include <gabbro/impl/core/tuning/rank_k.hpp>
 #include <gabbro/impl/rank_k/member_products.hpp>
 

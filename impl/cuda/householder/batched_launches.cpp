@@ -5,6 +5,7 @@
 #include <gabbro/impl/cuda/householder/batched_plan.cuh>
 
 #include <array>
+#include <limits>
 
 namespace gabbro::impl::cuda {
 namespace {

@@ -1,5 +1,6 @@
 #include <gabbro/impl/cuda/rank_k.hpp>
 
+#include <gabbro/impl/blas/tiling.hpp>
 #include <gabbro/impl/core/tuning/rank_k.hpp>
 #include <gabbro/impl/cuda/rank_k/tile_kernel.cuh>
 #include <gabbro/impl/cuda/rank_k/warp_kernel.cuh>

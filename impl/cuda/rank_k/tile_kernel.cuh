@@ -5,6 +5,7 @@
 // diagonal sums both terms; one on it computes W alone, and adds its mirror image.
 #pragma once
 
+#include <gabbro/impl/blas/tiling.hpp>
 #include <gabbro/impl/cuda/launch.cuh>
 #include <gabbro/impl/cuda/rank_k/panel_stream.cuh>
 #include <gabbro/impl/cuda/rank_k/tile_of_c.cuh>

@@ -1,7 +1,7 @@
 // A block's tile of C: into shared memory, where it meets the sums, and back.
 #pragma once
 
-#include <gabbro/impl/blas/product.hpp>
+#include <gabbro/impl/blas/tiling.hpp>
 #include <gabbro/impl/cuda/rank_k/tile_shape.cuh>
 
 namespace gabbro::impl::cuda {
