@@ -4,8 +4,6 @@
 #include <gabbro/impl/blas/product.hpp>
 #include <gabbro/impl/core/transfer.hpp>
 
-#include <bit>
-
 namespace gabbro::impl {
 
 /// A team takes some rows of X, and gives each of them to several workers, one for each slice of
@@ -59,9 +57,7 @@ struct MatrixVector {
   enum class Part { All, BelowDiagonal, AboveDiagonal };
 
   static int count_slices(Matrix<const T> x) {
-    const auto up_to_workers = [](Index count) {
-      return static_cast<int>(std::bit_ceil(static_cast<unsigned>(smaller(count, workers))));
-    };
+    const auto up_to_workers = [](Index count) { return power_of_two_between(1, count, workers); };
     const int to_fill_team = workers / smaller(up_to_workers(x.rows), 32);
     if (x.column_major()) return smaller(to_fill_team, up_to_workers(divide_up(x.cols, group)));
     return smaller(larger(to_fill_team, 32), up_to_workers(divide_up(x.cols, 4)));

@@ -3,6 +3,8 @@
 
 #include <gabbro/impl/core/scalar.hpp>
 
+#include <bit>
+
 namespace gabbro::impl {
 
 template <class Exec>
@@ -25,6 +27,12 @@ struct TeamShape {
   int threads;
   int lanes = 1;
 };
+
+/// The least power of two that is at least `wanted`, within bounds that are such powers.
+inline int power_of_two_between(int least, Index wanted, int most) {
+  return static_cast<int>(
+      std::bit_ceil(static_cast<unsigned>(smaller(larger(wanted, least), most))));
+}
 
 /// Leaves a kernel few enough registers for Threads of it to share a multiprocessor, up to 1,024.
 /// Asking for a number of teams instead makes Kokkos throw wherever their scratch does not fit.

@@ -49,6 +49,11 @@ KOKKOS_FUNCTION constexpr N divide_up(N count, std::type_identity_t<N> group) {
   return count / group + (count % group != 0 ? 1 : 0);
 }
 
+template <class N>
+KOKKOS_FUNCTION constexpr N round_up(N count, std::type_identity_t<N> group) {
+  return divide_up(count, group) * group;
+}
+
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION Real<T> real_part(T x) {
   if constexpr (is_complex<T>) {
@@ -79,6 +84,25 @@ KOKKOS_FORCEINLINE_FUNCTION T conjugate_if([[maybe_unused]] bool wanted, T x) {
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T conjugate(T x) {
   return conjugate_if(true, x);
+}
+
+/// x 2^exponent.
+template <class T>
+KOKKOS_FUNCTION T scaled(T x, int exponent) {
+  if constexpr (is_complex<T>) {
+    return {scaled(x.real(), exponent), scaled(x.imag(), exponent)};
+  } else {
+    return static_cast<T>(::scalbn(static_cast<double>(x), exponent));
+  }
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Real<T> squared_modulus(T x) {
+  if constexpr (is_complex<T>) {
+    return x.real() * x.real() + x.imag() * x.imag();
+  } else {
+    return x * x;
+  }
 }
 
 /// factor x. A factor that is real keeps x's parts apart, and with them an Inf or NaN in one.
@@ -129,7 +153,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_moderate(T x) {
 template <class R>
 KOKKOS_FORCEINLINE_FUNCTION Kokkos::complex<R> divide_moderate(Kokkos::complex<R> x,
                                                                Kokkos::complex<R> y) {
-  const R square = y.real() * y.real() + y.imag() * y.imag();
+  const R square = squared_modulus(y);
   const Kokkos::complex<R> product = x * conjugate(y);
   return {product.real() / square, product.imag() / square};
 }
@@ -143,10 +167,6 @@ KOKKOS_FUNCTION Kokkos::complex<R> divide_extreme(Kokkos::complex<R> x, Kokkos::
     const R size = largest_part(y);
     return divide_moderate(x, T(y.real() / size, y.imag() / size));
   }
-  const auto scaled = [](T z, int exponent) {
-    return T(static_cast<R>(::scalbn(static_cast<double>(z.real()), exponent)),
-             static_cast<R>(::scalbn(static_cast<double>(z.imag()), exponent)));
-  };
   const int x_exponent = ::ilogb(static_cast<double>(largest_part(x)));
   const int y_exponent = ::ilogb(static_cast<double>(largest_part(y)));
   return scaled(divide_moderate(scaled(x, -x_exponent), scaled(y, -y_exponent)),

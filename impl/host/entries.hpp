@@ -47,8 +47,6 @@ void copy(const Kernels<EntryOf<T>>& kernels, const Matrix<const T>& from, const
   kernels.copy({from.rows, from.cols, as_strided(from), as_strided(to), conjugates});
 }
 
-inline Index round_up(Index count, Index group) { return divide_up(count, group) * group; }
-
 /// Room for `count` scalars that leaves what follows on a cache line of its own.
 template <class T>
 Index whole_lines(Index count) {

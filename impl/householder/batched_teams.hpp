@@ -7,8 +7,6 @@
 #include <gabbro/impl/householder/batched_jobs.hpp>
 #include <gabbro/impl/householder/team_qr.hpp>
 
-#include <bit>
-
 namespace gabbro::impl {
 
 template <class Exec, class Job, bool Staged>
@@ -79,11 +77,8 @@ struct MemberPerTeam<Exec, LeastSquaresJob<T>, Staged> {
 
 /// A thread for each column, with more lanes for longer ones, and a warp's worth at the least.
 inline TeamShape team_for_columns(Index rows, Index cols, bool lanes_are_adjacent) {
-  const auto power_of_two = [](Index wanted, int most) {
-    return static_cast<int>(std::bit_ceil(static_cast<unsigned>(smaller<Index>(wanted, most))));
-  };
-  const int threads = power_of_two(cols, tuning::qr_team_size);
-  const int for_rows = power_of_two(rows / tuning::qr_lane_rows, 32);
+  const int threads = power_of_two_between(1, cols, tuning::qr_team_size);
+  const int for_rows = power_of_two_between(1, rows / tuning::qr_lane_rows, 32);
   // Where rows are what is adjacent in memory, threads come before lanes.
   const int most_lanes = lanes_are_adjacent ? 32 : tuning::qr_team_size / threads;
   const int lanes = larger(smaller(for_rows, most_lanes), 32 / threads);

@@ -27,7 +27,7 @@ struct Orientation {
   }
 
   /// Columns or rows start 32 bytes apart at the least, which vendors' fastest kernels want.
-  static Index padded(Index extent) { return divide_up(extent, 8) * 8; }
+  static Index padded(Index extent) { return round_up(extent, 8); }
   static Index size(Index rows, Index cols) { return padded(rows) * padded(cols); }
 
   template <class T>

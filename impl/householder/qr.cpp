@@ -12,7 +12,7 @@ template <class Exec, class T, class Use>
 void for_each_block(const Exec& exec, Matrix<const T> v, Vector<const T> tau, Index cols,
                     bool backwards, Use use) {
   if (tau.size == 0) return;
-  const Index useful = divide_up(cols, tuning::qr_least_block) * tuning::qr_least_block;
+  const Index useful = round_up(cols, tuning::qr_least_block);
   const Index width = smaller(smaller(useful, qr_block_width(exec)), tau.size);
   const Index blocks = divide_up(tau.size, width);
   const auto room = BlockMemory<T>::template for_blocks<Exec>(v, width);

@@ -3,7 +3,7 @@
 
 #include <gabbro/impl/blas/entrywise.hpp>
 #include <gabbro/impl/blas/vector_walk.hpp>
-#include <gabbro/impl/householder/reflector.hpp>
+#include <gabbro/impl/core/scalar.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -10,25 +10,6 @@
 
 namespace gabbro::impl {
 
-/// x 2^exponent.
-template <class T>
-KOKKOS_FUNCTION T scaled(T x, int exponent) {
-  if constexpr (is_complex<T>) {
-    return {scaled(x.real(), exponent), scaled(x.imag(), exponent)};
-  } else {
-    return static_cast<T>(::scalbn(static_cast<double>(x), exponent));
-  }
-}
-
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION Real<T> squared_modulus(T x) {
-  if constexpr (is_complex<T>) {
-    return x.real() * x.real() + x.imag() * x.imag();
-  } else {
-    return x * x;
-  }
-}
-
 /// x^H x = sum 4^exponent, where x is kept divided by 2^exponent.
 template <class R>
 struct ScaledSquares {

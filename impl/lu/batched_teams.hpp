@@ -75,12 +75,6 @@ struct SolveMembers {
   }
 };
 
-/// The least power of two that is at least `wanted`, within bounds that are such powers.
-inline int threads_between(int least, Index wanted, int most) {
-  return static_cast<int>(
-      std::bit_ceil(static_cast<unsigned>(std::clamp<Index>(wanted, least, most))));
-}
-
 /// Launches as often as it takes for an int to count the teams.
 template <class Exec, class Kernel>
 void launch_on_members(const Exec& exec, const char* label, Kernel kernel, int threads,
@@ -114,7 +108,7 @@ void run_small_lu(const Exec& exec, const LuFactorJob<T>& job, Index limit) {
     if (size < 0) return;
     launch_on_members(exec, "gabbro::batched_lu",
                       FactorMembers<Exec, T, decltype(staged)::value>{job, sizes, 0},
-                      threads_between(32, size / entries_per_thread, tuning::lu_team_size), 1,
+                      power_of_two_between(32, size / entries_per_thread, tuning::lu_team_size), 1,
                       staged ? scratch_bytes<T>(size) : 0);
   };
   for (const Index bytes : tuning::lu_ragged_bytes) {
@@ -135,7 +129,7 @@ void run_small_lu(const Exec& exec, const LuSolveJob<T>& job, Index limit) {
   const Batch<const T>& a = job.a.batch;
   const bool interleaved = a.stride < smaller(a.first.row_stride, a.first.col_stride);
   constexpr int most = tuning::lu_solve_team_size;
-  int threads = threads_between(32, size / tuning::lu_squad_rows, most);
+  int threads = power_of_two_between(32, size / tuning::lu_squad_rows, most);
   int squads = 1;
   if (!job.a.ragged) {
     const Matrix<T> b = job.b.batch.first;
@@ -143,7 +137,8 @@ void run_small_lu(const Exec& exec, const LuSolveJob<T>& job, Index limit) {
         divide_up(b.rows, interleaved ? tuning::lu_interleaved_squad_rows : tuning::lu_squad_rows);
     const Index to_fill = smaller(b.rows * b.cols / 2, tuning::lu_solve_threads / a.count);
     threads = static_cast<int>(std::bit_floor(static_cast<unsigned>(team_size(exec, {most}))));
-    squads = larger(threads / threads_between(1, std::max({for_rows, b.cols, to_fill}), most), 1);
+    squads =
+        larger(threads / power_of_two_between(1, std::max({for_rows, b.cols, to_fill}), most), 1);
   }
   launch_on_members(exec, "gabbro::batched_getrs",
                     SolveMembers<Exec, T>{job, sizes, squads, interleaved, 0}, threads, squads, 0);

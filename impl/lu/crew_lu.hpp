@@ -38,13 +38,6 @@ KOKKOS_FORCEINLINE_FUNCTION Largest<int> eliminate_in_block(const Crew& crew, co
   });
 }
 
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION void swap_entries(T& x, T& y) {
-  const T kept = x;
-  x = y;
-  y = kept;
-}
-
 /// Returns LAPACK's info on every worker, after a barrier.
 template <int Block = tuning::lu_crew_block, class Crew, class T>
 KOKKOS_FORCEINLINE_FUNCTION int crew_factor_lu(const Crew& crew, const Matrix<T>& a,
@@ -65,7 +58,7 @@ KOKKOS_FORCEINLINE_FUNCTION int crew_factor_lu(const Crew& crew, const Matrix<T>
       crew.barrier();
       crew.each(0, cols, [&](int k) {
         if (k == j) pivots[j] = pivot;
-        if (pivot != j) swap_entries(a(j, k), a(pivot, k));
+        if (pivot != j) Kokkos::kokkos_swap(a(j, k), a(pivot, k));
       });
       crew.barrier();
       largest = eliminate_in_block<Block>(crew, a.block(j, j, rows - j, end - j));
@@ -92,7 +85,7 @@ KOKKOS_FORCEINLINE_FUNCTION void crew_swap_rows(const Crew& crew, const Vector<c
     for (int step = 0; step < order; ++step) {
       const int i = backwards ? order - 1 - step : step;
       const int pivot = pivots[i];
-      if (pivot >= 0 && pivot < order) swap_entries(b(i, j), b(pivot, j));
+      if (pivot >= 0 && pivot < order) Kokkos::kokkos_swap(b(i, j), b(pivot, j));
     }
   });
   crew.barrier();

@@ -33,7 +33,7 @@ BlockPlan lay_out_block(tuning::TileShape tile, const MemberParts<T>& parts, int
   const Matrix<const T>& b = parts.b.first;
   const int each = down * divide_up(static_cast<int>(parts.held().cols), tile.cols);
   BlockPlan plan;
-  plan.threads = divide_up(each * members, warp_size) * warp_size;
+  plan.threads = round_up(each * members, warp_size);
   plan.members = plan.threads / each;
   plan.grid = {down, plan.threads / plan.members / down};
   const int lanes = plan.threads / plan.members / larger(static_cast<int>(b.cols), 1);

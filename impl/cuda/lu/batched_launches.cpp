@@ -67,7 +67,7 @@ void launch_resident(const Kokkos::Cuda& exec, const LuBatch<T>& batch) {
 template <int MostWarps, class T>
 void launch_panels(const Kokkos::Cuda& exec, const LuBatch<T>& batch) {
   const Matrix<T>& a = batch.a.first;
-  const auto threads = static_cast<int>(divide_up(a.rows, warp_size) * warp_size);
+  const auto threads = static_cast<int>(round_up(a.rows, warp_size));
   const std::size_t bytes = PanelsState<T, MostWarps>::bytes(threads, static_cast<int>(a.cols));
   const auto& device = exec.cuda_device_prop();
   const auto resident =
