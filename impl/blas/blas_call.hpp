@@ -58,7 +58,7 @@ bool is_aligned_for_blas(T* data) {
 /// How BLAS reaches a batch through `op`, if it can. The stride of an extent of one says nothing.
 template <class T>
 std::optional<BlasMatrix<T>> as_blas_matrix(Batch<T> batch, Op op) {
-  const Matrix<T> stored = op == Op::NoTrans ? batch.first : batch.first.transposed();
+  const Matrix<T> stored = batch.first.transposed_if(op != Op::NoTrans);
   const Index least = larger(stored.rows, 1);
   const Index ld = stored.cols > 1 ? stored.col_stride : least;
   if ((stored.rows > 1 && stored.row_stride != 1) || ld < least) return std::nullopt;

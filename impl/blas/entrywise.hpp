@@ -15,10 +15,16 @@ struct Entries {
   Uplo uplo = Uplo::Lower;
   bool are_read = true;  // or else they count as zeros
 
-  [[nodiscard]] KOKKOS_FUNCTION bool include(Index i, Index j) const {
+  [[nodiscard]] KOKKOS_FUNCTION bool contains(Index i, Index j) const {
     return !triangle || (uplo == Uplo::Lower ? i >= j : i <= j);
   }
 };
+
+/// Like `column_major`, but a single column or row runs along itself, whatever its other stride.
+template <class T>
+bool runs_down_columns(const Matrix<T>& c) {
+  return c.cols == 1 || (c.rows > 1 && c.column_major());
+}
 
 /// A team for each tile, which is long in the direction in which the matrix is stored.
 template <class Exec, class T, class Update>
@@ -42,11 +48,11 @@ struct UpdateEntries {
         team, static_cast<int>(smaller(c.rows, down_columns ? length : breadth)),
         static_cast<int>(smaller(c.cols, down_columns ? breadth : length)), down_columns,
         [&](int i, int j) {
-          if (!entries.include(row + i, col + j)) return T(0);
+          if (!entries.contains(row + i, col + j)) return T(0);
           return update(row + i, col + j, entries.are_read ? c(i, j) : T(0));
         },
         [&](int i, int j, T value) {
-          if (entries.include(row + i, col + j)) c(i, j) = value;
+          if (entries.contains(row + i, col + j)) c(i, j) = value;
         });
   }
 };
@@ -57,7 +63,7 @@ void update_entries(const Exec& exec, const char* label, const Entries<T>& entri
   using Kernel = UpdateEntries<Exec, T, Update>;
   const Matrix<T>& c = entries.c;
   if (c.empty()) return;
-  const bool down_columns = c.cols == 1 || (c.rows > 1 && c.column_major());
+  const bool down_columns = runs_down_columns(c);
   const Index along = divide_up(down_columns ? c.rows : c.cols, Kernel::length);
   const Index across = divide_up(down_columns ? c.cols : c.rows, Kernel::breadth);
   Kokkos::parallel_for(label, team_policy(exec, along * across, Kernel::shape),

@@ -115,8 +115,7 @@ void multiply_in_parts(const Exec& exec, const Product<T>& product, Index parts,
 
 template <class Exec, class T>
 void multiply_portably(const Exec& exec, const Product<T>& product) {
-  const Matrix<T>& c = product.c.first;
-  const bool down_columns = c.cols == 1 || (c.rows > 1 && c.column_major());
+  const bool down_columns = runs_down_columns(product.c.first);
   const Product<T> upright = (down_columns ? product : product.transposed()).forward();
   if constexpr (!is_gpu<Exec>) {
     if (uses_simd<Exec>()) {

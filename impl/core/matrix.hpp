@@ -52,6 +52,10 @@ struct Matrix {
   [[nodiscard]] KOKKOS_FUNCTION Matrix transposed() const {
     return {data, cols, rows, col_stride, row_stride};
   }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Matrix transposed_if(bool wanted) const {
+    return wanted ? transposed() : *this;
+  }
+
   /// The last row first if `up`, and the last column first if `back`.
   [[nodiscard]] KOKKOS_FUNCTION Matrix reversed(bool up = true, bool back = true) const {
     return {empty() ? data : &(*this)(up ? rows - 1 : 0, back ? cols - 1 : 0), rows, cols,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/config.hpp>
+#include <gabbro/path.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -18,6 +19,12 @@ inline constexpr bool has_cublas<Kokkos::Cuda> = GABBRO_HAS_CUBLAS;
 template <>
 inline constexpr bool has_kernels<Kokkos::Cuda> = GABBRO_HAS_CUDA_KERNELS;
 #endif
+
+/// Whether this build has Gabbro's own CUDA kernels, and the calling thread's path allows them.
+template <class Exec>
+bool uses_kernels() {
+  return has_kernels<Exec> && current_path() == Path::Best;
+}
 
 /// Whether the GPU has fast FP64 tensor cores. The products' own kernels use them for every scalar.
 template <class Exec>

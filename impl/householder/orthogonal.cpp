@@ -134,7 +134,7 @@ int Orthogonal<Exec, T>::gels(const Exec& exec, Matrix<T> a, Matrix<T> b) {
 
   const Region region("gels", qr_path(exec));
   const bool wide = a.rows < a.cols;
-  const Matrix<T> tall = wide ? a.transposed() : a;
+  const Matrix<T> tall = a.transposed_if(wide);
   const Index k = tall.cols;
   Workspace workspace(exec);
   const Vector<T> tau{workspace.template get<T>(Slot::Tau, k), k, 1};

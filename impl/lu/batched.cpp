@@ -56,8 +56,8 @@ void run_large_lu(const Exec& exec, const LuSolveJob<T>& job, Index member) {
 /// The path that large members take, if there are any.
 template <class Exec, class Job>
 const char* batched_lu_path(const Job& job) {
-  const bool on_cuda = cuda::has_kernels<Exec> && current_path() == Path::Best &&
-                       largest_size(job, {large_lu_size<Exec>(job)}) >= 0;
+  const bool on_cuda =
+      cuda::uses_kernels<Exec>() && largest_size(job, {large_lu_size<Exec>(job)}) >= 0;
   return on_cuda ? "cuda" : "portable";
 }
 

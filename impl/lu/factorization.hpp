@@ -15,11 +15,6 @@
 
 namespace gabbro::impl {
 
-template <class Exec>
-bool lu_uses_cuda() {
-  return cuda::has_kernels<Exec> && current_path() == Path::Best;
-}
-
 template <class Exec, class T>
 class LuFactorization {
  public:
@@ -28,7 +23,7 @@ class LuFactorization {
         workspace_(exec),
         panel_(panel),
         all_{0, static_cast<int>(panel.pivots.size)},
-        use_cuda_(lu_uses_cuda<Exec>()) {}
+        use_cuda_(cuda::uses_kernels<Exec>()) {}
 
   void run() const {
     if (all_.width() == 0) {

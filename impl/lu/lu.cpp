@@ -32,7 +32,7 @@ void require_lu_system(const char* routine, const Named<Matrix<A>>& a, Vector<P>
 
 template <class Exec>
 const char* lu_path() {
-  return lu_uses_cuda<Exec>() ? "cuda" : "portable";
+  return cuda::uses_kernels<Exec>() ? "cuda" : "portable";
 }
 
 template <class Exec, class T>

@@ -8,28 +8,23 @@ namespace gabbro::impl {
 namespace {
 
 template <class T>
-Matrix<T> after(Op op, Matrix<T> a) {
-  return op == Op::NoTrans ? a : a.transposed();
-}
-
-template <class T>
 MemberProducts<T> rank_k_products(const char* routine, Symmetry symmetry, Uplo uplo, Op op, T alpha,
                                   const Named<Members<const T>>& a,
                                   const Named<Members<const T>>& b, T beta, Members<T> c) {
   require_valid(routine, uplo);
   require_valid<T>(routine, op, symmetry == Symmetry::Hermitian);
+  const bool transposed = op != Op::NoTrans;
   const Named named_c{"C", c};
   require_shapes(routine, b, a, "they must have one shape", [](auto of_b, auto of_a) {
     return of_b.rows == of_a.rows && of_b.cols == of_a.cols;
   });
-  require_shapes(routine, named_c, a, "C must be n x n where op(A) is n x k",
-                 [&](auto of_c, auto of_a) {
-                   return of_c.rows == after(op, of_a).rows && of_c.cols == of_c.rows;
-                 });
+  require_shapes(
+      routine, named_c, a, "C must be n x n where op(A) is n x k", [&](auto of_c, auto of_a) {
+        return of_c.rows == of_a.transposed_if(transposed).rows && of_c.cols == of_c.rows;
+      });
   require_distinct(routine, named_c, a);
   require_distinct(routine, named_c, b);
   const Term<T> w = rank_k_term(symmetry, op, alpha, a.value.batch, b.value.batch);
-  const bool transposed = op != Op::NoTrans;
   return {{w, beta, c.batch, symmetry, uplo}, {a.value, transposed}, {b.value, transposed}, c};
 }
 
@@ -44,19 +39,24 @@ void BatchedProducts<Exec, T>::gemm(const Exec& exec, Op op_a, Op op_b, T alpha,
   const Named named_c{"C", c};
   require_valid(routine, op_a);
   require_valid(routine, op_b);
+  const bool transposes_a = op_a != Op::NoTrans;
+  const bool transposes_b = op_b != Op::NoTrans;
+  require_shapes(routine, named_b, named_a, "op(B) needs a row for each column of op(A)",
+                 [&](auto of_b, auto of_a) {
+                   return of_b.transposed_if(transposes_b).rows ==
+                          of_a.transposed_if(transposes_a).cols;
+                 });
   require_shapes(
-      routine, named_b, named_a, "op(B) needs a row for each column of op(A)",
-      [&](auto of_b, auto of_a) { return after(op_b, of_b).rows == after(op_a, of_a).cols; });
-  require_shapes(routine, named_c, named_a, "C needs as many rows as op(A)",
-                 [&](auto of_c, auto of_a) { return of_c.rows == after(op_a, of_a).rows; });
-  require_shapes(routine, named_c, named_b, "C needs as many columns as op(B)",
-                 [&](auto of_c, auto of_b) { return of_c.cols == after(op_b, of_b).cols; });
+      routine, named_c, named_a, "C needs as many rows as op(A)",
+      [&](auto of_c, auto of_a) { return of_c.rows == of_a.transposed_if(transposes_a).rows; });
+  require_shapes(
+      routine, named_c, named_b, "C needs as many columns as op(B)",
+      [&](auto of_c, auto of_b) { return of_c.cols == of_b.transposed_if(transposes_b).cols; });
   require_distinct(routine, named_c, named_a);
   require_distinct(routine, named_c, named_b);
   const Term<T> w{alpha, operand(op_a, a.batch), operand(op_b, b.batch).transposed()};
-  multiply_members(
-      exec, routine,
-      MemberProducts<T>{{w, beta, c.batch}, {a, op_a != Op::NoTrans}, {b, op_b == Op::NoTrans}, c});
+  multiply_members(exec, routine,
+                   MemberProducts<T>{{w, beta, c.batch}, {a, transposes_a}, {b, !transposes_b}, c});
 }
 
 template <class Exec, class T>

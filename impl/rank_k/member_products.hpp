@@ -12,12 +12,10 @@ struct OperandMembers {
   Members<const T> stored;
   bool transposed = false;
 
-  [[nodiscard]] KOKKOS_FUNCTION Matrix<const T> as_used(Matrix<const T> member) const {
-    return transposed ? member.transposed() : member;
-  }
   /// Whether the depth is the shorter step through memory.
   [[nodiscard]] bool along_depth() const {
-    return stored.ragged ? transposed : !as_used(stored.batch.first).column_major();
+    return stored.ragged ? transposed
+                         : !stored.batch.first.transposed_if(transposed).column_major();
   }
 };
 
@@ -75,8 +73,8 @@ struct MemberProducts {
                                                                    Matrix<const T> of_y,
                                                                    Matrix<T> of_c) const {
     const Term<T> term{bounds.w.alpha,
-                       {batch_of_one(x.as_used(of_x)), bounds.w.x.conjugated},
-                       {batch_of_one(y.as_used(of_y)), bounds.w.y.conjugated}};
+                       {batch_of_one(of_x.transposed_if(x.transposed)), bounds.w.x.conjugated},
+                       {batch_of_one(of_y.transposed_if(y.transposed)), bounds.w.y.conjugated}};
     return bounds.with(term, bounds.beta, batch_of_one(of_c)).without_zero_term();
   }
 };
