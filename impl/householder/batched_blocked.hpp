@@ -2,21 +2,11 @@
 #pragma once
 
 #include <gabbro/impl/blas/entrywise.hpp>
-#include <gabbro/impl/blas/triangular.hpp>
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/householder/batched_jobs.hpp>
-#include <gabbro/impl/householder/orthogonal.hpp>
 #include <gabbro/impl/householder/qr.hpp>
 
 namespace gabbro::impl {
-
-template <class Exec, class T>
-void multiply_blocked(const Exec& exec, FormOfQ form, Matrix<const T> v, Vector<const T> tau,
-                      Matrix<T> c) {
-  const Side side = form.conjugates_v() ? Side::Right : Side::Left;
-  Orthogonal<Exec, T>::apply(exec, Factors::QR, side, form.conjugated ? Op::ConjTrans : Op::NoTrans,
-                             v, tau, facing(side, c));
-}
 
 template <class Exec, class T>
 void run_blocked(const Exec& exec, const FactorJob<T>& job, Index member) {
@@ -25,7 +15,7 @@ void run_blocked(const Exec& exec, const FactorJob<T>& job, Index member) {
 
 template <class Exec, class T>
 void run_blocked(const Exec& exec, const MultiplyJob<T>& job, Index member) {
-  multiply_blocked(exec, job.form, job.a[member], job.tau[member].column(0), job.c[member]);
+  apply_q(exec, job.form, job.a[member], job.tau[member].column(0), job.c[member]);
 }
 
 template <class T>
@@ -52,15 +42,7 @@ void run_blocked(const Exec& exec, const LeastSquaresJob<T>& job, Index member) 
   Kokkos::parallel_for("gabbro::write_info", range_policy(exec, 1), WriteInfo<T>{r, info});
   update_entries(exec, "gabbro::copy_b", Entries<T>{x},
                  CopyUnlessSingular<T>{b.as_const(), nullptr});
-  if (!job.wide) multiply_blocked(exec, FormOfQ::adjoint(), a.as_const(), tau.as_const(), x);
-  apply_triangle(
-      exec, "trsm",
-      as_triangular(Action::Solve, Side::Left, Uplo::Upper, job.wide ? Op::Trans : Op::NoTrans,
-                    Diag::NonUnit, T(1), r, x.row_range(0, k)));
-  if (job.wide) {
-    set_to_zero(exec, x.from(k, 0));
-    multiply_blocked(exec, FormOfQ::conjugate(), a.as_const(), tau.as_const(), x);
-  }
+  solve_least_squares(exec, job.wide, a.as_const(), tau.as_const(), x);
   update_entries(exec, "gabbro::copy_x", Entries<T>{b}, CopyUnlessSingular<T>{x.as_const(), info});
 }
 

@@ -1,7 +1,6 @@
 #include <gabbro/impl/householder/orthogonal.hpp>
 
 #include <gabbro/impl/blas/entrywise.hpp>
-#include <gabbro/impl/blas/triangular.hpp>
 #include <gabbro/impl/blas/vector_walk.hpp>
 #include <gabbro/impl/core/error.hpp>
 #include <gabbro/impl/core/region.hpp>
@@ -20,31 +19,6 @@ Matrix<T> as_qr(Factors factors, Matrix<T> a) {
 template <class T>
 Vector<T> as_qr(Factors factors, Vector<T> tau) {
   return factors == Factors::QL ? tau.reversed() : tau;
-}
-
-/// C = op(conj(Q)) C.
-template <class Exec, class T>
-void apply_conjugate_of_q(const Exec& exec, Op op, Matrix<const T> v, Vector<const T> tau,
-                          Matrix<T> c) {
-  conjugate_entries(exec, Entries<T>{c});
-  apply_q(exec, op, v, tau, c);
-  conjugate_entries(exec, Entries<T>{c});
-}
-
-/// The rest of gels, given the QR factors of A or, if that is `wide`, of its transpose.
-template <class Exec, class T>
-void solve_by_blocks(const Exec& exec, bool wide, Matrix<const T> qr, Vector<const T> tau,
-                     Matrix<T> b) {
-  const Index k = qr.cols;
-  if (!wide) apply_q(exec, Op::ConjTrans, qr, tau, b);
-  apply_triangle(
-      exec, "trsm",
-      as_triangular(Action::Solve, Side::Left, Uplo::Upper, wide ? Op::Trans : Op::NoTrans,
-                    Diag::NonUnit, T(1), qr.row_range(0, k), b.row_range(0, k)));
-  if (wide) {  // A = R^T Q^T, so the shortest X is conj(Q) (R^-T B, 0)
-    set_to_zero(exec, b.from(k, 0));
-    apply_conjugate_of_q(exec, Op::NoTrans, qr, tau, b);
-  }
 }
 
 /// One more than the index of a diagonal's first zero, or else 0.
@@ -102,13 +76,8 @@ void Orthogonal<Exec, T>::apply(const Exec& exec, Factors factors, Side side, Op
 
   const Region region(routine, qr_path(exec));
   const Matrix<const T> v = as_qr(factors, a).block(0, 0, a.rows, tau.size);
-  const Matrix<T> rows = (left ? c : c.transposed()).reversed(factors == Factors::QL, false);
-  const bool plain = op == Op::NoTrans;
-  if (left) {
-    apply_q(exec, plain ? Op::NoTrans : Op::ConjTrans, v, as_qr(factors, tau), rows);
-  } else {  // (C Q)^T = conj(Q)^H C^T
-    apply_conjugate_of_q(exec, plain ? Op::ConjTrans : Op::NoTrans, v, as_qr(factors, tau), rows);
-  }
+  apply_q(exec, FormOfQ::of(side, op), v, as_qr(factors, tau),
+          facing(side, c).reversed(factors == Factors::QL, false));
 }
 
 template <class Exec, class T>
@@ -148,7 +117,7 @@ int Orthogonal<Exec, T>::gels(const Exec& exec, Matrix<T> a, Matrix<T> b) {
     const Matrix<T> sides = b.row_range(0, a.rows);
     const int b_excess = excess_exponent(exec, sides.as_const());
     shift_exponents(exec, Entries<T>{sides}, -b_excess);
-    solve_by_blocks(exec, wide, tall.as_const(), tau.as_const(), b);
+    solve_least_squares(exec, wide, tall.as_const(), tau.as_const(), b);
     shift_exponents(exec, Entries<T>{b.row_range(0, a.cols)}, b_excess - a_excess);
     shift_exponents(exec, Entries<T>{b.from(a.cols, 0)}, b_excess);  // the residual
   }

@@ -18,14 +18,10 @@ struct Orthogonal {
   /// A vector is a column on the left, and a row on the right.
   static void apply(const Exec& exec, Factors factors, Side side, Op op, Matrix<const T> a,
                     Vector<const T> tau, Vector<T> c) {
-    apply(exec, factors, side, op, a, tau,
-          side == Side::Right ? as_column(c).transposed() : as_column(c));
+    apply(exec, factors, side, op, a, tau, facing(side, as_column(c)));
   }
   static void form(const Exec& exec, Factors factors, Matrix<T> a, Vector<const T> tau);
   static int gels(const Exec& exec, Matrix<T> a, Matrix<T> b);
-  static int gels(const Exec& exec, Matrix<T> a, Vector<T> b) {
-    return gels(exec, a, as_column(b));
-  }
 };
 
 }  // namespace gabbro::impl

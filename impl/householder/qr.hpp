@@ -3,8 +3,8 @@
 #pragma once
 
 #include <gabbro/config.hpp>
-#include <gabbro/flags.hpp>
 #include <gabbro/impl/core/matrix.hpp>
+#include <gabbro/impl/householder/columns.hpp>
 
 namespace gabbro::impl {
 
@@ -16,12 +16,17 @@ const char* qr_path(const Exec& exec);
 template <class Exec, class T>
 void factor_qr(const Exec& exec, Matrix<T> a, Vector<T> tau);
 
-/// C = op(Q) C, where V has a column for each entry of tau, and op is NoTrans or ConjTrans.
+/// Multiplies each column of C by Q, in the given form. V has a column for each entry of tau.
 template <class Exec, class T>
-void apply_q(const Exec& exec, Op op, Matrix<const T> v, Vector<const T> tau, Matrix<T> c);
+void apply_q(const Exec& exec, FormOfQ form, Matrix<const T> v, Vector<const T> tau, Matrix<T> c);
 
 /// Overwrites A, which starts with the reflectors, with as many of Q's columns.
 template <class Exec, class T>
 void form_q(const Exec& exec, Matrix<T> a, Vector<const T> tau);
+
+/// The rest of gels, given the QR factors of A or, if that is `wide`, of its transpose.
+template <class Exec, class T>
+void solve_least_squares(const Exec& exec, bool wide, Matrix<const T> qr, Vector<const T> tau,
+                         Matrix<T> b);
 
 }  // namespace gabbro::impl

@@ -93,7 +93,8 @@ template <class Exec, class AView, class BView>
   GABBRO_REQUIRE_BUILT("gels");
   GABBRO_REQUIRE_OUTPUT("gels", A, 2);
   GABBRO_REQUIRE_OUTPUT_EITHER("gels", B, 1, 2);
-  return impl::Orthogonal<Exec, T>::gels(exec, impl::describe(A), impl::describe(B));
+  return impl::Orthogonal<Exec, T>::gels(exec, impl::describe(A),
+                                         impl::facing(Side::Left, impl::describe(B)));
 }
 
 // LAPACK's names for complex scalars. Either name takes all four.
