@@ -1,5 +1,6 @@
 // Who runs an algorithm on one small matrix: a team, a part of one, or one thread. All workers of a
-// crew make each call, and see what the others wrote after `barrier`.
+// crew make each call, and see what the others wrote after `barrier`. To give each thread a
+// vector of its own instead, which needs no barriers, see lanes.hpp.
 #pragma once
 
 #include <gabbro/impl/core/join.hpp>

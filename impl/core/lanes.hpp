@@ -5,7 +5,9 @@
 namespace gabbro::impl {
 
 /// The vector lanes of one thread of a team. All of them make each call, and after `each` or `once`
-/// they see what the others wrote. An algorithm on one vector takes these, or a type like them.
+/// they see what the others wrote. An algorithm on one vector takes these, or a cuda::LaneGroup.
+/// Unlike a crew's workers (crew.hpp), they never wait for the team's other threads, which may
+/// therefore take different steps.
 template <class Team>
 class Lanes {
  public:

@@ -42,7 +42,7 @@ void run_batched_qr(const Exec& exec, const char* routine, const Job& job) {
 }  // namespace
 
 template <class Exec, class T>
-void factor_batch(const Exec& exec, Factors factors, Batch<T> a, Matrix<T> tau) {
+void batched_geqrf(const Exec& exec, Factors factors, Batch<T> a, Matrix<T> tau) {
   const bool ql = factors == Factors::QL;
   const char* const routine = ql ? "batched::geqlf" : "batched::geqrf";
   require_shape(routine, tau.rows == a.count && tau.cols == smaller(a.first.rows, a.first.cols),
@@ -54,8 +54,8 @@ void factor_batch(const Exec& exec, Factors factors, Batch<T> a, Matrix<T> tau) 
 }
 
 template <class Exec, class T>
-void multiply_batch_by_q(const Exec& exec, Factors factors, Side side, Op op, Batch<const T> a,
-                         Matrix<const T> tau, Batch<T> c) {
+void batched_ormqr(const Exec& exec, Factors factors, Side side, Op op, Batch<const T> a,
+                   Matrix<const T> tau, Batch<T> c) {
   const bool ql = factors == Factors::QL;
   const char* const routine = ql ? "batched::ormql" : "batched::ormqr";
   require_valid(routine, side);
@@ -79,7 +79,7 @@ void multiply_batch_by_q(const Exec& exec, Factors factors, Side side, Op op, Ba
 }
 
 template <class Exec, class T>
-void least_squares_batch(const Exec& exec, Batch<T> a, Batch<T> b, Vector<int> info) {
+void batched_gels(const Exec& exec, Batch<T> a, Batch<T> b, Vector<int> info) {
   const char* const routine = "batched::gels";
   require_shape(routine, b.count == a.count && b.first.rows == larger(a.first.rows, a.first.cols),
                 Named{"B", b}, Named{"A", a}, "B needs as many members as A, with max(m, n) rows");
@@ -91,11 +91,11 @@ void least_squares_batch(const Exec& exec, Batch<T> a, Batch<T> b, Vector<int> i
   run_batched_qr(exec, routine, LeastSquaresJob<T>{wide, wide ? a.transposed() : a, b, info});
 }
 
-#define GABBRO_INSTANTIATE(Exec, T)                                                 \
-  template void factor_batch(const Exec&, Factors, Batch<T>, Matrix<T>);            \
-  template void multiply_batch_by_q(const Exec&, Factors, Side, Op, Batch<const T>, \
-                                    Matrix<const T>, Batch<T>);                     \
-  template void least_squares_batch(const Exec&, Batch<T>, Batch<T>, Vector<int>);
+#define GABBRO_INSTANTIATE(Exec, T)                                                            \
+  template void batched_geqrf(const Exec&, Factors, Batch<T>, Matrix<T>);                      \
+  template void batched_ormqr(const Exec&, Factors, Side, Op, Batch<const T>, Matrix<const T>, \
+                              Batch<T>);                                                       \
+  template void batched_gels(const Exec&, Batch<T>, Batch<T>, Vector<int>);
 GABBRO_FOR_EACH_SPACE_AND_SCALAR(GABBRO_INSTANTIATE)
 
 }  // namespace gabbro::impl

@@ -2,7 +2,7 @@
 // that has the room.
 #pragma once
 
-#include <gabbro/impl/core/bench.hpp>
+#include <gabbro/impl/core/staging.hpp>
 #include <gabbro/impl/core/tuning/householder.hpp>
 #include <gabbro/impl/householder/batched_jobs.hpp>
 #include <gabbro/impl/householder/team_qr.hpp>
@@ -14,26 +14,26 @@ struct MemberPerTeam;
 
 template <class Exec, class T, bool Staged>
 struct MemberPerTeam<Exec, FactorJob<T>, Staged> {
-  using Place = Bench<Exec, T, Staged>;
+  using Place = Staging<Exec, T, Staged>;
   FactorJob<T> job;
 
   [[nodiscard]] std::size_t bytes() const { return Place::bytes(job.a) + Place::bytes(job.tau); }
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
     const Index member = team.league_rank();
-    const Place bench(team);
-    const Matrix<T> a = bench.fetch(job.a[member]);
-    const Matrix<T> tau = bench.fetch(job.tau[member]);
+    const Place staging(team);
+    const Matrix<T> a = staging.fetch(job.a[member]);
+    const Matrix<T> tau = staging.fetch(job.tau[member]);
     team.team_barrier();
     team_factor_qr(team, a, tau.column(0));
-    bench.put_back(a, job.a[member]);
-    bench.put_back(tau, job.tau[member]);
+    staging.put_back(a, job.a[member]);
+    staging.put_back(tau, job.tau[member]);
   }
 };
 
 template <class Exec, class T, bool Staged>
 struct MemberPerTeam<Exec, MultiplyJob<T>, Staged> {
-  using Place = Bench<Exec, T, Staged>;
+  using Place = Staging<Exec, T, Staged>;
   MultiplyJob<T> job;
 
   [[nodiscard]] std::size_t bytes() const {
@@ -42,19 +42,19 @@ struct MemberPerTeam<Exec, MultiplyJob<T>, Staged> {
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
     const Index member = team.league_rank();
-    const Place bench(team);
-    const Matrix<const T> a = bench.fetch(job.a[member]);
-    const Matrix<const T> tau = bench.fetch(job.tau[member]);
-    const Matrix<T> c = bench.fetch(job.c[member]);
+    const Place staging(team);
+    const Matrix<const T> a = staging.fetch(job.a[member]);
+    const Matrix<const T> tau = staging.fetch(job.tau[member]);
+    const Matrix<T> c = staging.fetch(job.c[member]);
     team.team_barrier();
     team_multiply_by_q(team, job.form, a, tau.column(0), c);
-    bench.put_back(c, job.c[member]);
+    staging.put_back(c, job.c[member]);
   }
 };
 
 template <class Exec, class T, bool Staged>
 struct MemberPerTeam<Exec, LeastSquaresJob<T>, Staged> {
-  using Place = Bench<Exec, T, Staged>;
+  using Place = Staging<Exec, T, Staged>;
   LeastSquaresJob<T> job;
 
   [[nodiscard]] std::size_t bytes() const {
@@ -63,14 +63,14 @@ struct MemberPerTeam<Exec, LeastSquaresJob<T>, Staged> {
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
     const Index member = team.league_rank();
-    const Place bench(team);
-    const Matrix<T> a = bench.fetch(job.a[member]);
-    const Matrix<T> b = bench.fetch(job.b[member]);
+    const Place staging(team);
+    const Matrix<T> a = staging.fetch(job.a[member]);
+    const Matrix<T> b = staging.fetch(job.b[member]);
     const Vector<T> tau{team_scratch<T>(team, a.cols), a.cols, 1};
     team.team_barrier();
     const int info = team_least_squares(team, job.wide, a, tau, b);
-    bench.put_back(a, job.a[member]);
-    bench.put_back(b, job.b[member]);
+    staging.put_back(a, job.a[member]);
+    staging.put_back(b, job.b[member]);
     Kokkos::single(Kokkos::PerTeam(team), [&] { job.info[member] = info; });
   }
 };

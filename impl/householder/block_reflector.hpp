@@ -116,7 +116,7 @@ class BlockReflector {
 
   void form_gram(const Exec& exec, Matrix<T> gram) const { project(exec, head_, tail_, gram); }
 
-  /// Must precede what follows.
+  /// Must precede `apply` and `expand`.
   void form_m(const Exec& exec, Matrix<const T> gram, Vector<const T> tau) const {
     const Index k = tau.size;
     update_entries(exec, "gabbro::system_for_m", Entries<T>{.c = system_, .are_read = false},

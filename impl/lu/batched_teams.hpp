@@ -2,7 +2,7 @@
 // factors a member, and a squad solves with one.
 #pragma once
 
-#include <gabbro/impl/core/bench.hpp>
+#include <gabbro/impl/core/staging.hpp>
 #include <gabbro/impl/core/tuning/lu.hpp>
 #include <gabbro/impl/lu/batched_jobs.hpp>
 
@@ -40,11 +40,11 @@ struct FactorMembers {
     const Vector<int> pivots = pivots_of(job.pivots, member, home);
     int info = 0;
     if constexpr (Staged) {
-      const Bench<Exec, T, true> bench(team);
-      const Matrix<T> a = bench.fetch(home);
+      const Staging<Exec, T, true> staging(team);
+      const Matrix<T> a = staging.fetch(home);
       team.team_barrier();
       info = crew_factor_and_solve(crew, a, pivots, job.b[member]);
-      bench.put_back(a, home);
+      staging.put_back(a, home);
     } else {
       info = crew_factor_lu<long_block_of<T>>(crew, home, pivots);
     }

@@ -16,7 +16,7 @@ void geqrf(const Exec& exec, const AView& A, const TauView& tau) {
   GABBRO_REQUIRE_BUILT("batched::geqrf");
   GABBRO_REQUIRE_OUTPUT("batched::geqrf", A, 3);
   GABBRO_REQUIRE_OUTPUT("batched::geqrf", tau, 2);
-  impl::factor_batch(exec, impl::Factors::QR, impl::describe(A), impl::describe(tau));
+  impl::batched_geqrf(exec, impl::Factors::QR, impl::describe(A), impl::describe(tau));
 }
 
 /// A = Q L in place, for each member. Shapes and failures are geqrf's.
@@ -26,7 +26,7 @@ void geqlf(const Exec& exec, const AView& A, const TauView& tau) {
   GABBRO_REQUIRE_BUILT("batched::geqlf");
   GABBRO_REQUIRE_OUTPUT("batched::geqlf", A, 3);
   GABBRO_REQUIRE_OUTPUT("batched::geqlf", tau, 2);
-  impl::factor_batch(exec, impl::Factors::QL, impl::describe(A), impl::describe(tau));
+  impl::batched_geqrf(exec, impl::Factors::QL, impl::describe(A), impl::describe(tau));
 }
 
 /// C = op(Q) C or C op(Q) for each member, with the k reflectors that geqrf left in the first
@@ -42,8 +42,8 @@ void ormqr(const Exec& exec, Side side, Op op, const AView& A, const TauView& ta
   GABBRO_REQUIRE_INPUT("batched::ormqr", A, 3);
   GABBRO_REQUIRE_INPUT("batched::ormqr", tau, 2);
   GABBRO_REQUIRE_OUTPUT_EITHER("batched::ormqr", C, 2, 3);
-  impl::multiply_batch_by_q(exec, impl::Factors::QR, side, op, impl::describe_input(A),
-                            impl::describe_input(tau), impl::as_batch(side, impl::describe(C)));
+  impl::batched_ormqr(exec, impl::Factors::QR, side, op, impl::describe_input(A),
+                      impl::describe_input(tau), impl::as_batch(side, impl::describe(C)));
 }
 
 /// The same with the k reflectors that geqlf left in the last columns of A.
@@ -54,8 +54,8 @@ void ormql(const Exec& exec, Side side, Op op, const AView& A, const TauView& ta
   GABBRO_REQUIRE_INPUT("batched::ormql", A, 3);
   GABBRO_REQUIRE_INPUT("batched::ormql", tau, 2);
   GABBRO_REQUIRE_OUTPUT_EITHER("batched::ormql", C, 2, 3);
-  impl::multiply_batch_by_q(exec, impl::Factors::QL, side, op, impl::describe_input(A),
-                            impl::describe_input(tau), impl::as_batch(side, impl::describe(C)));
+  impl::batched_ormqr(exec, impl::Factors::QL, side, op, impl::describe_input(A),
+                      impl::describe_input(tau), impl::as_batch(side, impl::describe(C)));
 }
 
 /// LAPACK's other name for ormqr.
@@ -84,8 +84,8 @@ void gels(const Exec& exec, const AView& A, const BView& B, const InfoView& info
   GABBRO_REQUIRE_OUTPUT("batched::gels", A, 3);
   GABBRO_REQUIRE_OUTPUT_EITHER("batched::gels", B, 2, 3);
   GABBRO_REQUIRE_OUTPUT_OF("batched::gels", info, 1, int, "int");
-  impl::least_squares_batch(exec, impl::describe(A), impl::as_batch(Side::Left, impl::describe(B)),
-                            impl::describe(info));
+  impl::batched_gels(exec, impl::describe(A), impl::as_batch(Side::Left, impl::describe(B)),
+                     impl::describe(info));
 }
 
 }  // namespace gabbro::batched

@@ -8,9 +8,9 @@
 
 namespace gabbro {
 
-/// A = Q R, in place, for any m x n. R is on and above the diagonal. Q = H_0 H_1 ..., where H_j = I
-/// - tau(j) v v^H, and v is 1 on the diagonal and column j of A below it. tau has min(m, n)
-/// entries.
+/// A = Q R, in place, for any m x n. R is on and above the diagonal, and tau has min(m, n) entries.
+/// Q = H_0 H_1 ..., where H_j = I - tau(j) v v^H, and v is 1 on the diagonal and column j of A
+/// below it.
 template <class Exec, class AView, class TauView>
 void geqrf(const Exec& exec, const AView& A, const TauView& tau) {
   using T = impl::ScalarOf<AView>;
@@ -85,8 +85,8 @@ void orgql(const Exec& exec, const AView& A, const TauView& tau) {
 /// with the shortest X. B has max(m, n) rows, or is one such vector. It starts with the m rows of
 /// the right-hand side, and ends with X in its first n. A is overwritten with its factors.
 ///
-/// Waits, and returns 0. If the triangular factor has its first exact zero at (j, j), it returns j
-/// + 1 and leaves B as it was.
+/// Waits, and returns 0. If the triangular factor has its first exact zero at (j, j), it returns
+/// j + 1 and leaves B as it was.
 template <class Exec, class AView, class BView>
 [[nodiscard]] int gels(const Exec& exec, const AView& A, const BView& B) {
   using T = impl::ScalarOf<AView>;

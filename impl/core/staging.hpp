@@ -7,9 +7,9 @@ namespace gabbro::impl {
 
 /// Where a team works on its member: in scratch if Staged, and else in place.
 template <class Exec, class T, bool Staged>
-class Bench {
+class Staging {
  public:
-  KOKKOS_FORCEINLINE_FUNCTION explicit Bench(const Member<Exec>& team) : team_(team) {}
+  KOKKOS_FORCEINLINE_FUNCTION explicit Staging(const Member<Exec>& team) : team_(team) {}
 
   /// What `fetch` takes for a matrix. An odd pitch spreads a row over all banks.
   template <class Value>
