@@ -12,7 +12,8 @@
   GABBRO_REQUIRE_OUTPUT(routine, A, 2);                                                  \
   GABBRO_REQUIRE_OUTPUT(routine, tau, 1);                                                \
   GABBRO_ABORT_UNLESS(routine, tau.extent(0) == impl::smaller(A.extent(0), A.extent(1)), \
-                      "tau needs min(m, n) entries")
+                      "tau needs min(m, n) entries");                                    \
+  GABBRO_ABORT_UNLESS_DISTINCT(routine, tau, A)
 
 #define GABBRO_TEAM_MULTIPLY_CHECKS(routine, unread)                                            \
   using Exec = typename Team::execution_space;                                                  \
@@ -32,7 +33,8 @@
   const auto guarded = impl::guarded_columns(impl::describe_input_in_kernel(A), unread,         \
                                              impl::facing(side, impl::describe_in_kernel(C)));  \
   GABBRO_ABORT_UNLESS(routine, C.size() == 0 || guarded.empty() || C.data() != guarded.data,    \
-                      "the output C is the same View as the input A")
+                      "the output C is the same View as the input A");                          \
+  GABBRO_ABORT_UNLESS_DISTINCT(routine, C, tau)
 
 namespace gabbro::team {
 
