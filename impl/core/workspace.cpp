@@ -59,9 +59,10 @@ std::shared_ptr<InstanceState> find_or_add_instance(InstanceKey key) {
     entries.splice(entries.end(), entries, std::prev(found.base()));
     return entries.back().state;
   }
-  const WorkspaceList evicted = evict_if_full(entries, key.on_host());
   auto state = std::make_shared<InstanceState>();
   entries.push_back({key, state});
+  // Last, so that no exception ends a state under the lock. The new one is held, and so stays.
+  const WorkspaceList evicted = evict_if_full(entries, key.on_host());
   lock.unlock();
   if (!evicted.empty()) Kokkos::fence("gabbro::workspace: an evicted one may still be in use");
   return state;
