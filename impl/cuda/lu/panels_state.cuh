@@ -2,7 +2,6 @@
 #pragma once
 
 #include <gabbro/impl/cuda/lu/batched_pivot.cuh>
-#include <gabbro/impl/cuda/mma.cuh>
 
 namespace gabbro::impl::cuda {
 

@@ -3,6 +3,7 @@
 
 #include <gabbro/impl/cuda/async_copy.cuh>
 #include <gabbro/impl/cuda/lu/panels_state.cuh>
+#include <gabbro/impl/cuda/mma.cuh>
 
 namespace gabbro::impl::cuda {
 

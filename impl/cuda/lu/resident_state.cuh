@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gabbro/impl/cuda/lu/batched_pivot.cuh>
-#include <gabbro/impl/cuda/mma.cuh>
 
 namespace gabbro::impl::cuda {
 

@@ -4,6 +4,7 @@
 #include <gabbro/impl/core/columns.hpp>
 #include <gabbro/impl/core/matrix.hpp>
 #include <gabbro/impl/cuda/lu/resident_state.cuh>
+#include <gabbro/impl/cuda/mma.cuh>
 
 namespace gabbro::impl::cuda {
 
