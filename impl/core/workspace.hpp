@@ -18,6 +18,7 @@ enum class Slot {
   Moves,
   Solutions,
   Multipliers,
+  MemberTickets,
   Cublas,
   Fold,
   Shares,

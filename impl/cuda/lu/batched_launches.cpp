@@ -78,7 +78,8 @@ void launch_panels(const Kokkos::Cuda& exec, const LuBatch<T>& batch) {
                                tuning::batched_lu_workspace / (per_block * Index{sizeof(T)}));
   Workspace workspace(exec);
   launch<panels_kernel<T, MostWarps>>(exec, {static_cast<int>(blocks), threads, bytes}, batch,
-                                      workspace.get<T>(Slot::Multipliers, blocks * per_block));
+                                      workspace.get<T>(Slot::Multipliers, blocks * per_block),
+                                      workspace.get<unsigned>(Slot::MemberTickets, 1));
 }
 
 }  // namespace

@@ -21,8 +21,9 @@ class MemberByPanels {
   using State = PanelsState<T, MostWarps>;
   static constexpr int width = Shape::width;
 
-  __device__ MemberByPanels(const LuBatch<T>& batch, Index member, T* multipliers)
-      : batch_(batch), member_(member), multipliers_(multipliers) {}
+  __device__ MemberByPanels(const LuBatch<T>& batch, Index member, T* multipliers,
+                            unsigned* tickets)
+      : batch_(batch), member_(member), multipliers_(multipliers), tickets_(tickets) {}
 
   __device__ __forceinline__ void factor() const {
     const auto thread = static_cast<int>(threadIdx.x);
@@ -35,7 +36,7 @@ class MemberByPanels {
       load(first, count);
       if (first > 0) apply_earlier_panels(state_, multipliers_, first, count);
       const bool last = first + count == cols();
-      prefetch(last ? member_ + gridDim.x : member_, last ? 0 : first + count);
+      prefetch(last ? state_.next_member : member_, last ? 0 : first + count);
       if (last && warp_ < resting_warps()) {
         for (int earlier = 0; earlier < first; earlier += width) store_multipliers(warp_, earlier);
       }
@@ -71,6 +72,11 @@ class MemberByPanels {
     return multipliers_ + (first * threads() + origin * width);
   }
 
+  /// One ticket is drawn for each member, so their counter ends at zero, as it began.
+  __device__ __forceinline__ void draw_next_member() const {
+    state_.next_member = gridDim.x + atomicInc(tickets_, static_cast<unsigned>(batch_.a.count - 1));
+  }
+
   /// The panel that the block will load next.
   __device__ __forceinline__ void prefetch(Index member, int first) const {
     if (member >= batch_.a.count) return;
@@ -102,6 +108,7 @@ class MemberByPanels {
     commit_copies();
     if (first > 0) prefetch_to_l2(multipliers_of(0, state_.origins[thread]), width * sizeof(T));
     if (thread < 2 * MostWarps) state_.keys[thread % 2].at[thread / 2] = -1;
+    if (thread == 0 && first + count == cols()) draw_next_member();
     wait_for_copies<0>();
     __syncthreads();
   }
@@ -177,6 +184,7 @@ class MemberByPanels {
   const LuBatch<T>& batch_;
   Index member_;
   T* multipliers_;
+  unsigned* tickets_;
   int warp_ = warp_index();
   State& state_ = dynamic_shared<State>();
 };
@@ -187,15 +195,17 @@ __host__ __device__ int multipliers_per_block(int threads, Index cols) {
   return static_cast<int>(cols - 1) / PanelShape<T>::width * PanelShape<T>::width * threads;
 }
 
+/// Blocks differ in speed, so each takes another member when it is ready for one.
 template <class T, int MostWarps>
 __global__ void __launch_bounds__(MostWarps* warp_size,
                                   tuning::batched_lu_rows / warp_size / MostWarps)
-    panels_kernel(const __grid_constant__ LuBatch<T> batch, T* multipliers) {
+    panels_kernel(const __grid_constant__ LuBatch<T> batch, T* multipliers, unsigned* tickets) {
   multipliers += Index{blockIdx.x} *
                  multipliers_per_block<T>(static_cast<int>(blockDim.x), batch.a.first.cols);
   wait_for_previous_kernel();
-  for (Index member = blockIdx.x; member < batch.a.count; member += gridDim.x) {
-    MemberByPanels<T, MostWarps>(batch, member, multipliers).factor();
+  const auto& state = dynamic_shared<PanelsState<T, MostWarps>>();
+  for (Index member = blockIdx.x; member < batch.a.count; member = state.next_member) {
+    MemberByPanels<T, MostWarps>(batch, member, multipliers, tickets).factor();
   }
 }
 

@@ -31,6 +31,7 @@ struct alignas(16) PanelsState {
   alignas(16) std::uint16_t origins[most_rows];  // the row of A that belongs at each position
   std::uint16_t positions[most_rows];            // the reverse
   std::uint16_t holders[most_rows];              // the row of the panel that does
+  unsigned next_member;
 
   static constexpr std::size_t bytes(int rows, int cols) {
     return sizeof(PanelsState) + sizeof(T) * PanelShape<T>::pitch * rows +
