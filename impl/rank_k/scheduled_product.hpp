@@ -58,9 +58,23 @@ void multiply_tasks(const Exec& exec, const Schedule<T>& schedule) {
 /// entries, so that all have about as many terms, but at least an entry for each thread.
 template <class Exec, class T>
 struct AddUpParts {
-  static constexpr int threads = 256;
+  static constexpr int threads = 128;
 
   Schedule<T> schedule;
+
+  /// Counts down the columns. In a triangle, each long one is followed by a short one.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Kokkos::pair<int, int> locate(int entry,
+                                                                          int rows) const {
+    const Product<T>& product = schedule.products.bounds;
+    if (!product.triangular()) return {entry % rows, entry / rows};
+    const int place = entry % (rows + 1);
+    const int pair = entry / (rows + 1);
+    const bool in_long = place < rows - pair;
+    const int i = in_long ? pair + place : place - 1;
+    const int j = in_long ? pair : rows - 1 - pair;
+    if (product.uplo == Uplo::Lower) return {i, j};
+    return {rows - 1 - i, rows - 1 - j};
+  }
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
     const int member = schedule.member_of(team.league_rank());
@@ -71,14 +85,13 @@ struct AddUpParts {
     const AddParts<T> add{schedule.sums_of(member, c, cut).as_const()};
     // The sums have room, so ints can count them.
     const auto rows = static_cast<int>(c.rows);
-    const auto entries = static_cast<int>(cut.entries);
+    const int entries =
+        product.triangular() ? rows * (rows + 1) / 2 : static_cast<int>(cut.entries);
     const int share = larger(divide_up(entries, static_cast<int>(cut.tasks())), threads);
     const int first = smaller((team.league_rank() - schedule.first_task[member]) * share, entries);
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, first, smaller(first + share, entries)),
                          [&](int entry) {
-                           const int i = entry % rows;
-                           const int j = entry / rows;
-                           if (product.triangular() && !product.in_triangle(i, j)) return;
+                           const auto [i, j] = locate(entry, rows);
                            const T old = product.beta == T(0) ? T(0) : times(product.beta, c(i, j));
                            c(i, j) = product.stored(add(i, j, T(0)) + old, i == j);
                          });
@@ -109,7 +122,7 @@ void multiply_by_schedule(const Exec& exec, const MemberProducts<T>& all, int ti
     if (plan.sums == 0) continue;
     Kokkos::parallel_for(
         "gabbro::add_up_parts",
-        team_policy<RegistersFor<4 * AddUp::threads>>(exec, plan.tasks, {AddUp::threads}),
+        team_policy<RegistersFor<8 * AddUp::threads>>(exec, plan.tasks, {AddUp::threads}),
         AddUp{schedule});
   }
 }
