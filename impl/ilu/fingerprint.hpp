@@ -22,12 +22,12 @@ struct FingerprintPattern {
   static constexpr int group = 8;
 
   Pattern a;
-  const int* count;  // is copied too, which spares the host a transfer of its own
-  int* count_on_host;
+  const int* flag;  // is copied too, which spares the host a transfer of its own
+  int* flag_on_host;
   Index tasks = divide_up(larger(a.nonzeros, a.rows), group);
 
   KOKKOS_FUNCTION void operator()(Index task, std::uint64_t& sum) const {
-    if (task == 0) *count_on_host = *count;
+    if (task == 0) *flag_on_host = *flag;
     int columns[group];
     GABBRO_UNROLL
     for (int g = 0; g < group; ++g) {

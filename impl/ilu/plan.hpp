@@ -94,13 +94,10 @@ struct alignas(16) RowBytes {
   std::uint64_t words[slice_rows / 8];
 };
 
-inline std::uint8_t* by_row(RowBytes* slices) { return reinterpret_cast<std::uint8_t*>(slices); }
-
 /// What the analysis keeps in workspace, for each slice.
 struct Draft {
   Survey* surveys;
   RowBytes* lower_counts;
-  RowBytes* updated_off_diagonal;
   Slice* slices;
   Index* first_slots;
 };
@@ -111,19 +108,19 @@ class Planner {
  public:
   Planner(const Exec& exec, int rows)
       : exec_(exec), workspace_(exec), slices_(divide_up(rows, slice_rows)) {
-    constexpr Index per_slice = 2 * sizeof(RowBytes) + sizeof(Slice) + sizeof(Index);
+    constexpr Index per_slice = sizeof(RowBytes) + sizeof(Slice) + sizeof(Index);
     draft_.surveys = workspace_.template get<Survey>(Slot::IluPartials, slices_);
     draft_.lower_counts = reinterpret_cast<RowBytes*>(
         workspace_.template get<char>(Slot::IluPlan, per_slice * slices_));
-    draft_.updated_off_diagonal = draft_.lower_counts + slices_;
-    draft_.slices = reinterpret_cast<Slice*>(draft_.updated_off_diagonal + slices_);
+    draft_.slices = reinterpret_cast<Slice*>(draft_.lower_counts + slices_);
     draft_.first_slots = reinterpret_cast<Index*>(draft_.slices + slices_);
   }
 
   [[nodiscard]] Plan survey(const Pattern& a) const {
     // Four rows a lane: with one, joining the lanes would cost more than reading short rows.
     Kokkos::parallel_for("gabbro::ilu::survey", task_policy(exec_, slices_, {16, 8}),
-                         SurveySlices<Exec>{a, draft_.surveys, by_row(draft_.lower_counts)});
+                         SurveySlices<Exec>{a, draft_.surveys,
+                                            reinterpret_cast<std::uint8_t*>(draft_.lower_counts)});
     return plan(a, tuning::ilu_padding);
   }
 

@@ -2,16 +2,17 @@
 
 #include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/ilu/layout.hpp>
+#include <gabbro/impl/ilu/signals.hpp>
 
 namespace gabbro::impl::ilu {
 
 // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result): a slice has few slots
-/// Merges each interleaved row, once, with the rows that it is eliminated by. Marks those that are
-/// updated off their diagonal.
+/// Merges each interleaved row, once, with the rows that it is eliminated by. Sets a flag if any is
+/// updated off its diagonal.
 template <class Exec>
 struct RecordUpdates {
   Layout layout;
-  std::uint8_t* updated_off_diagonal;
+  int* updates_off_diagonal;
 
   KOKKOS_FUNCTION void operator()(Index index) const {
     const auto i = static_cast<int>(index);
@@ -27,7 +28,10 @@ struct RecordUpdates {
       layout.set_updates(row.slot(t - lower), found);
       all_targets |= found.targets;
     }
-    if ((all_targets & ~(1U << lower)) != 0) updated_off_diagonal[i] = 1;
+    if ((all_targets & ~(1U << lower)) == 0) return;
+    // A CPU's threads would fight over the line, and a GPU's would wait for the load.
+    if (is_gpu<Exec> || load_shared(updates_off_diagonal) == 0)
+      store_shared(updates_off_diagonal, 1);
   }
 
   /// The updates that the entry t makes to those from q on.

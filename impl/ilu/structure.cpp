@@ -20,11 +20,12 @@ namespace {
 struct AdoptDraft {
   Draft draft;
   Layout layout;
+  int* flag_to_clear;
 
   KOKKOS_FUNCTION void operator()(Index slice) const {
     layout.slices[slice] = draft.slices[slice];
     reinterpret_cast<RowBytes*>(layout.lower_counts)[slice] = draft.lower_counts[slice];
-    draft.updated_off_diagonal[slice] = {};
+    if (slice == 0) *flag_to_clear = 0;
   }
 };
 
@@ -42,16 +43,6 @@ struct DescribePackedRows {
     const int lower = find_column(a.columns, {begin, 1, 0, length - 1}, 0, i);
     const Index diagonal = first_slots[slice_of(i)] + (begin - a.row_map[i - lane_of(i)]) + lower;
     layout.packed_rows[slice.origin + lane_of(i)] = {diagonal, lower, length - lower - 1, i};
-  }
-};
-
-struct CountMarkedSlices {
-  const RowBytes* marks;
-
-  KOKKOS_FUNCTION void operator()(Index slice, int& count) const {
-    std::uint64_t any = 0;
-    for (const std::uint64_t word : marks[slice].words) any |= word;
-    count += any != 0 ? 1 : 0;
   }
 };
 
@@ -114,20 +105,17 @@ void Structure<Exec>::analyse(const Exec& exec, const Pattern& a, const IluOptio
   }
 
   reserve(exec, a.rows, options.hermitian, plan);
+  // The next `confirm` reads this flag, which spares a wait here.
+  int* const off_diagonal = updates_off_diagonal_.reserve(exec, 1);
   Kokkos::parallel_for("gabbro::ilu::adopt_draft", range_policy(exec, layout_.slice_count()),
-                       AdoptDraft{planner.draft(), layout_});
+                       AdoptDraft{planner.draft(), layout_, off_diagonal});
   if (plan.packed_rows > 0) {
     Kokkos::parallel_for("gabbro::ilu::describe_packed_rows", range_policy(exec, a.rows),
                          DescribePackedRows{regular, planner.draft().first_slots, layout_});
   }
   place_slices(exec, layout_, regular.row_map, regular.columns, layout_.columns, padding_column);
   Kokkos::parallel_for("gabbro::ilu::record_updates", range_policy(exec, a.rows),
-                       RecordUpdates<Exec>{layout_, by_row(planner.draft().updated_off_diagonal)});
-  // The next `confirm` reads the count, which spares a wait here.
-  const Kokkos::View<int, Exec> marked(marked_slices_.reserve(exec, 1));
-  Kokkos::parallel_reduce("gabbro::ilu::count_marked_slices",
-                          range_policy(exec, layout_.slice_count()),
-                          CountMarkedSlices{planner.draft().updated_off_diagonal}, marked);
+                       RecordUpdates<Exec>{layout_, off_diagonal});
   find_dense_rows(exec, plan);
 }
 
@@ -183,19 +171,19 @@ bool Structure<Exec>::confirm(const Exec& exec, const Pattern& a) {
   if (a.rows != layout_.rows || a.cols != layout_.rows) return false;
   if (a.rows == 0) return true;
   Workspace workspace(exec);
-  int* const marked = workspace.template result<int>();
+  int* const off_diagonal = workspace.template result<int>();
   std::uint64_t sum = 0;
-  const FingerprintPattern kernel{a, marked_slices_.data(), marked};
+  const FingerprintPattern kernel{a, updates_off_diagonal_.data(), off_diagonal};
   Kokkos::parallel_reduce("gabbro::ilu::fingerprint", range_policy(exec, kernel.tasks), kernel,
                           sum);
-  layout_.updates_only_diagonals = *marked == 0 && layout_.packed_count == 0;
+  layout_.updates_only_diagonals = *off_diagonal == 0 && layout_.packed_count == 0;
   return sum == fingerprint_;
 }
 
 template <class Exec>
 std::size_t Structure<Exec>::bytes() const {
   return slices_.bytes() + packed_rows_.bytes() + lower_counts_.bytes() + columns_.bytes() +
-         updates_.bytes() + marked_slices_.bytes() + order_.bytes() + dense_rows_.bytes() +
+         updates_.bytes() + updates_off_diagonal_.bytes() + order_.bytes() + dense_rows_.bytes() +
          backwards_.bytes();
 }
 

@@ -76,7 +76,7 @@ class Structure {
   Storage<std::uint8_t, Exec> lower_counts_;
   Storage<int, Exec> columns_;
   Storage<char, Exec> updates_;
-  Storage<int, Exec> marked_slices_;  // how many have updates off the diagonal
+  Storage<int, Exec> updates_off_diagonal_;  // one flag
   Storage<int, Exec> order_;
   Storage<int, Exec> dense_rows_;
   Storage<int, Exec> backwards_;
