@@ -1,6 +1,8 @@
 // From C++'s exceptions to PETSc's error codes.
 #pragma once
 
+#include <gabbro/impl/sparse/allocate.hpp>
+
 #include <petscsys.h>
 
 #include <new>
@@ -27,9 +29,10 @@ PetscErrorCode guarded(const Body& body) {
   PetscFunctionReturn(success);
 }
 
-// Kokkos 4 has no type for this failure.
+// Kokkos 4 has no type for its failure to allocate.
 inline bool is_out_of_memory(const std::exception& error) {
   return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
+         dynamic_cast<const impl::OverMemoryLimit*>(&error) != nullptr ||
          std::string_view(error.what()).find("failed to allocate") != std::string_view::npos;
 }
 

@@ -21,11 +21,19 @@ struct Context {
   Settings settings;
   std::optional<StagedIlu<Scalar, PetscInt>> ilu;
   std::optional<IluReport> report;  // of the last set-up, unless that ended in an exception
+  std::string shortage;             // the exception's message, if that was for lack of memory
   int factorizations = 0;
+
+  /// How the last set-up went.
+  [[nodiscard]] std::string sentence() const {
+    if (report) return (std::ostringstream() << *report).str();
+    return shortage.empty() ? "" : "ParILU ran out of memory: " + shortage;
+  }
 
   void reset() {
     ilu.reset();
     report.reset();
+    shortage.clear();
     factorizations = 0;
   }
 };
@@ -65,6 +73,7 @@ PetscErrorCode factor(Context& context, Mat aij) {
       ++context.factorizations;
     } catch (const std::exception& error) {
       if (!is_out_of_memory(error)) throw;
+      context.shortage = error.what();
     }
   });
   PetscCall(MatSeqAIJRestoreArrayRead(aij, &values));
@@ -77,11 +86,11 @@ PetscErrorCode factor(Context& context, Mat aij) {
 PetscErrorCode report_outcome(PC pc) {
   PetscFunctionBegin;
   const std::optional<IluReport>& report = context_of(pc).report;
-  std::string sentence = "ParILU ran out of memory.";
+  std::string sentence;
   PetscErrorCode error = PETSC_ERR_MEM;
   pc->failedreason = PC_FACTOR_OUTMEMORY;
+  PetscCall(guarded([&] { sentence = context_of(pc).sentence(); }));
   if (report) {
-    PetscCall(guarded([&] { sentence = (std::ostringstream() << *report).str(); }));
     const bool zero_pivot = report->status == IluStatus::ZeroPivot;
     error = zero_pivot ? PETSC_ERR_MAT_LU_ZRPVT : PETSC_ERR_NOT_CONVERGED;
     pc->failedreason = zero_pivot ? PC_FACTOR_NUMERIC_ZEROPIVOT : PC_FACTOR_OTHER;
@@ -109,6 +118,7 @@ PetscErrorCode set_up(PC pc) {
 
   Context& context = context_of(pc);
   context.report.reset();
+  context.shortage.clear();
   pc->failedreason = PC_FACTOR_OTHER;  // for a program that goes on after an error
   PetscBool is_aij = PETSC_FALSE;
   PetscCall(PetscObjectBaseTypeCompare(matrix, MATSEQAIJ, &is_aij));
@@ -166,7 +176,7 @@ void describe(std::ostream& out, const Context& context) {
   if (!context.ilu) return;
   out << "analyses=" << context.ilu->analyses() << ", factorizations=" << context.factorizations
       << ", bytes=" << context.ilu->bytes() << '\n';
-  if (context.report) out << *context.report << '\n';
+  out << context.sentence();
 }
 
 PetscErrorCode view(PC pc, PetscViewer viewer) {

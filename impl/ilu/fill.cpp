@@ -4,6 +4,7 @@
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/ilu/fill_heavy_rows.hpp>
 #include <gabbro/impl/ilu/fill_light_rows.hpp>
+#include <gabbro/impl/sparse/allocate.hpp>
 
 #include <sstream>
 
@@ -98,11 +99,12 @@ class Filler {
                           tally);
     const auto entries = static_cast<std::size_t>(tally.entries);
     if (entries <= budget_.max_bytes / budget_.bytes_per_entry) return tally;
-    reject("ParIlu", "with fill " + std::to_string(last_level_) + " the factors of this " +
-                         shape(pattern()) + " matrix have at least " + std::to_string(entries) +
-                         " entries and need " + in_gigabytes(entries, budget_.bytes_per_entry) +
-                         " of memory, but the limit is " + in_gigabytes(budget_.max_bytes) +
-                         ": lower the fill, or number dense rows and columns last");
+    throw OverMemoryLimit("gabbro::ParIlu: with fill " + std::to_string(last_level_) +
+                          " the factors of this " + shape(pattern()) + " matrix have at least " +
+                          std::to_string(entries) + " entries and need " +
+                          in_gigabytes(entries, budget_.bytes_per_entry) +
+                          " of memory, but the limit is " + in_gigabytes(budget_.max_bytes) +
+                          ": lower the fill, or number dense rows and columns last");
   }
 
   /// As many as run at once, if their sets take no more memory than the known entries' columns.

@@ -12,7 +12,7 @@ struct FillBudget {
 
 /// The entries whose level of fill is at most `level`. The rows of `a` and of the result are sorted
 /// and have each column once, the diagonal among them. The result lies in exec's workspace until
-/// the next call. Throws std::invalid_argument, with the size, on fill that is over the budget.
+/// the next call. Throws OverMemoryLimit, with the size, on fill that is over the budget.
 template <class Exec>
 Pattern fill_pattern(const Exec& exec, const Pattern& a, int level, FillBudget budget);
 

@@ -4,7 +4,15 @@
 
 #include <string>
 
+#include <stdexcept>
+
 namespace gabbro::impl {
+
+/// Arguments that would need more memory than the caller allows.
+class OverMemoryLimit : public std::invalid_argument {
+ public:
+  using std::invalid_argument::invalid_argument;
+};
 
 template <class T, class Exec>
 using VectorOn = Kokkos::View<T*, typename Exec::memory_space>;

@@ -144,12 +144,29 @@ TEST(Petsc, RunningOutOfMemoryIsAReason) {
   }
 }
 
+TEST(Petsc, FillOverItsLimitIsAReason) {
+  System system(in_blocks + "-sub_pc_gabbro_fill 1 -sub_pc_gabbro_max_bytes 100");
+  EXPECT_EQ(system.solve().reason, KSP_DIVERGED_PC_FAILED);
+  EXPECT_EQ(reason_of(system.block()), PC_FACTOR_OUTMEMORY);
+  EXPECT_TRUE(has(system.view(), "lower the fill"));
+}
+
+TEST(Petsc, GoesOnOnceTheMatrixIsMended) {
+  for (const std::string outer : {"-pc_type asm", "-pc_type bjacobi"}) {
+    System system(outer + " -sub_pc_type gabbro -sub_pc_gabbro_exact");
+    system.set(0, 0, 0);
+    EXPECT_EQ(system.solve().reason, KSP_DIVERGED_PC_FAILED) << outer;
+    system.set(0, 0, 4);
+    system.renew_operators();
+    EXPECT_TRUE(solved(system.solve())) << outer;
+  }
+}
+
 TEST(Petsc, BadOptionsAreErrors) {
   const std::pair<std::string, std::string> cases[] = {
       {"-sub_pc_gabbro_fill -1", "-1"},
       {"-sub_pc_gabbro_max_bytes -1", "-pc_gabbro_max_bytes"},
-      {"-sub_pc_gabbro_damping 2", "damping"},
-      {"-sub_pc_gabbro_fill 1 -sub_pc_gabbro_max_bytes 100", "lower the fill"}};
+      {"-sub_pc_gabbro_damping 2", "damping"}};
   for (const auto& [options, phrase] : cases) {
     EXPECT_NE(System(in_blocks + options).try_to_solve(), 0) << options;
     EXPECT_TRUE(has(petsc_message, phrase));
