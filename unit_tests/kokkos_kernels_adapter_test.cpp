@@ -66,6 +66,17 @@ TEST(KokkosKernelsAdapterStages, FollowTheValuesOfA) {
   EXPECT_EQ(to_host(y), (std::vector<Host<T>>{1, 1}));
 }
 
+TEST(KokkosKernelsAdapterStages, ForgetASuccessOnceComputeThrows) {
+  using T = AnyScalar;
+  const auto A = upload_crs<T>(nonzeros_of<T>({{2, 1}, {1, 4}}));
+  ParIluPreconditioner adapter(A, {.hermitian = true});
+  adapter.compute();
+  EXPECT_TRUE(adapter.isComputed());
+  Kokkos::deep_copy(Kokkos::subview(A.values, 1), T(-1));
+  EXPECT_TRUE(throws([&] { adapter.compute(); }, {"hermitian"}));
+  EXPECT_FALSE(adapter.isComputed());
+}
+
 // At each restart, gmres calls apply with beta = 1.
 TEST(KokkosKernelsGmres, RestartsAndConvergesSoonerWithParIlu) {
   using T = AnyScalar;
