@@ -122,7 +122,6 @@ TYPED_TEST(BatchedProducts, BothSidesOfAMemberInEachLane) {
 
 TYPED_TEST(BatchedProducts, BothSidesOfSplittingTheDepth) {
   constexpr int deep = tuning::batch_split_depth;
-  constexpr int few = tuning::batch_split_tiles;
   std::size_t turn = 0;
   for (const Sizes sizes : {Sizes{2, 9, deep - 1}, {2, 9, deep}, {1, 3, 5 * deep + 1, 20}}) {
     expect_variants_like_blas<TypeParam>(turn, sizes, {batch_layouts.at(turn)});
@@ -131,7 +130,12 @@ TYPED_TEST(BatchedProducts, BothSidesOfSplittingTheDepth) {
   expect_like_blas<TypeParam>(transposed_her2k, {2, 70, deep + 3},
                               {Layout::Misaligned, Layout::Row});
   expect_like_blas<TypeParam>(plain_gemm, {2, 66, deep + 3, 35}, {Layout::Strided});
-  for (const int count : {few, few + 1}) expect_like_blas<TypeParam>(plain_syr2k, {count, 1, deep});
+}
+
+TEST(BatchedProductSchedule, BothSidesOfTheMostTilesThatAreSplit) {
+  for (const int count : {tuning::batch_split_tiles, tuning::batch_split_tiles + 1}) {
+    expect_like_blas<AnyScalar>(plain_syr2k, {count, 1, tuning::batch_split_depth});
+  }
 }
 
 // For real scalars that includes ConjTrans, and the Hermitian names.
