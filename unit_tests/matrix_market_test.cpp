@@ -10,8 +10,6 @@
 namespace gabbro::test {
 namespace {
 
-namespace fs = std::filesystem;
-
 GABBRO_SCALAR_SUITE(MatrixMarket);
 
 const std::string banner = "%%MatrixMarket matrix ";
@@ -224,6 +222,7 @@ TYPED_TEST(MatrixMarket, AFailedWriteKeepsTheOldFile) {
 TYPED_TEST(MatrixMarket, AWriteKeepsLinksAndPermissions) {
   const ScratchDirectory directory;
   const std::string path = directory.write("x.mtx", "old");
+  namespace fs = std::filesystem;
   const fs::perms private_file = fs::perms::owner_read | fs::perms::owner_write;
   fs::permissions(path, private_file);
   fs::create_symlink(path, directory.path("link"));

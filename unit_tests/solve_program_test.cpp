@@ -52,7 +52,7 @@ class SolveProgram : public testing::Test {
                              const char* redirection = ">out 2>err") const {
     const std::string command = text("cd ", fs::path(directory_.path("")), " && ", program_, " ",
                                      arguments, " ", redirection);
-    const int status = std::system(command.c_str());
+    const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read("out"), read("err")};
   }
 

@@ -72,7 +72,7 @@ std::shared_ptr<InstanceState> find_or_add_instance(InstanceKey key) {
 void forget_instance(InstanceKey key) {
   auto& [mutex, entries] = registry();
   WorkspaceList forgotten;
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   const auto found = std::find_if(entries.begin(), entries.end(),
                                   [key](const Entry& entry) { return entry.key == key; });
   if (found != entries.end()) forgotten.splice(forgotten.end(), entries, found);
@@ -83,6 +83,6 @@ void forget_instance(InstanceKey key) {
 void gabbro::release_workspace() {
   Kokkos::fence("gabbro::release_workspace");
   impl::WorkspaceList released;
-  const std::lock_guard lock(impl::registry().mutex);
+  const std::scoped_lock lock(impl::registry().mutex);
   released.swap(impl::registry().entries);
 }

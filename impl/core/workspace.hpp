@@ -138,7 +138,7 @@ class Workspace {
 
   const Exec& exec_;
   std::shared_ptr<InstanceState> state_;
-  std::lock_guard<std::recursive_mutex> lock_;
+  std::scoped_lock<std::recursive_mutex> lock_;
 };
 
 }  // namespace gabbro::impl

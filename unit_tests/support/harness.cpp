@@ -184,25 +184,25 @@ Recording recording;
 std::mutex recording_mutex;
 
 void push_region(const char* label) {
-  const std::lock_guard lock(recording_mutex);
+  const std::scoped_lock lock(recording_mutex);
   auto& open = recording.open_regions;
   open.push_back(open.empty() ? label : open.back() + "/" + label);
   recording.labels.push_back(open.back());
 }
 
 void pop_region() {
-  const std::lock_guard lock(recording_mutex);
+  const std::scoped_lock lock(recording_mutex);
   recording.open_regions.pop_back();
 }
 
 void note_label(const char* label, std::uint32_t /*device*/, std::uint64_t* /*handle*/) {
-  const std::lock_guard lock(recording_mutex);
+  const std::scoped_lock lock(recording_mutex);
   recording.labels.emplace_back(label);
 }
 
 void allocate(Kokkos::Tools::SpaceHandle /*space*/, const char* label, const void* /*data*/,
               std::uint64_t bytes) {
-  const std::lock_guard lock(recording_mutex);
+  const std::scoped_lock lock(recording_mutex);
   // On CUDA, Kokkos reports an allocation of no bytes with every team launch.
   if (bytes == 0 || !std::string_view(label).starts_with(recording.prefix)) return;
   recording.labels.emplace_back(label);
@@ -212,7 +212,7 @@ void allocate(Kokkos::Tools::SpaceHandle /*space*/, const char* label, const voi
 
 void deallocate(Kokkos::Tools::SpaceHandle /*space*/, const char* label, const void* /*data*/,
                 std::uint64_t bytes) {
-  const std::lock_guard lock(recording_mutex);
+  const std::scoped_lock lock(recording_mutex);
   if (!std::string_view(label).starts_with(recording.prefix)) return;
   recording.held_bytes -= static_cast<std::int64_t>(bytes);
 }

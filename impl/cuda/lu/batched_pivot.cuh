@@ -54,11 +54,8 @@ __device__ __forceinline__ T select(bool first, T x, T y) {
   if constexpr (is_complex<T>) {
     return {select(first, x.real(), y.real()), select(first, x.imag(), y.imag())};
   } else {
-    if constexpr (sizeof(T) == 8) {
-      asm("" : "+d"(x));
-    } else {
-      asm("" : "+f"(x));
-    }
+    if constexpr (sizeof(T) == 8) asm("" : "+d"(x));
+    if constexpr (sizeof(T) == 4) asm("" : "+f"(x));
     return first ? x : y;
   }
 }

@@ -199,6 +199,7 @@ __host__ __device__ int multipliers_per_block(int threads, Index cols) {
 template <class T, int MostWarps>
 __global__ void __launch_bounds__(MostWarps* warp_size,
                                   tuning::batched_lu_rows / warp_size / MostWarps)
+    // NOLINTNEXTLINE(readability-non-const-parameter): the tickets are counted
     panels_kernel(const __grid_constant__ LuBatch<T> batch, T* multipliers, unsigned* tickets) {
   multipliers += Index{blockIdx.x} *
                  multipliers_per_block<T>(static_cast<int>(blockDim.x), batch.a.first.cols);
