@@ -48,7 +48,7 @@ TYPED_TEST(BatchedLu, BothSidesOfEachMultipleOf16) {
   Index turn = 0;
   std::vector<Index> multiples;
   for (Index multiple = 80; multiple <= 272; multiple += 16) multiples.push_back(multiple);
-  if (on_gpu && !is_complex<TypeParam>) multiples.push_back(impl::tuning::batched_lu_rows);
+  if (on_gpu) multiples.push_back(impl::tuning::batched_lu_rows);
   for (const Index multiple : multiples) {
     for (const Index n : {multiple, multiple + 1}) {
       std::vector<Layout> tuned{n == multiple ? Layout::Column : Layout::BatchFastest};
@@ -98,9 +98,11 @@ TYPED_TEST(BatchedLu, EveryLayoutWithEveryOp) {
   }
 }
 
-TYPED_TEST(BatchedLu, MoreMembersThanBlocks) {
+TYPED_TEST(Small, MoreLuMembersThanBlocks) {
   if (!has_cuda_kernels) GTEST_SKIP() << "only the CUDA kernel for panels gives a block several";
-  expect_right_lu(mixed_systems<TypeParam>({1000, 65, 34, 0}), {Layout::Column}, {});
+  for (const Index cols : {9, 34}) {
+    expect_right_lu(mixed_systems<TypeParam>({1000, 65, cols, 0}), {Layout::Column}, {});
+  }
 }
 
 TYPED_TEST(BatchedLu, ManyRightHandSides) {

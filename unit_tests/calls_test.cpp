@@ -21,6 +21,20 @@ TEST(Calls, NeitherAllocateNorWaitTheSecondTime) {
   }
 }
 
+TEST(Calls, ReductionsThatWaitDoNotAllocateTheSecondTime) {
+  const DeviceVector<AnyScalar> ones(Values<AnyScalar>(90'000, 1));
+  const auto x = ones.view();
+  const auto reduce = [&] {
+    EXPECT_EQ(iamax(Exec(), x), 0);
+    EXPECT_NEAR(nrm2(Exec(), x), 300, 1e-3);
+    EXPECT_EQ(dot(Exec(), x, x), AnyScalar(90'000));
+  };
+  on_every_path([&] {
+    reduce();
+    EXPECT_TRUE(allocations_of(reduce).labels.empty());
+  });
+}
+
 // The first run finds a new workspace, and the later ones whatever all other calls left in it.
 TEST(Calls, GiveTheSameBitsRunAfterRun) {
   const std::vector<Call> calls = sample_calls();

@@ -1,9 +1,9 @@
 // Random shapes, layouts, flags and values for the dense routines, single and batched. Those for
 // teams are beside their kernels.
-#include <support/batched_qr_checks.hpp>
 #include <support/product_checks.hpp>
 #include <support/ragged_systems.hpp>
-#include <support/random_cases.hpp>
+#include <support/random_qr.hpp>
+#include <support/special_value.hpp>
 
 namespace gabbro::test {
 namespace {
@@ -59,7 +59,6 @@ TYPED_TEST(Properties, BlasAtAnyScale) {
   });
 }
 
-// Where the result depends on one entry, BLAS carries a NaN. All others must keep their bits.
 TYPED_TEST(Properties, ASpecialValueReachesOnlyWhatDependsOnIt) {
   using T = TypeParam;
   using H = Host<T>;
@@ -68,26 +67,48 @@ TYPED_TEST(Properties, ASpecialValueReachesOnlyWhatDependsOnIt) {
         draw_variant<H>(draw, {Blas::Axpy, Blas::Gemv, Blas::Ger, Blas::Symv, Blas::Gemm,
                                Blas::Symm, Blas::Syrk, Blas::Syr2k});
     const DeviceCase<T> plain(BlasCase<H>(variant, draw_dimensions(draw, variant)), draw.layouts());
-    const auto operand = draw.one_of(std::array{&BlasCase<H>::a, &BlasCase<H>::b, &BlasCase<H>::c});
-    if ((plain.host.*operand).values.empty()) return;
-    const Index at = draw.below(std::ssize((plain.host.*operand).values));
-    const H value = scalar<H>(draw.special<Real<H>>());
+    const SpecialValue<H> value(draw, plain.host);
+    const DeviceCase<T> special(value.problem(), plain.layouts);
+    SCOPED_TRACE(special.name());
+    on_every_path([&] { value.expect_confined(plain.result().values, special.result().values); });
+  });
+}
 
-    BlasCase<H> p = plain.host;
-    (p.*operand).values[at] = value;
-    const DeviceCase<T> special(p, plain.layouts);
-    (p.*operand).values[at] = not_a_number<H>();
-    oracle::host_blas<H>(
-        {p, p.alpha, p.beta, p.a.values.data(), p.b.values.data(), p.c.values.data()});
-    on_every_path([&] {
-      const Values<T> before = plain.result().values;
-      const Values<T> after = special.result().values;
-      for (std::size_t i = 0; i < after.size(); ++i) {
-        ASSERT_TRUE(is_nan(p.c.values[i]) ? is_finite(value) || !is_finite(after[i])
-                                          : same_bits(after[i], before[i]))
-            << special.name() << ": with " << value << " at " << at << ", entry " << i << " is "
-            << after[i] << ", and was " << before[i];
-      }
+/// `solve` maps each column of b on its own. Special values in one must change no bit of another,
+/// and a NaN must not vanish.
+template <class H>
+void expect_columns_apart(Draw& draw, const oracle::Matrix<H>& b,
+                          const std::function<oracle::Matrix<H>(const oracle::Matrix<H>&)>& solve) {
+  if (b.values.empty()) return;
+  const Index chosen = draw.below(b.cols);
+  const auto column = [](const oracle::Matrix<H>& x, Index j) {
+    return oracle::block_of(x, 0, j, x.rows, 1).values;
+  };
+  std::vector<H> values = column(b, chosen);
+  draw.sprinkle(values);
+  oracle::Matrix<H> special = b;
+  std::ranges::copy(values, &special(0, chosen));
+  on_every_path([&] {
+    const auto before = solve(b);
+    const auto after = solve(special);
+    for (Index j = 0; j < b.cols; ++j) {
+      EXPECT_TRUE(j == chosen || same_bits(column(after, j), column(before, j))) << "column " << j;
+    }
+    if (std::ranges::none_of(values, is_nan<H>)) return;
+    EXPECT_TRUE(std::ranges::any_of(column(after, chosen), is_nan<H>));
+  });
+}
+
+TYPED_TEST(Properties, TrianglesKeepSpecialValuesInTheirColumn) {
+  using H = Host<TypeParam>;
+  for_each_case(15, [](Draw& draw) {
+    BlasProblem variant = draw_variant<H>(draw, {Blas::Trsv, Blas::Trmm, Blas::Trsm});
+    variant.side = Side::Left;
+    BlasCase<H> p(variant, {draw.size(300), draw.size(40)});
+    const Layouts layouts = draw.layouts();
+    expect_columns_apart<H>(draw, HostMatrix<TypeParam>(p.c), [&](const auto& b) {
+      p.c = b;
+      return DeviceCase<TypeParam>(p, layouts).result();
     });
   });
 }
@@ -147,6 +168,33 @@ TYPED_TEST(Properties, RaggedProducts) {
   });
 }
 
+TYPED_TEST(Properties, ASpecialValueInABatchOfProducts) {
+  using T = TypeParam;
+  for_each_case(15, [](Draw& draw) {
+    const BlasProblem variant = draw.one_of(product_variants<T>());
+    const int n = draw.size(80);
+    const int k = draw.size(n < 16 ? 1200 : 80);
+    const ProductBatch<T> plain(variant, Sizes{draw_count(draw, n + k / 8), n, k, draw.size(40)});
+    const std::size_t chosen = draw.below(std::ssize(plain.members));
+    const SpecialValue<Host<T>> value(draw, plain.members[chosen]);
+    ProductBatch<T> special = plain;
+    special.members[chosen] = value.problem();
+    const auto expect_confined = [&](auto... places) {
+      SCOPED_TRACE(special.name());
+      on_every_path([&] {
+        const HostMatrices<T> before = on_device(plain, places...).result();
+        HostMatrices<T> after = on_device(special, places...).result();
+        value.expect_confined(before[chosen].values, after[chosen].values);
+        after[chosen] = before[chosen];
+        EXPECT_TRUE(same_members(after, before));
+      });
+    };
+    expect_confined(draw.layouts());
+    const Placing placing = draw.one_of(placings);
+    expect_confined(placing, placing, placing);
+  });
+}
+
 // ---- LU ----
 
 // Any, or a tall panel.
@@ -193,6 +241,24 @@ TYPED_TEST(Properties, GetrsGesvAndLaswp) {
   });
 }
 
+TYPED_TEST(Properties, LuSolvesKeepSpecialValuesInTheirColumn) {
+  using T = TypeParam;
+  for_each_case(12, [](Draw& draw) {
+    const int n = draw.size(140);
+    const auto a = random_input<T>(n, n);
+    const Layouts layouts = draw.layouts();
+    const Op op = draw.one_of(every_lu_op);
+    expect_columns_apart<Host<T>>(draw, random_input<T>(n, draw.size(40)), [&](const auto& b) {
+      const DeviceMatrix<T> lu(a, layouts.a);
+      const DeviceMatrix<T> x(b, layouts.b);
+      const auto pivots = pivots_for(n, n);
+      EXPECT_EQ(gesv(Exec(), lu.view(), pivots.view(), x.view()), 0);
+      getrs(Exec(), op, lu.view(), pivots.view(), x.view());
+      return x.read();
+    });
+  });
+}
+
 TYPED_TEST(Properties, BatchedLu) {
   for_each_case(15, [](Draw& draw) {
     const int m = draw.size(on_gpu ? 200 : 70);
@@ -226,15 +292,6 @@ TYPED_TEST(Properties, RaggedLu) {
 
 // ---- QR and QL ----
 
-template <class H>
-oracle::NamedMatrix<H> draw_qr_input(Draw& draw, Factorization kind, Index m, Index n) {
-  if (m == 0 || n == 0 || draw.one_in(3)) {
-    return {"random", oracle::random_matrix<H>(m, n, draw.seed())};
-  }
-  return draw.one_of(draw.one_in(2) ? oracle::badly_scaled_matrices<H>(m, n)
-                                    : oracle::degenerate_matrices<H>(kind, m, n));
-}
-
 TYPED_TEST(Properties, Orthogonal) {
   using T = TypeParam;
   for_each_case(20, [](Draw& draw) {
@@ -254,6 +311,48 @@ TYPED_TEST(Properties, Orthogonal) {
   });
 }
 
+TYPED_TEST(Properties, ProductsWithQKeepSpecialValuesInTheirColumn) {
+  using T = TypeParam;
+  for_each_case(12, [](Draw& draw) {
+    const Factorization kind = draw.one_of(factorizations);
+    const auto [m, n] = draw_extents(draw);
+    const auto q = random_reflectors<T>(kind, m, n, std::min(m, n));
+    const Layouts layouts = draw.layouts();
+    const Op op = draw.one_in(2) ? Op::NoTrans : Op::ConjTrans;
+    const DeviceMatrix<T> a(q.factors, layouts.a);
+    const DeviceVector<T> tau(q.tau, layouts.a);
+    expect_columns_apart<Host<T>>(draw, random_input<T>(m, draw.size(40)), [&](const auto& c) {
+      const DeviceMatrix<T> product(c, layouts.c);
+      call_apply(Exec(), kind, Side::Left, op, a.view(), tau.view(), product.view());
+      return product.read();
+    });
+  });
+}
+
+TYPED_TEST(Properties, ANaNAmongSpecialValuesSurvivesQrAndLeastSquares) {
+  using T = TypeParam;
+  using H = Host<T>;
+  for_each_case(12, [](Draw& draw) {
+    const Factorization kind = draw.one_of(factorizations);
+    const int n = 1 + draw.size(70);
+    const int m = n + 1 + draw.size(300);
+    auto a = random_input<T>(m, n);
+    a.values[draw.below(std::ssize(a.values))] = not_a_number<H>();
+    draw.sprinkle(a.values);
+    const Layout layout = draw.layout();
+    on_every_path([&] {
+      const Reflectors<T> q = run_factor<T>(kind, a, layout);
+      EXPECT_TRUE(std::ranges::any_of(q.factors.values, is_nan<H>));
+      const DeviceMatrix<T> formed(q.factors, layout);
+      call_form(Exec(), kind, formed.view(), DeviceVector<T>(q.tau, layout).view());
+      EXPECT_EQ(std::ranges::any_of(formed.read().values, is_nan<H>),
+                std::ranges::any_of(q.tau, is_nan<H>));
+      const auto [x, info] = run_gels<T>(a, right_hand_sides<T>(m, n, 2), {layout, layout});
+      EXPECT_TRUE(info > 0 || std::ranges::any_of(x.values, is_nan<H>));
+    });
+  });
+}
+
 TYPED_TEST(Properties, BatchedOrthogonal) {
   using T = TypeParam;
   for_each_case(12, [](Draw& draw) {
@@ -263,10 +362,7 @@ TYPED_TEST(Properties, BatchedOrthogonal) {
     const int count = draw_count(draw, 2 * std::max(m, n));
     const MultiplySizes sizes{count, m, n, draw.between(0, std::min(m, n)), draw.size(12)};
     const LayoutPair layouts{draw.layout(), draw.layout()};
-    // The last member must spoil no other.
-    HostMatrices<T> members(count + 1);
-    for (auto& member : members) member = draw_qr_input<Host<T>>(draw, kind, m, n).matrix;
-    draw.sprinkle(members.back().values);
+    const HostMatrices<T> members = draw_qr_members<T>(draw, kind, count, m, n);
     on_every_path([&] {
       const auto results = factor_members<T>(kind, members, layouts.of_a);
       for (int i = 0; i < count; ++i) expect_factors_of<T>(members[i], results[i]);

@@ -349,4 +349,10 @@ TYPED_TEST(Small, Orthogonal) {
   expect_to_solve<T>(5, 12, 2);
 }
 
+// Wide, as that is the least work that takes more than a block, and looks ahead.
+TEST(SmallBlocks, Orthogonal) {
+  expect_to_factor<AnyScalar>(Factorization::QR,
+                              random_input<AnyScalar>(on_gpu ? 600 : 140, on_gpu ? 2400 : 150));
+}
+
 }  // namespace gabbro::test

@@ -57,6 +57,39 @@ TYPED_TEST(Properties, Spmv) {
   });
 }
 
+TYPED_TEST(Properties, SpecialValuesReachOnlyTheirRowsOfSpmv) {
+  using T = TypeParam;
+  using H = Host<T>;
+  for_each_case(20, [](Draw& draw) {
+    const int rows = draw.size(1500);
+    const int cols = 1 + draw.size(1500);
+    const int longest = draw.size(20'000 / (rows + 1));
+    const auto a = random_rows<H>(rows, cols, longest, draw.seed());
+    const H alpha = draw.factor<H>();
+    const H beta = draw.factor<H>();
+    const auto y =
+        beta == H(0) ? std::vector(rows, not_a_number<H>()) : oracle::random_vector<H>(rows, 2);
+    const auto multiply = [&](const std::vector<H>& x) {
+      const DeviceVector<T> result(y);
+      spmv(Exec(), alpha, upload<T, int>(a, cols), DeviceVector<T>(x).view(), beta, result.view());
+      return result.read();
+    };
+    auto x = oracle::random_vector<H>(cols, 1);
+    const auto before = multiply(x);
+    EXPECT_TRUE(all_finite(before));
+    const Index j = draw.below(cols);
+    const H value = x[j] = draw.special<H>();
+    const auto after = multiply(x);
+    x[j] = not_a_number<H>();
+    for (int i = 0; i < rows; ++i) {
+      const bool reached = alpha != H(0) && std::isnan(oracle::row_product(a, i, x).magnitude);
+      ASSERT_TRUE(reached ? is_finite(value) || !is_finite(after[i])
+                          : same_bits(after[i], before[i]))
+          << "with " << value << " at " << j << ", row " << i << " is " << after[i];
+    }
+  });
+}
+
 TYPED_TEST(Properties, ParIlu) {
   for_each_case(10, [](Draw& draw) {
     const Pattern pattern = draw_pattern(draw);

@@ -2,7 +2,7 @@
 // memory.
 #include <gabbro/team.hpp>
 #include <support/blas_checks.hpp>
-#include <support/random_cases.hpp>
+#include <support/special_value.hpp>
 #include <support/teams.hpp>
 
 namespace gabbro::test {
@@ -88,6 +88,24 @@ TYPED_TEST(Properties, TeamBlas) {
                                 draw.factor<H>(),
                                 draw.seed()};
     expect_correct_in_teams<TypeParam>(p, draw.layouts());
+  });
+}
+
+TYPED_TEST(Properties, ASpecialValueInATeamsProduct) {
+  using T = TypeParam;
+  for_each_case(15, [](Draw& draw) {
+    const BlasCase<T> plain{draw.one_of(variants_of<T>({Blas::Gemm, Blas::Syr2k})),
+                            {draw.size(25), draw.size(25), draw.size(25)}};
+    const SpecialValue<Host<T>> value(draw, plain);
+    const Layouts layouts = draw.layouts();
+    for_each_team_setting([&](TeamSetting setting) {
+      const auto result = [&](const BlasCase<T>& p) {
+        const DeviceCase<T> device(p, layouts);
+        call_blas_in_team<T>(setting, p, device.a, device.b, device.c);
+        return device.c.read().values;
+      };
+      value.expect_confined(result(plain), result(value.problem()));
+    });
   });
 }
 

@@ -1,7 +1,6 @@
 // QR and QL inside a kernel, by teams of many shapes, on Views in global and in scratch memory.
 #include <gabbro/team.hpp>
-#include <support/batched_qr_checks.hpp>
-#include <support/random_cases.hpp>
+#include <support/random_qr.hpp>
 #include <support/teams.hpp>
 
 namespace gabbro::test {
@@ -86,7 +85,16 @@ TYPED_TEST(Properties, TeamQr) {
   for_each_case(8, [](Draw& draw) {
     const int m = draw.size(30);
     const int n = draw.size(30);
-    expect_teams_to_factor_and_multiply<TypeParam>(m, n, draw.layout());
+    const Layout layout = draw.layout();
+    expect_teams_to_factor_and_multiply<TypeParam>(m, n, layout);
+
+    const Factorization kind = draw.one_of(factorizations);
+    const auto members = draw_qr_members<TypeParam>(draw, kind, 2, m, n);
+    for_each_team_setting([&](TeamSetting setting) {
+      const auto results =
+          factor_members<TypeParam>(kind, members, layout, TeamQr<TypeParam>{setting});
+      for (const int i : {0, 1}) expect_factors_of<TypeParam>(members[i], results[i]);
+    });
   });
 }
 

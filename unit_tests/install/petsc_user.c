@@ -1,9 +1,9 @@
 // A user's program in C, which solves with whatever PETSc's options say. Without WITH_GABBRO it
 // knows nothing of Gabbro.
-#include <petscksp.h>
 #ifdef WITH_GABBRO
-#include <gabbro/petsc.h>
+#include <gabbro/petsc.h>  // first, to show that it compiles alone
 #endif
+#include <petscksp.h>
 
 int main(int argc, char** argv) {
   PetscCall(PetscInitialize(&argc, &argv, NULL, NULL));
