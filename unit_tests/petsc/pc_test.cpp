@@ -157,7 +157,7 @@ TEST(Petsc, GoesOnOnceTheMatrixIsMended) {
     system.set(0, 0, 0);
     EXPECT_EQ(system.solve().reason, KSP_DIVERGED_PC_FAILED) << outer;
     system.set(0, 0, 4);
-    system.renew_operators();
+    system.forget_failure();
     EXPECT_TRUE(solved(system.solve())) << outer;
   }
 }
@@ -184,7 +184,7 @@ TEST(Petsc, StandsAloneOnOneRankOnly) {
   EXPECT_EQ(system.solve().reason, KSP_DIVERGED_PC_FAILED);
   EXPECT_EQ(reason_of(system.pc()), PC_FACTOR_NUMERIC_ZEROPIVOT);
   system.set(0, 0, 4);
-  system.renew_operators();
+  system.forget_failure();
   EXPECT_TRUE(solved(system.solve()));
 
   System strict("-pc_type gabbro -ksp_error_if_not_converged");

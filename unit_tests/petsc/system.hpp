@@ -82,7 +82,10 @@ class System {
   }
 
   /// Without this, PETSc 3.18 carries the failure of one solve into the next.
-  void renew_operators() { call(KSPSetOperators(ksp_, a_, a_)); }
+  void forget_failure() {
+    call(KSPSetOperators(ksp_, a_, a_));
+    call(PCSetFailedReason(pc(), PC_NOERROR));
+  }
 
   /// Solves, and returns PETSc's error in place of throwing it.
   [[nodiscard]] PetscErrorCode try_to_solve() {
