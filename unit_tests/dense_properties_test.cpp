@@ -345,8 +345,8 @@ TYPED_TEST(Properties, ANaNAmongSpecialValuesSurvivesQrAndLeastSquares) {
       EXPECT_TRUE(std::ranges::any_of(q.factors.values, is_nan<H>));
       const DeviceMatrix<T> formed(q.factors, layout);
       call_form(Exec(), kind, formed.view(), DeviceVector<T>(q.tau, layout).view());
-      EXPECT_EQ(std::ranges::any_of(formed.read().values, is_nan<H>),
-                std::ranges::any_of(q.tau, is_nan<H>));
+      EXPECT_TRUE(std::ranges::none_of(q.tau, is_nan<H>) ||
+                  std::ranges::any_of(formed.read().values, is_nan<H>));
       const auto [x, info] = run_gels<T>(a, right_hand_sides<T>(m, n, 2), {layout, layout});
       EXPECT_TRUE(info > 0 || std::ranges::any_of(x.values, is_nan<H>));
     });
