@@ -13,8 +13,8 @@ target_link_libraries(gabbro-tests PRIVATE Gabbro::gabbro gabbro_oracle GTest::g
 target_compile_definitions(gabbro-tests PRIVATE GABBRO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 gabbro_enable_warnings(gabbro-tests)
 if(NOT Gabbro_EXEC_SPACES MATCHES "Cuda|HIP|SYCL")
-  # Optimizing the tests' own code further takes far longer than it saves.
-  target_compile_options(gabbro-tests PRIVATE $<$<CONFIG:Release>:-O1>)
+  # Optimizing the tests' own code further takes longer than it saves.
+  target_compile_options(gabbro-tests PRIVATE $<$<CONFIG:Release>:-Og>)
 endif()
 if(GABBRO_HAS_CUBLAS)
   target_link_libraries(gabbro-tests PRIVATE CUDA::cublas)  # blas_test.cpp compares with it
