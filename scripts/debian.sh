@@ -11,8 +11,9 @@ is_debian() { grep -sqx 'ID=debian' /etc/os-release; }
 # Also true on Debian's derivatives, whose packages have the same names.
 has_apt() { hash apt-get dpkg-query 2>/dev/null; }
 
+# CI's checks run side by side, and apt does not wait for its own locks.
 apt_as_root() {
-  local command=(env DEBIAN_FRONTEND=noninteractive apt-get -qq "$@")
+  local command=(flock /var/lib/apt env DEBIAN_FRONTEND=noninteractive apt-get -qq "$@")
   if ((EUID == 0)); then
     "${command[@]}"
   elif hash sudo 2>/dev/null; then
