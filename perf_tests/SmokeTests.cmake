@@ -58,9 +58,11 @@ bench_test(getf2 0 "80x8 .* ok\n.*160x150 +1 row +portable .* ok\n"
 table_test(lu cusolver getrf:150x90 getrf:90x150 getrs:70 gesv:70x3)
 bench_test(getrs 0 "getrs T .* 40x3 .* ok\n.*getrs C .* 40x3 .* ok\n"
            getrs 40x3 --scalar ${last} --op trans,conjtrans)
-bench_test(batched_getrf 0 "batched_getrf ties .* 22x22 +200 batch-fastest .* ok\n"
-           batched_getrf 5,22 --batch 200 --scalar ${last} --layout column,batch-fastest
-           --input random,ties --rest 0)
+set(members batched_getrf 5,22 --batch 200 --scalar ${last} --layout column,batch-fastest --rest 0)
+bench_test(batched_getrf 0 "batched_getrf .* 22x22 +200 batch-fastest .* ok\n" ${members})
+# Some of these members are singular, and cuBLAS's factors of those fail the check.
+bench_test(ties 0 "batched_getrf ties .* 22x22 +200 batch-fastest .* ok\n" ${members}
+           --input ties --peer openblas)
 bench_test(batched_gesv 0 "batched_gesv .* 16 +(256|512|1024) .* ok\n.* 16x3 .* ok\n"
            batched_gesv 16 16x3 --batch-mib 1 --scalar ${last} --layout row)
 bench_test(team_getrf 0 "team_getrf .* 20x20 +33 row .* ok\n"
