@@ -39,6 +39,9 @@ target_include_directories(gabbro-misuse PRIVATE $<TARGET_PROPERTY:gabbro,INCLUD
 target_link_libraries(gabbro-misuse PRIVATE Kokkos::kokkos)
 target_compile_features(gabbro-misuse PRIVATE cxx_std_20)
 target_compile_options(gabbro-misuse PRIVATE $<$<CXX_COMPILER_ID:Clang>:-ferror-limit=0>)
+if(Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
+  target_compile_options(gabbro-misuse PRIVATE "SHELL:-Xcudafe --error_limit=10000")
+endif()
 set_target_properties(gabbro-misuse PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_test(NAME CompileErrors COMMAND ${CMAKE_COMMAND}
   -Dbuild_directory=${CMAKE_BINARY_DIR} -Dtarget=gabbro-misuse -Dconfig=$<CONFIG>
