@@ -37,7 +37,7 @@ endfunction()
 gabbro_add_install_test(find_package)
 gabbro_add_install_test(headers find_package)
 gabbro_add_install_test(include_cost find_package)
-set_tests_properties(install.headers install.include_cost PROPERTIES RESOURCE_LOCK find_package)
+set_tests_properties(install.include_cost PROPERTIES RUN_SERIAL ON)  # it is a timing
 gabbro_add_install_test(refuses_unknown_component find_package)
 if(GABBRO_HAS_HOST_BLAS)
   gabbro_add_install_test(refuses_64_bit_blas find_package)
