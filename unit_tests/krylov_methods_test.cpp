@@ -21,9 +21,16 @@ TYPED_TEST(Gmres, SolvesAnIllConditionedSystemInOneCycle) {
   const int n = 120;
   const double condition = 1 / tolerance<T>;
   const auto a = diagonal<T>(n, [&](int i) { return std::pow(condition, i / (n - 1.0)); });
-  const Values<T> b = a.values;
-  const auto outcome =
-      solve<T>(Method::Gmres, a, b, {.tolerance = 50 * eps<T>, .max_iterations = n, .restart = n});
+  // Entries that cancel give every row the same norm, so that no scaling makes this easy.
+  HostCsr<T> even;
+  for (int i = 0; i < n; ++i) {
+    even.add((i + 1) % n, scalar<Host<T>>(condition));
+    even.add((i + 1) % n, scalar<Host<T>>(-condition));
+    even.add(i, a.values[i]);
+    even.end_row();
+  }
+  const auto outcome = solve<T>(Method::Gmres, even, a.values,
+                                {.tolerance = 50 * eps<T>, .max_iterations = n, .restart = n});
   EXPECT_EQ(outcome.status, SolveStatus::Converged) << SolveReport(outcome);
 }
 
@@ -43,8 +50,9 @@ TYPED_TEST(Gmres, ACyclicShiftStagnatesUntilItsLastIteration) {
   using T = TypeParam;
   const auto shift = nonzeros_of<T>({{0, 0, 1}, {1, 0, 0}, {0, 1, 0}});
   EXPECT_EQ(solve<T>(Method::Gmres, shift, {1, 0, 0}, {}).x, (Values<T>{0, 0, 1}));
-  EXPECT_EQ(solve<T>(Method::Gmres, shift, {1, 0, 0}, {.max_iterations = 20, .restart = 2}).status,
-            SolveStatus::IterationLimit);
+  const auto restarted = solve<T>(Method::Gmres, shift, {1, 0, 0}, {.restart = 2});
+  EXPECT_EQ(restarted.status, SolveStatus::Stagnated);
+  EXPECT_LT(restarted.iterations, 20);
 }
 
 TYPED_TEST(Gmres, ASingularSystemBreaksDownAtItsLeastResidual) {

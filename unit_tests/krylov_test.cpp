@@ -162,12 +162,14 @@ TYPED_TEST(Krylov, AnExceptionFromTheCallbackEndsTheSolve) {
   });
 }
 
-TYPED_TEST(Krylov, AToleranceBelowRoundingIsNoSuccess) {
+TYPED_TEST(Krylov, AToleranceBelowRoundingEndsSoonAndSaysSo) {
   using T = TypeParam;
   for_each_method([](Method method) {
     const auto outcome = solve<T>(method, suitable<T>(method, 200), random_values<T>(200),
-                                  {.tolerance = eps<T> / 1000, .max_iterations = 150});
-    EXPECT_EQ(outcome.status, SolveStatus::IterationLimit) << SolveReport(outcome);
+                                  {.tolerance = eps<T> / 1000});
+    EXPECT_EQ(outcome.status, SolveStatus::Stagnated) << SolveReport(outcome);
+    EXPECT_TRUE(mentions(text(SolveReport(outcome)), {"level of rounding", "looser tolerance"}));
+    EXPECT_LT(outcome.iterations, 150);
     EXPECT_LT(outcome.residual, 10 * eps<T>);
   });
 }
@@ -257,6 +259,8 @@ TEST(SolveReports, PrintAsSentences) {
             "The solve converged after 1 iteration, with a relative residual of 0.5.");
   EXPECT_TRUE(mentions(text(SolveReport{SolveStatus::IterationLimit, 7, 0.5}), {"limit", "7"}));
   EXPECT_TRUE(mentions(text(SolveReport{SolveStatus::Breakdown, 2, 0.5}), {"singular"}));
+  EXPECT_TRUE(mentions(text(SolveReport{SolveStatus::Stagnated, 9, 1e-9, {}, 0.5}),
+                       {"stagnated", "0.5 with the rows equilibrated", "exact factors"}));
   EXPECT_TRUE(mentions(text(SolveReport{SolveStatus::Breakdown, 0, std::nan("")}), {"NaN"}));
   for (const auto& [cause, phrase] :
        {std::pair{BreakdownCause::NonFinite, "overflow"},

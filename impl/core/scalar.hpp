@@ -35,6 +35,10 @@ struct RealOf<Kokkos::complex<R>> {
 template <class T>
 using Real = typename RealOf<T>::type;
 
+/// T in double precision.
+template <class T>
+using Wide = std::conditional_t<is_complex<T>, Kokkos::complex<double>, double>;
+
 // These take values, as device code cannot bind a reference to a constant.
 template <class N>
 KOKKOS_FUNCTION constexpr N smaller(N a, std::type_identity_t<N> b) {
@@ -129,6 +133,17 @@ KOKKOS_FORCEINLINE_FUNCTION T multiply_add(T a, T b, T c) {
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION bool is_finite(T x) {
   return Kokkos::isfinite(real_part(x)) && Kokkos::isfinite(imaginary_part(x));
+}
+
+/// A NaN in every part.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T not_a_number() {
+  constexpr Real<T> nan = Kokkos::Experimental::quiet_NaN_v<Real<T>>;
+  if constexpr (is_complex<T>) {
+    return {Real<T>{nan}, Real<T>{nan}};
+  } else {
+    return nan;
+  }
 }
 
 /// max(|re|, |im|), which cannot overflow.

@@ -7,9 +7,6 @@
 
 namespace gabbro::impl::cuda {
 
-template <class T>
-using Wide = std::conditional_t<is_complex<T>, Kokkos::complex<double>, double>;
-
 /// A warp is 8 groups of 4 members.
 struct MmaLane {
   int group = lane_index() / 4;

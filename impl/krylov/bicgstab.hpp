@@ -7,6 +7,7 @@
 //   d += alpha y + omega z     r -= omega t
 //   rho' = shadow^H r          beta = (rho' / rho) (alpha / omega)
 //
+// Inner products and norms are those of the rows' weights, whose squares the shadow has taken in.
 // A cycle ends once rho' is lost in rounding, and the next one brings a new shadow.
 #pragma once
 
@@ -23,10 +24,13 @@ struct UpdateDirection {
   static constexpr const char* label = "gabbro::bicgstab::update_direction";
   const T* r;
   const T* v;
+  const T* d;
   T* p;
+  T* kept;
 
   KOKKOS_FUNCTION void operator()(const Multipliers<T>& m, Index i) const {
     p[i] = multiply_add(m.beta, multiply_add(-m.omega, v[i], p[i]), r[i]);
+    if (m.keeps) kept[i] = d[i];
   }
 };
 
@@ -50,10 +54,11 @@ struct FirstHalf {
   static constexpr const char* label = "gabbro::bicgstab::first_half";
   const T* v;
   T* r;
+  RowWeights<T> weights;
 
   KOKKOS_FUNCTION void operator()(const Multipliers<T>& m, Index i, Tally<T>& tally) const {
     r[i] = multiply_add(-m.alpha, v[i], r[i]);
-    tally.add_square(r[i]);
+    tally.add_square(weights.times(i, r[i]));
   }
   KOKKOS_FUNCTION void conclude(const Tally<T>& total, Scalars<T>& s) const {
     s.judge(total);
@@ -66,10 +71,11 @@ template <class T>
 struct FindOmega {
   static constexpr const char* label = "gabbro::bicgstab::find_omega";
   const T* r;
+  RowWeights<T> weights;
 
   KOKKOS_FUNCTION void operator()(const Multipliers<T>& m, Index i, T t, Tally<T>& tally) const {
-    const Wide<T> scaled = Wide<T>(m.alpha) * Wide<T>(t);
-    tally.add_product(scaled, r[i]);
+    const Wide<T> scaled = weights.times(i, Wide<T>(m.alpha) * Wide<T>(t));
+    tally.add_product(scaled, weights.times(i, r[i]));
     tally.add_square(scaled);
   }
   KOKKOS_FUNCTION void conclude(const Tally<T>& total, Scalars<T>& s) const {
@@ -90,13 +96,14 @@ struct SecondHalf {
   const T* t;
   T* r;
   T* d;
+  RowWeights<T> weights;
   double rho_noise;  // for a residual of norm one
 
   KOKKOS_FUNCTION void operator()(const Multipliers<T>& m, Index i, Tally<T>& tally) const {
     const T new_d = d[i] + multiply_add(m.alpha, y[i], m.omega * z[i]);
     const T new_r = multiply_add(-m.omega, t[i], r[i]);
     tally.add_product(shadow[i], new_r);
-    tally.add_square(new_r);
+    tally.add_square(weights.times(i, new_r));
     d[i] = new_d;
     r[i] = new_r;
   }
@@ -118,48 +125,49 @@ struct SecondHalf {
 template <class Exec, class T>
 class Bicgstab {
  public:
-  explicit Bicgstab(const Problem<Exec, T>& problem)
+  Bicgstab(const Problem<Exec, T>& problem, Vector<T> x)
       : exec_(problem.exec),
-        preconditioned_(problem.preconditioner != nullptr),
         rho_noise_(std::numeric_limits<Real<T>>::epsilon() / std::sqrt(problem.a.rows)),
-        steps_(problem, preconditioned_ ? own_z + 1 : own_y) {}
+        steps_(problem, x, own_z + 1) {}
 
-  SolveReport solve(Vector<T> x) { return steps_.solve(x, *this); }
+  SolveReport solve() { return steps_.solve({.progress = 1, .peak = 1e2}, *this); }
 
   void start() {
-    copy_vector(exec_, steps_.vector(r).as_const(), steps_.vector(shadow));
+    steps_.norms().weigh(2, r, shadow);
     set_to_zero(exec_, steps_.vector(p));
     set_to_zero(exec_, steps_.vector(v));
   }
 
   void iterate() {
     namespace step = bicgstab_step;
-    steps_.run(step::UpdateDirection<T>{at(r), at(v), at(p)});
+    const RowWeights<T>& weights = steps_.norms().weights();
+    steps_.run(step::UpdateDirection<T>{at(r), at(v), at(d), at(p), at(kept)});
     const Index y = steps_.precondition(p, own_y);
     steps_.multiply_and_run(y, v, step::FindAlpha<T>{at(shadow)});
-    steps_.run(step::FirstHalf<T>{at(v), at(r)});
+    steps_.run(step::FirstHalf<T>{at(v), at(r), weights});
     const Index z = steps_.precondition(r, own_z);
-    steps_.multiply_and_run(z, t, step::FindOmega<T>{at(r)});
-    steps_.run(step::SecondHalf<T>{at(shadow), at(y), at(z), at(t), at(r), at(d), rho_noise_});
+    steps_.multiply_and_run(z, t, step::FindOmega<T>{at(r), weights});
+    steps_.run(
+        step::SecondHalf<T>{at(shadow), at(y), at(z), at(t), at(r), at(d), weights, rho_noise_});
   }
 
   /// Iterations that follow the last leave p as it is, and so y too.
-  [[nodiscard]] Index direction() const { return preconditioned_ ? own_y : p; }
+  [[nodiscard]] Index direction() const { return steps_.is_preconditioned() ? own_y : p; }
 
  private:
   static constexpr Index r = Recurrence<Exec, T>::residual;
   static constexpr Index d = Recurrence<Exec, T>::correction;
-  static constexpr Index shadow = 2;
-  static constexpr Index p = 3;
-  static constexpr Index v = 4;
-  static constexpr Index t = 5;
-  static constexpr Index own_y = 6;
-  static constexpr Index own_z = 7;
+  static constexpr Index kept = Recurrence<Exec, T>::kept;
+  static constexpr Index shadow = 3;
+  static constexpr Index p = 4;
+  static constexpr Index v = 5;
+  static constexpr Index t = 6;
+  static constexpr Index own_y = 7;
+  static constexpr Index own_z = 8;
 
   [[nodiscard]] T* at(Index number) const { return steps_.vector(number).data; }
 
   const Exec& exec_;
-  bool preconditioned_;
   double rho_noise_;  // the part of r's rounding that lies along any one direction
   Recurrence<Exec, T> steps_;
 };

@@ -40,11 +40,13 @@ struct UpdateDirection {
   const T* z;
   T* p;
   T* d;
+  T* kept;
 
   KOKKOS_FUNCTION void operator()(const Multipliers<T>& m, Index i) const {
     const T new_d = multiply_add(m.alpha, p[i], d[i]);
     p[i] = multiply_add(m.beta, p[i], z[i]);
     d[i] = new_d;
+    if (m.keeps) kept[i] = new_d;
   }
 };
 
@@ -69,11 +71,12 @@ struct UpdateResidual {
   static constexpr const char* label = "gabbro::cg::update_residual";
   const T* q;
   T* r;
-  bool gives_rho;  // as z is r
+  RowWeights<T> weights;
+  bool gives_rho;  // as z is r, and the weights are uniform
 
   KOKKOS_FUNCTION void operator()(const Multipliers<T>& m, Index i, Tally<T>& tally) const {
     r[i] = multiply_add(-m.alpha, q[i], r[i]);
-    tally.add_square(r[i]);
+    tally.add_square(weights.times(i, r[i]));
   }
   KOKKOS_FUNCTION void conclude(const Tally<T>& total, Scalars<T>& s) const {
     s.judge(total);
@@ -87,21 +90,21 @@ struct UpdateResidual {
 template <class Exec, class T>
 class Cg {
  public:
-  explicit Cg(const Problem<Exec, T>& problem)
-      : exec_(problem.exec),
-        preconditioned_(problem.preconditioner != nullptr),
-        steps_(problem, q + 1) {}
+  Cg(const Problem<Exec, T>& problem, Vector<T> x)
+      : exec_(problem.exec), steps_(problem, x, q + 1) {}
 
-  SolveReport solve(Vector<T> x) { return steps_.solve(x, *this); }
+  SolveReport solve() { return steps_.solve({.progress = 1e-2, .peak = 1e4}, *this); }
 
   void start() { set_to_zero(exec_, steps_.vector(p)); }
 
   void iterate() {
+    const RowWeights<T>& weights = steps_.norms().weights();
+    const bool norm_gives_rho = !steps_.is_preconditioned() && weights.uniform();
     const Index z = steps_.precondition(r, q);  // the two are never needed at once
-    if (preconditioned_) steps_.run(cg_step::FindBeta<T>{at(r), at(z)});
-    steps_.run(cg_step::UpdateDirection<T>{at(z), at(p), at(d)});
+    if (!norm_gives_rho) steps_.run(cg_step::FindBeta<T>{at(r), at(z)});
+    steps_.run(cg_step::UpdateDirection<T>{at(z), at(p), at(d), at(kept)});
     steps_.multiply_and_run(p, q, cg_step::FindAlpha<T>{at(p)});
-    steps_.run(cg_step::UpdateResidual<T>{at(q), at(r), !preconditioned_});
+    steps_.run(cg_step::UpdateResidual<T>{at(q), at(r), weights, norm_gives_rho});
   }
 
   [[nodiscard]] Index direction() const { return p; }
@@ -109,13 +112,13 @@ class Cg {
  private:
   static constexpr Index r = Recurrence<Exec, T>::residual;
   static constexpr Index d = Recurrence<Exec, T>::correction;
-  static constexpr Index p = 2;
-  static constexpr Index q = 3;
+  static constexpr Index kept = Recurrence<Exec, T>::kept;
+  static constexpr Index p = 3;
+  static constexpr Index q = 4;
 
   [[nodiscard]] T* at(Index number) const { return steps_.vector(number).data; }
 
   const Exec& exec_;
-  bool preconditioned_;
   Recurrence<Exec, T> steps_;
 };
 

@@ -1,6 +1,7 @@
 // The kernels of DiagonalPreconditioner.
 #pragma once
 
+#include <gabbro/impl/core/policy.hpp>
 #include <gabbro/impl/sparse/csr.hpp>
 
 namespace gabbro::impl::krylov {
@@ -30,6 +31,11 @@ struct DivideByDiagonal {
   Vector<T> x;
 
   KOKKOS_FUNCTION void operator()(Index i) const { x[i] = divide(b[i], diagonal[i]); }
+
+  template <class Exec>
+  void run(const Exec& exec) const {
+    Kokkos::parallel_for("gabbro::divide_by_diagonal", range_policy(exec, x.size), *this);
+  }
 };
 
 }  // namespace gabbro::impl::krylov

@@ -1,4 +1,5 @@
-// Restarted GMRES, preconditioned on the right.
+// Restarted GMRES, preconditioned on the right. With W the weights of the rows, it builds the
+// Krylov space of W A M^-1 W^-1 and W r.
 #pragma once
 
 #include <gabbro/impl/krylov/gram_schmidt.hpp>
@@ -14,35 +15,40 @@ namespace gabbro::impl::krylov {
 template <class Exec, class T>
 class Gmres {
  public:
-  explicit Gmres(const Problem<Exec, T>& problem)
+  Gmres(const Problem<Exec, T>& problem, Vector<T> x)
       : problem_(problem),
         cycle_length_(
             std::min({problem.options.restart, problem.options.max_iterations, problem.a.rows})),
         preconditioned_(Index{cycle_length_} + 1),
-        iteration_(problem, problem.preconditioner ? preconditioned_ + 1 : preconditioned_),
+        iteration_(problem, x, preconditioned_ + 1),
         vectors_(iteration_.vectors()) {}
 
-  SolveReport solve(Vector<T> x) {
-    return iteration_.solve(x, [this](double residual) { return run_cycle(residual); });
+  SolveReport solve() {
+    return iteration_.solve(
+        {}, [this](double residual, double goal) { return run_cycle(residual, goal); });
   }
 
  private:
   /// Builds a basis from the residual, and moves the iterate within its span.
-  BreakdownCause run_cycle(double residual) {
+  CycleEnd run_cycle(double residual, double goal) {
     constexpr double rounding = 4 * std::numeric_limits<Real<T>>::epsilon();
     const int length = std::min(cycle_length_, iteration_.iterations_left());
     GramSchmidt<Exec, T> gram_schmidt(vectors_);
     HessenbergLeastSquares<Wide<T>> least_squares(residual);
     BreakdownCause cause = BreakdownCause::None;
     double newest_norm = residual;
+    double largest_noise = 0;
+    weigh(1, 0);
 
     for (int j = 0; j < length && cause == BreakdownCause::None; ++j) {
       vectors_.normalize(j, newest_norm);
-      iteration_.multiply(problem_.product(vectors_[precondition(j)], vectors_[j + 1]));
+      iteration_.multiply(problem_.product(vectors_[precondition(j, j + 1)], vectors_[j + 1]));
+      weigh(1, j + 1);
       const auto projection = gram_schmidt.orthogonalize(j + 1);
       newest_norm = projection.remainder;
 
       const double noise = rounding * std::hypot(norm_of(projection.along), newest_norm);
+      largest_noise = std::max(largest_noise, noise);
       if (!std::isfinite(noise)) {
         cause = BreakdownCause::NonFinite;
       } else if (!least_squares.append(projection.along, newest_norm, noise) ||
@@ -50,22 +56,41 @@ class Gmres {
         cause = BreakdownCause::NoDirection;  // the space holds the solution, or A is singular
       }
       iteration_.count_iteration(least_squares.residual());
-      if (iteration_.meets_tolerance(least_squares.residual())) break;
+      if (least_squares.residual() <= goal) break;
     }
-    advance(least_squares.solve());
-    return cause;
+    return {cause, least_squares.residual(), advance(least_squares, largest_noise)};
   }
 
-  /// x += M^-1 V y. The step is summed apart, so that x is rounded once.
-  void advance(const std::vector<Wide<T>>& y) {
-    if (y.empty()) return;
-    const auto step = static_cast<Index>(y.size());  // the first vector that y does not use
-    set_to_zero(problem_.exec, vectors_[step]);
-    vectors_.add_combination(0, y, step);
-    vectors_.add_combination(precondition(step), {Wide<T>(1)}, iteration_.iterate());
+  /// x += M^-1 W^-1 V y. The step is summed apart, so that x is rounded once. `noise` is the
+  /// rounding in a column of H, which the preconditioner may magnify.
+  double advance(const HessenbergLeastSquares<Wide<T>>& least_squares, double noise) {
+    const std::size_t columns = least_squares.columns();
+    if (columns == 0) return 0;
+    const auto step = static_cast<Index>(columns);  // the first vector that y does not use
+    combine(least_squares.solve(columns), step);
+    if (const std::size_t useful = least_squares.useful_columns(64 * noise); useful < columns) {
+      combine(least_squares.solve(useful), preconditioned_);
+      weigh(-1, preconditioned_);
+      const Index shorter = iteration_.precondition(preconditioned_, 1);
+      iteration_.offer(shorter, 1, shorter == 1 ? preconditioned_ : 1);
+    }
+    return iteration_.advance(precondition(step, step), 1);
   }
 
-  Index precondition(Index v) { return iteration_.precondition(v, preconditioned_); }
+  void combine(const std::vector<Wide<T>>& y, Index sum) {
+    set_to_zero(problem_.exec, vectors_[sum]);
+    vectors_.add_combination(0, y, sum);
+  }
+
+  void weigh(int power, Index v) const { iteration_.norms().weigh(power, v, v); }
+
+  /// Returns the vector that holds M^-1 W^-1 v. It may use `scratch` on the way.
+  Index precondition(Index v, Index scratch) {
+    if (iteration_.norms().weights().uniform()) return iteration_.precondition(v, preconditioned_);
+    const Index unweighted = iteration_.is_preconditioned() ? scratch : preconditioned_;
+    iteration_.norms().weigh(-1, v, unweighted);
+    return iteration_.precondition(unweighted, preconditioned_);
+  }
 
   const Problem<Exec, T>& problem_;
   int cycle_length_;

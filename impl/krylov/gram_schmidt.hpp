@@ -6,18 +6,12 @@
 // rounding: where w cancels far enough for that to matter, the projection is really repeated.
 #pragma once
 
+#include <gabbro/impl/krylov/least_squares.hpp>
 #include <gabbro/impl/krylov/vectors.hpp>
 
 #include <cmath>
 
 namespace gabbro::impl::krylov {
-
-template <class W>
-double norm_of(const std::vector<W>& x) {
-  SumOfSquares squares;
-  for (const W& entry : x) squares.add(entry);
-  return squares.norm();
-}
 
 template <class Exec, class T>
 class GramSchmidt {

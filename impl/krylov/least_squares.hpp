@@ -1,11 +1,18 @@
 #pragma once
 
-#include <gabbro/impl/core/scalar.hpp>
+#include <gabbro/impl/core/sum_of_squares.hpp>
 
 #include <cmath>
 #include <vector>
 
 namespace gabbro::impl::krylov {
+
+template <class W>
+double norm_of(const std::vector<W>& x) {
+  SumOfSquares squares;
+  for (const W& entry : x) squares.add(entry);
+  return squares.norm();
+}
 
 /// The y that minimizes ||beta e1 - H y||, for a Hessenberg H that grows by columns. Givens
 /// rotations keep H triangular, with a real diagonal. W is double or its complex.
@@ -31,9 +38,28 @@ class HessenbergLeastSquares {
   }
 
   [[nodiscard]] double residual() const { return Kokkos::abs(rhs_.back()); }
+  [[nodiscard]] std::size_t columns() const { return triangle_.size(); }
 
-  [[nodiscard]] std::vector<W> solve() const {
-    std::vector<W> y(rhs_.begin(), rhs_.end() - 1);
+  /// The number of columns that gives the least residual, if a y is also off by `error` times its
+  /// norm. With a nearly singular H, later columns gain less than that costs.
+  [[nodiscard]] std::size_t useful_columns(double error) const {
+    std::size_t best = columns();
+    double tail = residual();
+    double least = tail + error * norm_of(solve(best));
+    for (std::size_t count = best; count-- > 1;) {
+      tail = std::hypot(tail, Kokkos::abs(rhs_[count]));
+      if (tail >= least) break;
+      if (const double total = tail + error * norm_of(solve(count)); total < least / 2) {
+        best = count;
+        least = total;
+      }
+    }
+    return best;
+  }
+
+  /// For the first `count` columns.
+  [[nodiscard]] std::vector<W> solve(std::size_t count) const {
+    std::vector<W> y(rhs_.begin(), rhs_.begin() + count);
     for (std::size_t j = y.size(); j-- > 0;) {
       y[j] = over(y[j], real_part(triangle_[j][j]));
       for (std::size_t i = 0; i < j; ++i) y[i] -= triangle_[j][i] * y[j];

@@ -10,17 +10,19 @@
 namespace gabbro::impl::krylov {
 
 /// A cycle solves A d = r / ||r|| from d = 0, which keeps its sums in range whatever the scale of
-/// b. Vector 0 is that system's residual, and vector 1 is d.
+/// b. Vector 0 is that system's residual, and vector 1 is d. The residual may rise, for good if
+/// A is singular, so vector 2 keeps a d whose residual was about the least.
 template <class Exec, class T>
 class Recurrence {
  public:
   static constexpr Index residual = 0;
   static constexpr Index correction = 1;
+  static constexpr Index kept = 2;
 
-  Recurrence(const Problem<Exec, T>& problem, Index vectors)
+  Recurrence(const Problem<Exec, T>& problem, Vector<T> x, Index vectors)
       : problem_(problem),
         chunks_(divide_up(problem.a.rows, chunk_rows)),
-        iteration_(problem, vectors,
+        iteration_(problem, x, vectors,
                    sizeof(Scalars<T>) + larger(chunks_, problem.rows.teams()) * sizeof(Tally<T>)),
         vectors_(iteration_.vectors()),
         scalars_(static_cast<Scalars<T>*>(vectors_.spare())),
@@ -29,11 +31,14 @@ class Recurrence {
   /// A Method has start(), which sets its own vectors, iterate(), which launches an iteration, and
   /// direction(), the vector of which d still lacks alpha times.
   template <class Method>
-  SolveReport solve(Vector<T> x, Method& method) {
-    return iteration_.solve(x, [&](double norm) { return run_cycle(norm, method); });
+  SolveReport solve(TolerableRise rise, Method& method) {
+    return iteration_.solve(
+        rise, [&](double norm, double goal) { return run_cycle(norm, goal, method); });
   }
 
   [[nodiscard]] Vector<T> vector(Index number) const { return vectors_[number]; }
+  [[nodiscard]] const ResidualNorms<Exec, T>& norms() const { return iteration_.norms(); }
+  [[nodiscard]] bool is_preconditioned() const { return iteration_.is_preconditioned(); }
   Index precondition(Index from, Index to) { return iteration_.precondition(from, to); }
 
   template <class Step>
@@ -57,12 +62,11 @@ class Recurrence {
 
  private:
   template <class Method>
-  BreakdownCause run_cycle(double norm, Method& method) {
+  CycleEnd run_cycle(double norm, double goal, Method& method) {
     const Exec& exec = problem_.exec;
     seen_ = {};
     // Below the rounding of its start, the recurrence says nothing of the true residual.
-    seen_.goal =
-        std::max<double>(iteration_.goal() / norm, std::numeric_limits<Real<T>>::epsilon());
+    seen_.goal = std::max<double>(goal / norm, std::numeric_limits<Real<T>>::epsilon());
     copy_from_host(exec, &seen_, scalars_, sizeof(seen_));
     vectors_.normalize(residual, norm);
     set_to_zero(exec, vectors_[correction]);
@@ -79,8 +83,11 @@ class Recurrence {
     if (seen_.alpha != T(0)) {
       vectors_.add_combination(method.direction(), {Wide<T>(seen_.alpha)}, correction);
     }
-    vectors_.add_combination(correction, {Wide<T>(norm)}, iteration_.iterate());
-    return seen_.cause;
+    if (seen_.has_strayed ||
+        (seen_.kept_residual < 1 && !(seen_.residual <= seen_.kept_residual))) {
+      iteration_.offer(kept, norm, method.direction());
+    }
+    return {seen_.cause, norm * seen_.residual, iteration_.advance(correction, norm)};
   }
 
   /// Those after the last would waste the preconditioner's work, so this is half of what the rate

@@ -6,38 +6,62 @@
 namespace gabbro {
 namespace {
 
-const char* explain_breakdown(const SolveReport& report) {
-  if (!std::isfinite(report.residual)) return "look for Inf or NaN in A, b and the initial guess";
+constexpr const char* stronger_preconditioner =
+    "a stronger preconditioner (for ParIlu, exact factors and solves, or more fill)";
+
+void explain_breakdown(std::ostream& out, const SolveReport& report) {
+  if (!std::isfinite(report.residual)) {
+    out << "A, b or the initial guess holds Inf or NaN, or A x or the norm of b overflows";
+    return;
+  }
   switch (report.cause) {
     case BreakdownCause::NonFinite:
-      return "Inf or NaN appeared: A or the preconditioner may overflow, or be nearly singular";
+      out << "the iteration overflowed, as it does if A or the preconditioner is nearly singular: "
+             "try a diagonal shift in the preconditioner, or another one";
+      break;
     case BreakdownCause::IndefiniteMatrix:
-      return "A is not positive definite, as cg needs: try gmres or bicgstab";
+      out << "A is not positive definite, as cg needs: try gmres or bicgstab, and if A is "
+             "singular, remove from b what is not in its range";
+      break;
     case BreakdownCause::IndefinitePreconditioner:
-      return "the preconditioner is not positive definite, as cg needs: try a larger diagonal "
+      out << "the preconditioner is not positive definite, as cg needs: try a larger diagonal "
              "shift, or gmres";
+      break;
     case BreakdownCause::ZeroOmega:
-      return "bicgstab's omega is zero, with no progress since its last start: try gmres";
+      out << "bicgstab's omega is zero, with no progress since its last start: try gmres";
+      break;
     default:
-      return "no direction is left: A or the preconditioner may be singular, the tolerance may be "
-             "tighter than rounding allows, or another solver may find one";
+      out << "no direction is left: A or the preconditioner may be singular, or another solver "
+             "may find one";
   }
 }
 
 }  // namespace
 
 std::ostream& operator<<(std::ostream& out, const SolveReport& report) {
-  const auto tell = [&](const char* outcome) -> std::ostream& {
-    return out << outcome << " after " << report.iterations
-               << (report.iterations == 1 ? " iteration" : " iterations")
-               << ", with a relative residual of " << report.residual;
-  };
-  if (report.status == SolveStatus::Converged) return tell("The solve converged") << '.';
-  if (report.status == SolveStatus::IterationLimit) {
-    return tell("The solve stopped at its limit")
-           << "; try more iterations, a stronger preconditioner or, for gmres, a longer restart.";
+  const SolveStatus status = report.status;
+  out << "The solve "
+      << (status == SolveStatus::Converged        ? "converged"
+          : status == SolveStatus::IterationLimit ? "stopped at its limit"
+          : status == SolveStatus::Stagnated      ? "stagnated"
+                                                  : "broke down")
+      << " after " << report.iterations << (report.iterations == 1 ? " iteration" : " iterations")
+      << ", with a relative residual of " << report.residual;
+  if (report.equilibrated_residual > 2 * report.residual) {
+    out << " (" << report.equilibrated_residual << " with the rows equilibrated)";
   }
-  return tell("The solve broke down") << "; " << explain_breakdown(report) << '.';
+  if (report.at_rounding) {
+    out << ", which is the level of rounding";
+    if (status != SolveStatus::Converged) out << "; try a looser tolerance, or the default one";
+  } else if (status == SolveStatus::Breakdown) {
+    explain_breakdown(out << "; ", report);
+  } else if (status == SolveStatus::IterationLimit) {
+    out << "; try " << stronger_preconditioner << ", or more iterations";
+  } else if (status == SolveStatus::Stagnated) {
+    out << "; unless A is singular, try " << stronger_preconditioner
+        << ", another solver or, for gmres, a longer restart";
+  }
+  return out << '.';
 }
 
 }  // namespace gabbro

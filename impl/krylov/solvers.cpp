@@ -38,43 +38,47 @@ SolveReport solve_sparse(const Exec& exec, const char* routine, Solver solver, c
   const Index longest_row = check_pattern(routine, exec, a);
   if (a.rows == 0) return {SolveStatus::Converged, 0, 0};
   const krylov::Problem<Exec, T> problem{exec, a, {a, longest_row}, b, preconditioner, options};
-  const SolveReport report = solver == Solver::Gmres ? krylov::Gmres<Exec, T>(problem).solve(x)
-                             : solver == Solver::Cg  ? krylov::Cg<Exec, T>(problem).solve(x)
-                                                     : krylov::Bicgstab<Exec, T>(problem).solve(x);
+  const SolveReport report = solver == Solver::Gmres ? krylov::Gmres<Exec, T>(problem, x).solve()
+                             : solver == Solver::Cg  ? krylov::Cg<Exec, T>(problem, x).solve()
+                                                    : krylov::Bicgstab<Exec, T>(problem, x).solve();
   exec.fence("gabbro: a solve ends");
   return report;
 }
 
 template <class Exec, class T>
-void take_diagonal(const Exec& exec, const Csr<T>& a, VectorOn<T, Exec>& diagonal) {
+void take_diagonal(const Exec& exec, const Csr<T>& a, Diagonal<T, Exec>& diagonal) {
   const char* const routine = "DiagonalPreconditioner";
   require_square(routine, a);
   const Region region(routine, "portable");
   const Index longest_row = check_pattern(routine, exec, a);
-  if (diagonal.extent_int(0) != a.rows) {
-    diagonal = allocate_vector<T>(exec, "gabbro::diagonal", a.rows);
+  if (!diagonal.in_graph || diagonal.values.extent_int(0) != a.rows) {
+    if (diagonal.in_graph && *diagonal.in_graph) diagonal.earlier.push_back(diagonal.values);
+    diagonal.values = allocate_vector<T>(exec, "gabbro::diagonal", a.rows);
+    diagonal.in_graph = std::make_shared<std::atomic<bool>>(false);
   }
   sum_rows(exec, "gabbro::take_diagonal", RowPlan<Exec>(a, longest_row),
-           krylov::DiagonalOfRow<T>{a, diagonal.data()});
+           krylov::DiagonalOfRow<T>{a, diagonal.values.data()});
   exec.fence("gabbro::DiagonalPreconditioner: A is read");
 }
 
 template <class Exec, class T>
-void divide_by_diagonal(const Exec& exec, Vector<const T> diagonal, Vector<const T> b,
+void divide_by_diagonal(const Exec& exec, const Diagonal<T, Exec>& diagonal, Vector<const T> b,
                         Vector<T> x) {
   const char* const routine = "DiagonalPreconditioner::apply";
-  require_system_shape(routine, diagonal.size, b, x);
+  const Vector<const T> values = describe_input(diagonal.values);
+  require_system_shape(routine, values.size, b, x);
   const Region region(routine, "portable");
-  Kokkos::parallel_for("gabbro::divide_by_diagonal", range_policy(exec, diagonal.size),
-                       krylov::DivideByDiagonal<T>{diagonal, b, x});
+  if (is_capturing_graph(exec)) *diagonal.in_graph = true;
+  krylov::DivideByDiagonal<T>{values, b, x}.run(exec);
 }
 
-#define GABBRO_INSTANTIATE(Exec, T)                                                       \
-  template SolveReport solve_sparse(const Exec&, const char*, Solver, const Csr<T>&,      \
-                                    Vector<const T>, Vector<T>, const LinearOperator<T>&, \
-                                    const SolveOptions&);                                 \
-  template void take_diagonal(const Exec&, const Csr<T>&, VectorOn<T, Exec>&);            \
-  template void divide_by_diagonal(const Exec&, Vector<const T>, Vector<const T>, Vector<T>);
+#define GABBRO_INSTANTIATE(Exec, T)                                                        \
+  template SolveReport solve_sparse(const Exec&, const char*, Solver, const Csr<T>&,       \
+                                    Vector<const T>, Vector<T>, const LinearOperator<T>&,  \
+                                    const SolveOptions&);                                  \
+  template void take_diagonal(const Exec&, const Csr<T>&, Diagonal<T, Exec>&);             \
+  template void divide_by_diagonal(const Exec&, const Diagonal<T, Exec>&, Vector<const T>, \
+                                   Vector<T>);
 GABBRO_FOR_EACH_SPACE_AND_SCALAR(GABBRO_INSTANTIATE)
 
 }  // namespace gabbro::impl

@@ -34,12 +34,13 @@ struct Tally {
   }
 };
 
-/// What the vectors are multiplied by.
+/// What the vectors are multiplied by, and whether the next iteration keeps a copy of its start.
 template <class T>
 struct Multipliers {
   T alpha = 0;
   T beta = 0;
   T omega = 0;
+  bool keeps = false;
 };
 
 /// The state of a cycle, whose residual starts with a norm of one.
@@ -48,8 +49,11 @@ struct Scalars : Multipliers<T> {
   Wide<T> rho = 1;
   double goal = 0;
   double residual = 1;
+  double kept_residual = 1;
   double history[tuning::unwatched_iterations] = {};  // a ring of the latest residuals
   int iterations = 0;
+  int kept_iteration = 0;
+  bool has_strayed = false;
   bool stopped = false;
   BreakdownCause cause = BreakdownCause::None;
 
@@ -67,6 +71,16 @@ struct Scalars : Multipliers<T> {
 
   KOKKOS_FUNCTION void count_iteration() {
     history[iterations++ % tuning::unwatched_iterations] = residual;
+    // With a singular A, d grows meanwhile, and its rounding soon makes the recurrence worthless.
+    has_strayed =
+        has_strayed ||
+        (kept_iteration > 0 && (residual > tuning::stray_rise * kept_residual ||
+                                iterations > 2 * Index{kept_iteration} + tuning::stray_iterations));
+    const double share = kept_iteration > 0 ? tuning::kept_residual_share : 1;
+    this->keeps = !has_strayed && residual < share * kept_residual;
+    if (!this->keeps) return;
+    kept_residual = residual;
+    kept_iteration = iterations;
   }
 
   /// Whether a number is `usable` and finite. If not, the recurrence breaks down.

@@ -10,10 +10,6 @@
 
 namespace gabbro::impl::krylov {
 
-/// The type of the host's small computations: double, or its complex.
-template <class T>
-using Wide = std::conditional_t<is_complex<T>, Kokkos::complex<double>, double>;
-
 /// Counts this thread's solves in progress. A preconditioner or a callback may start another.
 class SolveDepth {
  public:

@@ -3,9 +3,9 @@
 // exec's memory space, and must leave b as it is.
 //
 // Each solver takes an n x n CsrMatrix or KokkosSparse::CrsMatrix A, and b and x of n entries. x is
-// the initial guess, and is only ever replaced by an iterate with a smaller true residual. If b is
-// zero, so is x. They wait. They throw std::invalid_argument, before x is written, on a wrong
-// shape, a malformed row map or column, an option out of range, and if x is b.
+// the initial guess, and a solve that falls short leaves its best iterate there. If b is zero, so
+// is x. They wait. They throw std::invalid_argument, before x is written, on a wrong shape, a
+// malformed row map or column, an option out of range, and if x is b.
 #pragma once
 
 #include <gabbro/csr_matrix.hpp>
@@ -53,12 +53,11 @@ class DiagonalPreconditioner {
   void apply(const Exec& exec, const BView& b, const XView& x) const {
     GABBRO_REQUIRE_INPUT("DiagonalPreconditioner::apply", b, 1);
     GABBRO_REQUIRE_OUTPUT("DiagonalPreconditioner::apply", x, 1);
-    impl::divide_by_diagonal(exec, impl::describe_input(diagonal_), impl::describe_input(b),
-                             impl::describe(x));
+    impl::divide_by_diagonal(exec, diagonal_, impl::describe_input(b), impl::describe(x));
   }
 
  private:
-  impl::VectorOn<T, Exec> diagonal_;
+  impl::Diagonal<T, Exec> diagonal_;
 };
 
 #define GABBRO_REQUIRE_SYSTEM(routine)                        \

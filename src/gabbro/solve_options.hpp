@@ -6,9 +6,14 @@
 
 namespace gabbro {
 
+/// Stands for 1e-8, or 1e-5 in single precision, or else for the level of rounding if that is
+/// higher. It is the double just under 1e-8, so that a 1e-8 of the caller's is taken as it is.
+inline constexpr double default_tolerance = 0x1.5798ee2308c39p-27;
+
 struct SolveOptions {
-  /// Stop once ||b - A x|| is at most this times ||b||.
-  double tolerance = 1e-8;
+  /// Stop once ||b - A x|| is at most this times ||b||, and so too with each row of the system
+  /// divided by its norm in A.
+  double tolerance = default_tolerance;
   /// Iterations over all restarts. With none, the initial guess is only judged.
   int max_iterations = 5000;
   /// Iterations between two restarts of gmres, each of which holds a vector; at least 1.
@@ -24,6 +29,7 @@ enum class SolveStatus {
   Converged,       ///< the true residual meets the tolerance
   IterationLimit,  ///< it does not after `max_iterations`
   Breakdown,       ///< the method cannot go on, for the report's `cause`
+  Stagnated,       ///< the residual has stopped falling, and more iterations would not help
 };
 
 enum class BreakdownCause {
@@ -41,6 +47,10 @@ struct [[nodiscard]] SolveReport {
   /// ||b - A x|| / ||b||, computed from the x returned. It is 0 if b is zero.
   double residual = 0;
   BreakdownCause cause = BreakdownCause::None;
+  /// The same as `residual`, with each row of the system divided by its 1-norm in A.
+  double equilibrated_residual = 0;
+  /// Whether the residual is only the rounding of A x, so that no x would do much better.
+  bool at_rounding = false;
 };
 
 /// Prints one sentence. After a failure it gives the cause and what to try.

@@ -9,6 +9,8 @@ namespace gabbro::test::solvers {
 
 template <class T>
 constexpr double tolerance = std::is_same_v<Real<T>, float> ? 1e-4 : 1e-10;
+template <class T>
+constexpr double automatic_tolerance = std::is_same_v<Real<T>, float> ? 1e-5 : 1e-8;
 
 /// A preconditioner that is any function.
 template <class T>
@@ -54,9 +56,14 @@ Outcome<T> solve(Method method, const HostCsr<T>& a, const Values<T>& b,
                                       x.view(), preconditioner, options);
   const double residual = oracle::relative_residual(a, b, x.read());
   if (std::isfinite(residual)) {
-    EXPECT_NEAR(report.residual, residual, tolerance<T> / 10);
+    EXPECT_NEAR(report.residual, residual, report.at_rounding ? residual : tolerance<T> / 10);
   }
-  EXPECT_EQ(report.status == SolveStatus::Converged, report.residual <= options.tolerance);
+  const bool is_default = options.tolerance == default_tolerance;
+  const double limit = is_default ? automatic_tolerance<T> : options.tolerance;
+  EXPECT_EQ(report.status == SolveStatus::Converged,
+            (report.residual <= limit && report.equilibrated_residual <= limit) ||
+                (is_default && report.at_rounding))
+      << report;
   EXPECT_EQ(report.status == SolveStatus::Breakdown, report.cause != BreakdownCause::None);
   return {report, x.read()};
 }

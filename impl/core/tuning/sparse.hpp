@@ -15,6 +15,18 @@ inline constexpr int row_segment = 4096;
 inline constexpr int row_segments = 1024;
 /// The most iterations of cg or bicgstab that a GPU is given before the host looks at them.
 inline constexpr int unwatched_iterations = 16;
+/// They keep a copy of their iterate whenever its residual is under this share of the last copy's.
+inline constexpr double kept_residual_share = 0.75;
+/// That copy stays once the residual has risen so many times above it, or has not beaten it in as
+/// many iterations again, and these.
+inline constexpr double stray_rise = 100;
+inline constexpr int stray_iterations = 16;
+/// The default tolerance in single precision.
+inline constexpr double float_tolerance = 1e-5;
+/// A method iterates in a weighted norm if some row would weigh so many times as much as another.
+inline constexpr double weighted_rows_ratio = 8;
+/// Rows whose norms differ by more than this are scaled even if there is no preconditioner.
+inline constexpr double far_rows_ratio = 1 << 20;
 
 // ---- The fill of ILU(k) ----
 
@@ -63,6 +75,18 @@ inline constexpr int ilu_walk_samples = 128;
 /// factors get fewer, as the iterations that more would save are cg's, which are cheap.
 inline constexpr float ilu_last_term = 0.25F;
 inline constexpr float ilu_last_hermitian_term = 0.375F;
+/// Even the slowest walk must fade to this weight, within so many steps for each sweep.
+inline constexpr float ilu_faded_weight = 1.0F / 16;
+inline constexpr int ilu_steps_per_sweep = 3;
+/// One in so many strongly coupled rows starts such a walk, up to a number of them.
+inline constexpr int ilu_rows_per_walk = 16;
+inline constexpr int ilu_most_walks = 16384;
+/// Rows whose walks outlast so many steps also need exact factors, if they hold so many times their
+/// share of the residual that the tolerance allows.
+inline constexpr int ilu_hard_steps = 16;
+inline constexpr double ilu_hard_residual = 16;
+/// Exact factors are tried at once if so many sweeps leave nothing usable.
+inline constexpr int ilu_trial_sweeps = 3;
 /// A GPU affords a sweep for each so many levels of an exact solve, but always a few and never more
 /// than the most. A CPU affords one for each so many threads.
 inline constexpr int ilu_levels_per_sweep = 8;
