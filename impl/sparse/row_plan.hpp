@@ -6,6 +6,19 @@
 
 namespace gabbro::impl {
 
+template <class Job>
+concept Unchecked = requires { &Job::nonzeros; };
+
+/// A row's offset, kept within the entries if the Job's pattern was never checked.
+template <class Job>
+KOKKOS_FORCEINLINE_FUNCTION Index offset_within(RowMap row_map, Index row, const Job& job) {
+  if constexpr (Unchecked<Job>) {
+    return smaller(larger(row_map[row], 0), job.nonzeros);
+  } else {
+    return row_map[row];
+  }
+}
+
 /// How a matrix is shared among teams. Each takes its rows in rounds, with `lanes` workers a row.
 template <class Exec>
 struct RowPlan {

@@ -25,7 +25,9 @@ struct SumSegments {
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
     const Index begin = team.league_rank() * plan.segment;
-    const int run_end = static_cast<int>(end_of_row_around(begin) / plan.segment);
+    const Index row_end = end_of_row_around(begin);
+    const int run_end =
+        row_end < begin + plan.segment ? 0 : static_cast<int>(row_end / plan.segment);
     T sum = 0;
     if (run_end > 0) {
       const Index stride = plan.segment / group;
@@ -50,7 +52,7 @@ struct SumSegments {
       if (begin < offset && offset < begin + plan.segment) return 0;
       (offset <= begin ? row : past) = middle;
     }
-    return plan.row_map[past];
+    return offset_within(plan.row_map, past, job);
   }
 };
 

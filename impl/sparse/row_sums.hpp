@@ -2,6 +2,10 @@
 //
 // A Job has a Value, load(entry), term(loaded) and store(row, sum). A GPU's team computes a tile
 // of terms in the order of memory, into scratch, and only then adds them up by rows.
+//
+// If the pattern was never checked, the Job also has `nonzeros`. No entry past those is then
+// loaded, and a row whose offsets are wrong gets NaN. All rows do if the last offset is, as when
+// they count from 1.
 #pragma once
 
 #include <gabbro/impl/core/workers.hpp>
@@ -41,7 +45,9 @@ class SumRows {
   KOKKOS_FORCEINLINE_FUNCTION void run(const Member<Exec>& team, Then then) const {
     const Index first = Index{team.league_rank()} * plan_.team_rows;
     const Index past = smaller(first + plan_.team_rows, plan_.rows);
+    const bool overruns = Unchecked<Job> && plan_.row_map[plan_.rows] != offset(plan_.rows);
     const auto finish = [&](Index row, T sum) {
+      if (overruns) sum = not_a_number<T>();
       job_.store(row, sum);
       then(row, sum);
     };
@@ -70,26 +76,37 @@ class SumRows {
   KOKKOS_FUNCTION static constexpr int slot(int term) { return term + (term >> 5); }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T walk(Index row) const {
-    const Index end = plan_.row_map[row + 1];
-    T sum = 0;
-    for (Index k = plan_.row_map[row]; k < end; ++k) sum += job_.term(job_.load(k));
-    return sum;
+    Share share = share_of(row, row + 1, offset(row), offset(row + 1));
+    for (Index k = share.begin; k < share.end; ++k) share.sum += job_.term(job_.load(k));
+    return share.sum;
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index offset(Index row) const {
+    return offset_within(plan_.row_map, row, job_);
+  }
+
+  /// The entries from one row up to another, which should lie within those from `begin` to `end`.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Share share_of(Index row, Index past, Index begin,
+                                                           Index end) const {
+    const Share share{plan_.row_map[row], plan_.row_map[past], T(0)};
+    const bool valid = begin <= share.begin && share.begin <= share.end && share.end <= end;
+    return !Unchecked<Job> || valid ? share : Share{begin, begin, not_a_number<T>()};
   }
 
   template <class Finish>
   KOKKOS_FORCEINLINE_FUNCTION void sum_in_rounds(const Member<Exec>& team, Index first, Index past,
                                                  Finish finish) const {
     T* const terms = team_scratch<T>(team, slot(tile));
-    const auto offset = [&](Index row) { return plan_.row_map[smaller(row, past)]; };
+    const auto own = [&](Index row) { return smaller(row, past); };
     const int step = plan_.round_rows();
     Shares shares(team);
     Index begin = offset(first);
-    Index end = offset(first + step);
+    Index end = offset(own(first + step));
     for (; first < past; first += step) {
-      const Index next_end = offset(first + step + step);  // early, to hide its latency
+      const Index next_end = offset(own(first + step + step));  // early, to hide its latency
       shares.each([&](int worker, Share& share) {
         const Index row = first + (worker >> plan_.lane_bits);
-        share = {offset(row), offset(row + 1), T(0)};
+        share = share_of(own(row), own(row + 1), begin, end);
       });
       add_entries(team, shares, terms, begin, end);
       if (plan_.lane_bits > 0) join_lanes(team, shares, terms);

@@ -6,6 +6,17 @@
 
 namespace gabbro::impl {
 
+/// The product with a matrix that nobody has checked. A column out of range gives NaN.
+template <class T>
+struct UncheckedRowTimesVector : RowTimesVector<T> {
+  Index nonzeros;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T term(typename RowTimesVector<T>::Entry entry) const {
+    const bool inside = static_cast<unsigned>(entry.column) < static_cast<unsigned>(this->x.size);
+    return entry.value * (inside ? this->x[entry.column] : not_a_number<T>());
+  }
+};
+
 /// What is left of the product if alpha is zero.
 template <class T>
 struct ScaleByBeta {
@@ -25,7 +36,7 @@ void spmv(const Exec& exec, T alpha, const Csr<T>& a, Vector<const T> x, T beta,
   const Region region("spmv", "portable");
   if (alpha != T(0)) {
     sum_rows(exec, "gabbro::spmv", RowPlan<Exec>(a, a.nonzeros),
-             RowTimesVector<T>{a.columns, a.values, x, y, alpha, beta});
+             UncheckedRowTimesVector<T>{{a.columns, a.values, x, y, alpha, beta}, a.nonzeros});
   } else if (beta != T(1)) {
     Kokkos::parallel_for("gabbro::spmv", range_policy(exec, y.size), ScaleByBeta<T>{beta, y});
   }

@@ -10,8 +10,8 @@ namespace gabbro {
 /// y has m. With beta = 0, y is not read; with alpha = 0, neither A nor x is. alpha and beta are
 /// real numbers or, for complex Views, also std::complex, Kokkos::complex or {re, im}.
 ///
-/// Does not wait, and so takes A's row map and columns on trust. Throws std::invalid_argument on a
-/// wrong shape, and if y is x.
+/// Does not wait, so an offset or a column out of range only shows as NaN in y. Throws
+/// std::invalid_argument on a wrong shape, and if y is x.
 template <class Exec, class Sparse, class XView, class YView, class Alpha = impl::ScalarOf<YView>,
           class Beta = impl::ScalarOf<YView>>
 void spmv(const Exec& exec, Alpha alpha, const Sparse& A, const XView& x, Beta beta,
