@@ -6,7 +6,9 @@
 #include <array>
 #include <memory>
 #include <mutex>
+#include <stdexcept>
 #include <thread>
+#include <vector>
 
 namespace gabbro::impl {
 
@@ -17,6 +19,7 @@ enum class Slot {
   Mailbox,
   Moves,
   Solutions,
+  Unknowns,
   Multipliers,
   MemberTickets,
   Cublas,
@@ -44,10 +47,12 @@ struct InstanceState {
     std::shared_ptr<void> owner;
     void* data = nullptr;
     std::size_t bytes = 0;
+    bool in_graph = false;
   };
 
   std::recursive_mutex mutex;
   std::array<Buffer, static_cast<std::size_t>(Slot::Count)> buffers;
+  std::vector<std::shared_ptr<void>> outgrown;  // buffers that a graph may still use
   std::shared_ptr<void> vendor_handle;
   std::shared_ptr<void> side_stream;
   bool in_graph = false;  // a captured graph holds these addresses, so they are never evicted
@@ -94,8 +99,11 @@ template <class Exec>
 class Workspace {
  public:
   explicit Workspace(const Exec& exec)
-      : exec_(exec), state_(find_or_add_instance(instance_key(exec))), lock_(state_->mutex) {
-    state_->in_graph = state_->in_graph || is_capturing_graph(exec);
+      : exec_(exec),
+        state_(find_or_add_instance(instance_key(exec))),
+        lock_(state_->mutex),
+        capturing_(is_capturing_graph(exec)) {
+    state_->in_graph = state_->in_graph || capturing_;
   }
 
   /// Room for `count` values. It is zero when new, and otherwise as the slot's last user left it.
@@ -112,6 +120,14 @@ class Workspace {
     return static_cast<T*>(reserve<ResultSpace>(Slot::Result, bytes));
   }
 
+  /// For whoever is about to allocate.
+  void require_no_capture() const {
+    if (!capturing_) return;
+    throw std::logic_error(
+        "gabbro: a call that is captured in a graph cannot allocate its workspace: make a call of "
+        "this size on this instance before the capture begins");
+  }
+
   std::shared_ptr<void>& vendor_handle() { return state_->vendor_handle; }
   std::shared_ptr<void>& side_stream() { return state_->side_stream; }
 
@@ -124,6 +140,8 @@ class Workspace {
   void* reserve(Slot slot, std::size_t bytes) {
     InstanceState::Buffer& buffer = state_->buffers[static_cast<std::size_t>(slot)];
     if (bytes > buffer.bytes) {
+      require_no_capture();
+      if (buffer.in_graph) state_->outgrown.push_back(buffer.owner);
       if (buffer.owner) exec_.fence("gabbro::workspace: earlier calls end before it grows");
       buffer = {};
       // A View that initializes itself keeps the instance, whose stream the user may destroy.
@@ -133,12 +151,14 @@ class Workspace {
       Kokkos::deep_copy(exec_, *view, char{0});
       buffer = {view, view->data(), bytes};
     }
+    buffer.in_graph = buffer.in_graph || capturing_;
     return buffer.data;
   }
 
   const Exec& exec_;
   std::shared_ptr<InstanceState> state_;
   std::scoped_lock<std::recursive_mutex> lock_;
+  bool capturing_;
 };
 
 }  // namespace gabbro::impl

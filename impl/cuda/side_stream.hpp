@@ -65,7 +65,10 @@ class Fork<Kokkos::Cuda> {
  public:
   explicit Fork(const Kokkos::Cuda& exec) : exec_(exec), workspace_(exec) {
     std::shared_ptr<void>& owner = workspace_.side_stream();
-    if (!owner) owner = std::make_shared<SideStream>(exec.cuda_device());
+    if (!owner) {
+      workspace_.require_no_capture();
+      owner = std::make_shared<SideStream>(exec.cuda_device());
+    }
     stream_ = static_cast<const SideStream*>(owner.get());
     check(stream_->order(exec_, side()));
   }
