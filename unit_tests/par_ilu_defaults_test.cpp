@@ -68,6 +68,49 @@ TYPED_TEST(ParIluDefaults, ChoiceIgnoresASymmetricScaling) {
   });
 }
 
+/// 2 I, but that every `gap`-th row from `first` on belongs to tridiag(-1, 2, -1) of order `hard`.
+template <class T>
+HostCsr<T> with_hard_rows(int n, int hard, int first, int gap) {
+  HostCsr<T> a;
+  for (int i = 0; i < n; ++i) {
+    const int place = i >= first && (i - first) % gap == 0 ? (i - first) / gap : hard;
+    if (place > 0 && place < hard) a.add(i - gap, -1);
+    a.add(i, 2);
+    if (place + 1 < hard) a.add(i + gap, -1);
+    a.end_row();
+  }
+  return a;
+}
+
+TYPED_TEST(ParIluDefaults, AFewHardRowsAreNotAveragedAway) {
+  using T = TypeParam;
+  for (const auto& [n, hard, gap] :
+       {std::tuple{22'000, 2000, 1}, {300'000, 200, 1}, {300'000, 200, 1001}}) {
+    const HostCsr<T> a = with_hard_rows<T>(n, hard, n - hard * gap, gap);
+    const auto A = upload<T>(a);
+    const auto b = to_device<T>(oracle::random_vector<Host<T>>(n, 1));
+    on_every_path([&] {
+      ParIlu<T> ilu(Exec(), A);
+      const IluReport factored = ilu.factor(Exec(), A);
+      const auto x = to_device<T>(std::vector<Host<T>>(A.rows));
+      const SolveReport solved = gmres(Exec(), A, b, x, ilu, {.max_iterations = 6});
+      EXPECT_EQ(solved.status, SolveStatus::Converged) << factored << ' ' << solved;
+      EXPECT_EQ(ilu.factor(Exec(), A, fixed_sweeps(30)).apply_sweeps, 0);
+    });
+  }
+}
+
+TYPED_TEST(ParIluDefaults, AFewSlowerRowsGetMoreSweeps) {
+  using T = TypeParam;
+  HostCsr<T> a = chain<T>(5000, 0.01, true);
+  for (int i = 4000; i < 4040; ++i) a.values[a.row_map[i]] = Real<T>(-0.7);
+  on_every_path([&] {
+    EXPECT_EQ(
+        run_ilu<T>(a).report.apply_sweeps,
+        chooses_as_a_gpu() || Exec().concurrency() >= 3 * tuning::ilu_threads_per_sweep ? 3 : 0);
+  });
+}
+
 TYPED_TEST(ParIluDefaults, ApplyIsWhatTheReportSays) {
   using T = TypeParam;
   const auto b = oracle::random_vector<Host<T>>(200, 1);
@@ -128,6 +171,25 @@ TYPED_TEST(ParIluDefaults, FinishesExactlyIfSweepsFallShortAndNoPivotTurns) {
   });
 }
 
+// Only one row in a sweep finds its pivot, and until the last has, the factors are not finite.
+TYPED_TEST(ParIluDefaults, DoesNotSweepOnWhereExactFactorsSucceed) {
+  using T = TypeParam;
+  HostCsr<T> a;
+  for (int i = 0; i < 100; ++i) {
+    if (i > 0) a.add(i - 1, 1);
+    if (i == 0) a.add(0, 1);
+    if (i < 99) a.add(i + 1, 1);
+    a.end_row();
+  }
+  on_every_path([&] {
+    const IluReport report = run_ilu<T>(a, {}).report;
+    EXPECT_TRUE(mentions(text(report), {"Exact ILU succeeded after 3 sweeps"}));
+    EXPECT_EQ(report.residual, 0);
+    const std::string advice = text(run_ilu<T>(a, fixed_sweeps(5)).report);
+    EXPECT_EQ(advice.find("NaN"), std::string::npos) << advice;
+  });
+}
+
 TEST(ParIluScaling, MemoryAndLaunchesGrowNoFasterThanTheMatrix) {
   using T = AnyScalar;
   for (const bool last : {false, true}) {
@@ -176,7 +238,7 @@ void expect_solved(const Attempt& attempt) {
 
 #define GABBRO_SKIP_IN_FLOAT()                \
   if (std::is_same_v<Real<TypeParam>, float>) \
-  GTEST_SKIP() << "float cannot reach a residual of 1e-8"
+  GTEST_SKIP() << "these iteration counts are those of double precision"
 
 // The counts are those of GMRES(50) with the exact factors.
 TYPED_TEST(ParIluDefaults, SolvesPublicMatricesAlmostAsExactFactorsDo) {
@@ -208,8 +270,8 @@ TYPED_TEST(ParIluDefaults, AdviceSolvesHardMatrices) {
   GABBRO_SKIP_IN_FLOAT();
   if (is_complex<T>) GTEST_SKIP() << "these matrices are real, and slow to solve";
   expect_solved(solve_public<T>("1138_bus", 300, true));
-  EXPECT_TRUE(
-      mentions(text(solve_public<T>("bcsstk13", 1).factored), {"diverged", "row", "shift"}));
+  EXPECT_TRUE(mentions(text(solve_public<T>("bcsstk13", 1).factored),
+                       {"diverged", "row", "unstable too", "shift"}));
   EXPECT_TRUE(mentions(text(solve_public<T>("bcsstk13", 1, true).factored), {"shift"}));
   expect_solved(solve_public<T>("bcsstk13", 1000, true, {.shift = 0.25}));
   expect_solved(solve_public<T>("e05r0500", 2000));

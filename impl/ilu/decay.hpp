@@ -1,15 +1,7 @@
-// How many Jacobi sweeps the factors need.
-//
-// With N the strict part of a triangle, scaled to a unit diagonal, sweep s adds the term N^s b. The
-// mean row sum of |N|^s bounds its size, and random walks estimate that for every s at once: a walk
-// leaves a row by an entry drawn by its size, and multiplies its weight by the row's sum.
+// How many Jacobi sweeps the factors need: enough for the mean row, and for the hardest.
 #pragma once
 
-#include <gabbro/impl/core/join.hpp>
-#include <gabbro/impl/core/workspace.hpp>
-#include <gabbro/impl/ilu/layout.hpp>
-#include <gabbro/impl/ilu/sampling.hpp>
-#include <gabbro/impl/ilu/tasks.hpp>
+#include <gabbro/impl/ilu/hard_rows.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -41,26 +33,20 @@ struct Decay {
   }
 };
 
-/// A thread and its lanes for each walk.
+/// Walks from rows drawn at random, which estimate the mean row sum of |N|^s for every s at once.
 template <class Exec, class T>
 struct Walks {
-  Layout layout;
-  const T* factors;
+  Walker<Exec, T> walker;
   int steps;
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team, Decay& decay) const {
     const int walk = task_of(team);
-    const Uplo uplo = walk % 2 == 0 ? Uplo::Lower : Uplo::Upper;
-    Row row = layout.row(draw_row(layout, walk));
     decay.steps = steps;
-    float weight = 1;
-    for (int step = 0; step < steps; ++step) {
-      const Exit exit = leave(team, row, uplo, walk * tuning::ilu_most_apply_sweeps + step);
-      weight *= exit.sum;
-      if (weight == 0 || exit.row == padding_column) return;
-      decay.weights[walk % 2][step] += weight;
-      row = layout.row(exit.row);
-    }
+    walker.walk(team, draw_row(walker.layout, walk), walk % 2 == 0 ? Uplo::Lower : Uplo::Upper,
+                walk * tuning::ilu_most_apply_sweeps, [&](int step, float weight) {
+                  decay.weights[walk % 2][step] += weight;
+                  return step + 1 < steps;
+                });
   }
 
   /// Does not wait.
@@ -68,50 +54,6 @@ struct Walks {
     Kokkos::parallel_reduce("gabbro::ilu::walks",
                             task_policy(exec, 2 * tuning::ilu_walks, {8, slice_rows}), *this,
                             Join<Decay, typename Exec::memory_space>(decay));
-  }
-
- private:
-  /// Entries race, each with an exponential time over its size, and the fastest is taken.
-  struct Exit {
-    float sum = 0;
-    float speed = 0;
-    int row = padding_column;
-
-    KOKKOS_FUNCTION void join(const Exit& other) {
-      sum += other.sum;
-      if (other.speed <= speed) return;
-      speed = other.speed;
-      row = other.row;
-    }
-  };
-
-  /// A long row is sampled at even distances.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Exit leave(const Member<Exec>& team, Row row, Uplo uplo,
-                                                       int stream) const {
-    const Arm arm = row.arm(uplo);
-    const int samples = smaller(arm.length, tuning::ilu_walk_samples);
-    const Real<T> own = root(row);
-    Exit exit;
-    Kokkos::parallel_reduce(
-        Kokkos::ThreadVectorRange(team, samples),
-        [&](int sample, Exit& partial) {
-          const Index slot = arm.slot(static_cast<int>(Index{sample} * arm.length / samples));
-          const int k = layout.columns[slot];
-          if (k == padding_column) return;
-          const Real<T> entry = Kokkos::abs(factors[slot]) / own;
-          const Real<T> theirs = root(layout.row(k));
-          const auto size =
-              static_cast<float>(uplo == Uplo::Lower ? entry * theirs : entry / theirs);
-          const float uniform = (static_cast<float>(draw(stream, sample) >> 9) + 0.5F) * 0x1p-23F;
-          const float share = static_cast<float>(arm.length) / static_cast<float>(samples);
-          partial.join({size * share, size / -Kokkos::log(uniform), k});
-        },
-        Join(exit));
-    return exit;
-  }
-
-  [[nodiscard]] KOKKOS_FUNCTION Real<T> root(Row row) const {
-    return Kokkos::sqrt(Kokkos::abs(factors[row.diagonal]));
   }
 };
 
@@ -133,21 +75,35 @@ int short_walk(const Exec& exec, int rows) {
   return smaller(affordable_sweeps(exec, rows), tuning::ilu_few_apply_sweeps);
 }
 
-/// Gives the Jacobi sweeps for `apply`, or 0 if it should solve exactly. `known` is from walks that
-/// were made already, and others are waited for.
+/// The sweeps that suffice for the mean row, or 0. `known` is from walks that were made already,
+/// and others are waited for.
 template <class Exec, class T>
-int choose_apply_sweeps(const Exec& exec, const Layout& layout, const T* factors, Decay known) {
+int sweeps_for_mean_row(const Exec& exec, const Layout& layout, const T* factors, Decay known) {
   Workspace workspace(exec);
   Decay& result = *workspace.template result<Decay>();
   for (const int steps : {short_walk(exec, layout.rows), affordable_sweeps(exec, layout.rows)}) {
     if (known.steps < steps) {
-      Walks<Exec, T>{layout, factors, steps}.run(exec, result);
+      Walks<Exec, T>{{layout, factors}, steps}.run(exec, result);
       exec.fence("gabbro::ParIlu::factor: chooses how to apply");
       known = result;
     }
     if (const int sweeps = known.sweeps_that_suffice(layout.hermitian); sweeps > 0) return sweeps;
   }
   return 0;
+}
+
+/// Gives the Jacobi sweeps for `apply`, or 0 if it should solve exactly.
+template <class Exec, class T>
+int choose_apply_sweeps(const Exec& exec, const Layout& layout, const T* factors,
+                        const Verdict& verdict, const Decay& known) {
+  const int least = sweeps_for_mean_row(exec, layout, factors, known);
+  if (least == 0) return 0;
+  constexpr int per_sweep = tuning::ilu_steps_per_sweep;
+  const int most = affordable_sweeps(exec, layout.rows);
+  const int sweeps =
+      divide_up(steps_to_fade(exec, layout, factors, verdict, per_sweep * least, per_sweep * most),
+                per_sweep);
+  return sweeps <= most ? sweeps : 0;
 }
 
 }  // namespace gabbro::impl::ilu

@@ -26,6 +26,7 @@ struct Outcome : Judgement {
   int sweeps;
   bool exact;
   bool fell_short = false;  // of a tolerance
+  bool exact_is_unstable = false;
 };
 
 template <class Exec, class T>
@@ -56,8 +57,10 @@ class Factors {
   }
 
   /// Sweeps until the options are met, from the factors that it has if `warm`. A verdict that is
-  /// known to be the last shares its wait with walks of so many steps.
-  Outcome iterate(const Exec& exec, const FactorOptions& options, bool warm, int steps) {
+  /// known to be the last shares its wait with walks of so many steps. It gives up if the factors
+  /// are unusable after `trial` sweeps or more.
+  Outcome iterate(const Exec& exec, const FactorOptions& options, bool warm, int steps,
+                  int trial = INT_MAX) {
     // Every sweep changes buffers, so start in the one that needs no copy at the end.
     if (!warm && options.max_sweeps % 2 != 0) std::swap(current_, spare_);
     const auto is_judged = [&](int sweeps) {
@@ -80,7 +83,7 @@ class Factors {
         const Judgement judgement = judge(exec, is_last ? steps : 0);
         const bool falls_short =
             options.tolerance > 0 && !meets(exec, judgement.verdict, options.tolerance);
-        if (is_last || !falls_short) {
+        if (is_last || !falls_short || (sweeps >= trial && !judgement.verdict.is_usable())) {
           bring_home(exec);
           return {judgement, sweeps, false, falls_short};
         }
@@ -103,18 +106,27 @@ class Factors {
     return {judge(exec, 0), 0, true};
   }
 
-  /// Likewise, after sweeps that fell short. If a pivot changes its sign, the exact factors are not
-  /// stable either, and those of the sweeps stay.
+  /// Likewise, after sweeps. If a pivot changes its sign, the exact factors are not stable either,
+  /// and those of the sweeps stay. But signs say little where A's diagonal has both, and there any
+  /// factors are better than unusable ones.
   Outcome finish_exactly(const Exec& exec, const Outcome& of_sweeps, int* room) {
     eliminate_exactly(exec, spare_, room);
-    if (has_turned_pivot(exec, spare_, a_)) return of_sweeps;
+    if (turned_pivots(exec, spare_, a_) > 0) {
+      const int not_positive = turned_pivots(exec, a_, nullptr);
+      const bool one_sign = not_positive == 0 || not_positive == layout().rows;
+      if (one_sign || of_sweeps.verdict.is_usable()) return of_sweeps;
+    }
     std::swap(current_, spare_);
     bring_home(exec);
     return {judge(exec, 0), of_sweeps.sweeps, true};
   }
 
   [[nodiscard]] bool has_negative_pivot(const Exec& exec) const {
-    return has_turned_pivot(exec, current_, nullptr);
+    return turned_pivots(exec, current_, nullptr) > 0;
+  }
+
+  [[nodiscard]] std::optional<Place> find_non_finite_input(const Exec& exec) const {
+    return find_entry("gabbro::ilu::check_input", exec, layout(), IsNonFinite<T>{a_});
   }
 
   [[nodiscard]] const T* values() const { return current_; }
@@ -142,11 +154,11 @@ class Factors {
     return scaled.estimate(exec) <= tuning::ilu_scaled_slack * tolerance;
   }
 
-  [[nodiscard]] bool has_turned_pivot(const Exec& exec, const T* factors, const T* a) const {
+  [[nodiscard]] int turned_pivots(const Exec& exec, const T* factors, const T* a) const {
     int count = 0;
     Kokkos::parallel_reduce("gabbro::ilu::count_turned_pivots", range_policy(exec, layout().rows),
                             CountTurnedPivots<T>{layout(), factors, a}, count);
-    return count > 0;
+    return count;
   }
 
   void eliminate_exactly(const Exec& exec, T* factors, int* room) const {
@@ -198,7 +210,7 @@ class Factors {
     Kokkos::parallel_reduce("gabbro::ilu::join_verdicts", range_policy(exec, tasks()),
                             JoinVerdicts{examine(exec, scale)},
                             Join<Verdict, typename Exec::memory_space>(result.verdict));
-    if (steps > 0) Walks<Exec, T>{layout(), current_, steps}.run(exec, result.decay);
+    if (steps > 0) Walks<Exec, T>{{layout(), current_}, steps}.run(exec, result.decay);
     exec.fence("gabbro::ParIlu::factor: reports");
     return {result.verdict, steps > 0 ? result.decay : Decay{}};
   }

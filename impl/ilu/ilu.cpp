@@ -6,6 +6,7 @@
 #include <gabbro/impl/ilu/factors.hpp>
 #include <gabbro/impl/sparse/allocate.hpp>
 
+#include <atomic>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -38,8 +39,10 @@ void check(const FactorOptions& options) {
 
 IluReport report_of(const ilu::Outcome& outcome) {
   const ilu::Verdict& verdict = outcome.verdict;
-  IluReport report{
-      .sweeps = outcome.sweeps, .residual = verdict.relative_residual(), .exact = outcome.exact};
+  IluReport report{.sweeps = outcome.sweeps,
+                   .residual = verdict.relative_residual(),
+                   .exact = outcome.exact,
+                   .exact_is_unstable = outcome.exact_is_unstable};
   if (verdict.has_fault()) {
     const bool zero = verdict.first_fault % 2 == ilu::Verdict::ZeroPivot;
     report.status = zero ? IluStatus::ZeroPivot : IluStatus::NonFinite;
@@ -65,6 +68,8 @@ struct Ilu<Exec, T>::State {
   ilu::Factors<Exec, T> factors{structure};
   Stage stage = Stage::Unanalysed;
   int apply_sweeps = 0;  // or exact solves
+  mutable std::atomic<bool> in_graph = false;
+  std::unique_ptr<State> earlier;  // of another pattern, which a captured graph still reads
 
   [[nodiscard]] const ilu::Layout& layout() const { return structure.layout(); }
 
@@ -78,10 +83,32 @@ struct Ilu<Exec, T>::State {
       return factors.factor_exactly(exec, room);
     }
     const int steps = chooses_apply() ? ilu::short_walk(exec, layout().rows) : 0;
-    const ilu::Outcome outcome = factors.iterate(exec, how, warm, steps);
-    if (!outcome.fell_short || how.max_sweeps < FactorOptions{}.max_sweeps) return outcome;
+    if (how.tolerance == 0 || how.max_sweeps < FactorOptions{}.max_sweeps) {
+      return factors.iterate(exec, how, warm, steps);
+    }
+    const ilu::Outcome first = factors.iterate(exec, how, warm, steps, tuning::ilu_trial_sweeps);
+    if (!first.fell_short && !hides_hard_rows(exec, first, how.tolerance)) return first;
     structure.schedule(exec, room);
-    return factors.finish_exactly(exec, outcome, room);
+    ilu::Outcome outcome = factors.finish_exactly(exec, first, room);
+    if (outcome.exact) return outcome;
+    if (first.fell_short && first.sweeps < how.max_sweeps) {
+      FactorOptions rest = how;
+      rest.max_sweeps -= first.sweeps;
+      outcome = factors.iterate(exec, rest, true, steps);
+      outcome.sweeps += first.sweeps;
+    }
+    outcome.exact_is_unstable = true;
+    return outcome;
+  }
+
+  /// Whether a few rows, which sweeps are slow to finish, met the tolerance only among many others.
+  [[nodiscard]] bool hides_hard_rows(const Exec& exec, const ilu::Outcome& outcome,
+                                     double tolerance) const {
+    const ilu::Verdict& verdict = outcome.verdict;
+    constexpr int hard = tuning::ilu_hard_steps;
+    return verdict.worst_share * layout().rows >
+               tuning::ilu_hard_residual * tolerance * tolerance * verdict.matrix &&
+           ilu::steps_to_fade(exec, layout(), factors.values(), verdict, hard, hard) > hard;
   }
 };
 
@@ -108,6 +135,13 @@ template <class Exec, class T>
 void Ilu<Exec, T>::analyse(const Exec& exec, const Pattern& a) {
   const Region region("ParIlu::analyse", "portable");
   State& s = state("ParIlu::analyse");
+  if (s.in_graph && !s.structure.confirm(exec, a)) {
+    Ilu successor(s.options);
+    successor.analyse(exec, a);
+    successor.state_->earlier = std::move(state_);
+    state_ = std::move(successor.state_);
+    return;
+  }
   const auto before = std::exchange(s.stage, State::Stage::Unanalysed);
   try {
     s.structure.analyse(exec, a, s.options, sizeof(T));
@@ -141,13 +175,17 @@ IluReport Ilu<Exec, T>::factor(const Exec& exec, const Csr<T>& a, const FactorOp
   const ilu::Outcome outcome = s.find_factors(exec, options, warm, room);
   IluReport report = report_of(outcome);
   s.stage = State::Stage::Failed;
-  if (report.status != IluStatus::Ok) return report;
+  if (report.status != IluStatus::Ok) {
+    if (const auto place = s.factors.find_non_finite_input(exec))
+      report.non_finite_row = place->row;
+    return report;
+  }
 
   report.indefinite = s.options.hermitian && s.factors.has_negative_pivot(exec);
-  s.apply_sweeps =
-      s.chooses_apply() && !options.exact
-          ? ilu::choose_apply_sweeps(exec, s.layout(), s.factors.values(), outcome.decay)
-          : s.options.apply_sweeps;
+  s.apply_sweeps = s.chooses_apply() && !options.exact
+                       ? ilu::choose_apply_sweeps(exec, s.layout(), s.factors.values(),
+                                                  outcome.verdict, outcome.decay)
+                       : s.options.apply_sweeps;
   report.apply_sweeps = s.apply_sweeps;
   if (s.apply_sweeps == 0) s.structure.schedule(exec, room);
   exec.fence("gabbro::ParIlu::factor: any instance may apply the factors");
@@ -161,6 +199,7 @@ void Ilu<Exec, T>::apply(const Exec& exec, Vector<const T> b, Vector<T> x) const
   const State& s = state("ParIlu::apply");
   if (s.stage != State::Stage::Factored) refuse("ParIlu::apply", "it needs a successful factor");
   require_system_shape("ParIlu::apply", s.layout().rows, b, x);
+  if (is_capturing_graph(exec)) s.in_graph = true;
 
   if (s.apply_sweeps == 0) return ilu::apply_exactly(exec, s.structure, s.factors.values(), b, x);
   ilu::apply_by_sweeps(exec, s.structure, s.factors.values(), s.apply_sweeps, b, x);
@@ -190,7 +229,11 @@ typename Ilu<Exec, T>::Factor Ilu<Exec, T>::triangle(const Exec& exec, Uplo uplo
 
 template <class Exec, class T>
 std::size_t Ilu<Exec, T>::bytes() const {
-  return state_ ? state_->structure.bytes() + state_->factors.bytes() : 0;
+  std::size_t total = 0;
+  for (const State* s = state_.get(); s != nullptr; s = s->earlier.get()) {
+    total += s->structure.bytes() + s->factors.bytes();
+  }
+  return total;
 }
 
 #define GABBRO_INSTANTIATE(Exec, T) template class Ilu<Exec, T>;

@@ -6,8 +6,8 @@
 #pragma once
 
 #include <gabbro/impl/core/lanes.hpp>
+#include <gabbro/impl/core/signals.hpp>
 #include <gabbro/impl/ilu/layout.hpp>
-#include <gabbro/impl/ilu/signals.hpp>
 #include <gabbro/impl/ilu/tasks.hpp>
 
 namespace gabbro::impl::ilu {

@@ -6,6 +6,7 @@
 #include <gabbro/impl/core/join.hpp>
 #include <gabbro/impl/ilu/layout.hpp>
 
+#include <cfloat>
 #include <cmath>
 
 namespace gabbro::impl::ilu {
@@ -61,11 +62,13 @@ struct Verdict {
   double worst_share = -1;  // of the residual, in one row
   int worst_row = -1;
   unsigned first_fault = no_fault;  // 2 * row + Fault
+  float coupling = 0;  // the largest sum of a row of |L| or of |U| over its pivot, off the diagonal
 
   [[nodiscard]] bool has_fault() const { return first_fault != no_fault; }
   [[nodiscard]] double relative_residual() const {
     return residual == 0 ? 0 : std::sqrt(residual / matrix);
   }
+  [[nodiscard]] bool is_usable() const { return is_within(1); }
   [[nodiscard]] bool is_within(double tolerance) const {
     return !has_fault() && relative_residual() <= tolerance;
   }
@@ -79,6 +82,7 @@ struct Verdict {
       worst_row = other.worst_row;
     }
     first_fault = smaller(first_fault, other.first_fault);
+    coupling = larger(coupling, other.coupling);
   }
 };
 
@@ -88,6 +92,9 @@ struct Judge {
   struct Findings {
     double residual = 0;
     double matrix = 0;
+    float lower = 0;  // sums of magnitudes
+    float upper = 0;
+    float pivot = 0;
     bool zero_pivot = false;
     bool non_finite = false;
   };
@@ -113,9 +120,16 @@ struct Judge {
     Kokkos::single(Kokkos::PerThread(team), [&] { verdicts[task] = verdict; });
   }
 
-  KOKKOS_FUNCTION static void look_for_faults(T value, bool is_pivot, Findings& findings) {
+  KOKKOS_FUNCTION static void inspect_l(T value, Findings& findings) {
+    findings.non_finite |= !is_finite(value);
+    findings.lower += magnitude(value);
+  }
+
+  KOKKOS_FUNCTION static void inspect_u(T value, bool is_pivot, Findings& findings) {
     findings.non_finite |= !is_finite(value);
     findings.zero_pivot |= is_pivot && value == T(0);
+    if (is_pivot) findings.pivot = smaller(static_cast<float>(largest_part(value)), FLT_MAX);
+    if (!is_pivot) findings.upper += magnitude(value);
   }
 
   [[nodiscard]] KOKKOS_FUNCTION double square(T x) const {
@@ -128,13 +142,23 @@ struct Judge {
   }
 
  private:
+  KOKKOS_FUNCTION static float magnitude(T x) {
+    return static_cast<float>(Kokkos::abs(real_part(x)) + Kokkos::abs(imaginary_part(x)));
+  }
+
   KOKKOS_FUNCTION static Verdict judge(const Findings& findings, int row) {
     unsigned fault = Verdict::no_fault;
     if (findings.non_finite) fault = 2U * row + Verdict::NonFinite;
     if (findings.zero_pivot) fault = 2U * row + Verdict::ZeroPivot;
     const double share = findings.residual;
-    return {findings.residual, findings.matrix, Kokkos::isnan(share) ? HUGE_VAL : share, row,
-            fault};
+    // A row out of the range of floats counts as strongly coupled.
+    const float upper = findings.pivot < FLT_MIN ? HUGE_VALF : findings.upper / findings.pivot;
+    return {findings.residual,
+            findings.matrix,
+            Kokkos::isnan(share) ? HUGE_VAL : share,
+            row,
+            fault,
+            larger(findings.lower, upper)};
   }
 };
 
@@ -156,12 +180,12 @@ struct Residual : Judge<T> {
   [[nodiscard]] KOKKOS_FUNCTION T multiplier(T /*entry*/, T /*pivot*/, T l) const { return l; }
   KOKKOS_FUNCTION void finish_l(Index /*slot*/, T entry, T l, T pivot, Findings& findings) const {
     findings.residual += this->square(multiply_add(-l, pivot, entry));
-    this->look_for_faults(l, false, findings);
+    this->inspect_l(l, findings);
   }
   KOKKOS_FUNCTION void finish_u(Index /*slot*/, T entry, T stored_u, bool is_pivot,
                                 Findings& findings) const {
     findings.residual += this->square(entry - stored_u);
-    this->look_for_faults(stored_u, is_pivot, findings);
+    this->inspect_u(stored_u, is_pivot, findings);
   }
 };
 
@@ -187,14 +211,14 @@ struct HermitianSweep : Judge<T> {
   KOKKOS_FUNCTION void finish_l(Index slot, T /*entry*/, T l, T /*pivot*/,
                                 Findings& findings) const {
     u[slot] = l;
-    this->look_for_faults(l, false, findings);
+    this->inspect_l(l, findings);
   }
   KOKKOS_FUNCTION void finish_u(Index slot, T entry, T stored_u, bool is_pivot,
                                 Findings& findings) const {
     if (is_pivot) entry = real_part(entry);
     work[slot] = entry;
     findings.residual += square_with_mirror(entry - stored_u, is_pivot);
-    this->look_for_faults(stored_u, is_pivot, findings);
+    this->inspect_u(stored_u, is_pivot, findings);
   }
 
  private:

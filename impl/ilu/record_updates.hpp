@@ -1,8 +1,8 @@
 #pragma once
 
+#include <gabbro/impl/core/signals.hpp>
 #include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/ilu/layout.hpp>
-#include <gabbro/impl/ilu/signals.hpp>
 
 namespace gabbro::impl::ilu {
 

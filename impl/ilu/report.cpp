@@ -18,9 +18,14 @@ std::ostream& operator<<(std::ostream& out, const IluReport& report) {
   if (!report.exact || report.sweeps > 0) {
     out << " after " << counted(report.sweeps, "sweep") << (report.exact ? " fell short" : "");
   }
-  const std::string row = "row " + std::to_string(report.row) + " (from 0)";
-  const char* const remedy =
-      report.exact ? "a diagonal shift." : "a diagonal shift, damping or the exact factorization.";
+  const auto row = [](int i) { return "row " + std::to_string(i) + " (from 0)"; };
+  if (report.non_finite_row >= 0) {
+    return out << ": A holds Inf or NaN in " << row(report.non_finite_row) << '.';
+  }
+  const char* const remedy = report.exact ? "; try a diagonal shift."
+                             : report.exact_is_unstable
+                                 ? "; exact factors are unstable too, so try a diagonal shift."
+                                 : "; try the exact factorization, damping or a diagonal shift.";
   switch (report.status) {
     case IluStatus::Ok:
       out << ", with a residual of " << report.residual << " on the pattern, and is applied by "
@@ -29,16 +34,15 @@ std::ostream& operator<<(std::ostream& out, const IluReport& report) {
       return out << (report.indefinite ? "; a pivot is negative, so for cg try a diagonal shift."
                                        : ".");
     case IluStatus::ZeroPivot:
-      return out << ": zero pivot in " << row
+      return out << ": zero pivot in " << row(report.row)
                  << "; try a diagonal shift, or reordering the rows so that the diagonal has no "
                     "zeros.";
     case IluStatus::NonFinite:
-      return out << ": the factors are non-finite in " << row
-                 << "; check A for Inf and NaN, then try " << remedy;
+      return out << ": the factors overflowed in " << row(report.row) << remedy;
     case IluStatus::Diverged:
       return out << (report.exact ? ": the factors grew" : ": the sweeps diverged")
-                 << ", to a residual of " << report.residual << " that is largest in " << row
-                 << "; try " << remedy;
+                 << ", to a residual of " << report.residual << " that is largest in "
+                 << row(report.row) << remedy;
   }
   return out;
 }

@@ -72,6 +72,13 @@ struct Damp {
   }
 };
 
+template <class T>
+struct IsNonFinite {
+  const T* values;
+
+  KOKKOS_FUNCTION bool operator()(Entry entry) const { return !is_finite(values[entry.slot]); }
+};
+
 /// Counts the pivots that lack the sign of A's diagonal or, without A, are not positive.
 template <class T>
 struct CountTurnedPivots {

@@ -27,8 +27,8 @@ struct FactorOptions {
   /// column divided by the diagonal.
   int max_sweeps = 30;
   /// Stop once the report's residual is at most this, and that of A scaled to a unit diagonal at
-  /// most about ten times this. With 0, run exactly `max_sweeps`. If 30 sweeps or more fall short
-  /// of it, the exact factors are taken, unless a pivot changes its sign.
+  /// most about ten times this. With 0, run exactly `max_sweeps`. Given 30 sweeps or more, it takes
+  /// the exact factors instead if the sweeps diverge or fall short, unless those are unstable.
   double tolerance = 1e-4;
   /// Start from the factors of the last successful `factor`, if there was one.
   bool warm_start = false;
@@ -63,6 +63,10 @@ struct [[nodiscard]] IluReport {
   int apply_sweeps = 0;
   /// Whether a Hermitian factorization has a negative pivot, which makes it unfit for `cg`.
   bool indefinite = false;
+  /// Whether the exact factors were tried after the sweeps, and turned down.
+  bool exact_is_unstable = false;
+  /// After a failure, the first row of A itself that holds Inf or NaN, or -1.
+  int non_finite_row = -1;
 };
 
 /// Prints one sentence. After a failure it gives the cause, the row and what to try.

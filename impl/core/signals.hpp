@@ -7,7 +7,7 @@
 
 #include <thread>
 
-namespace gabbro::impl::ilu {
+namespace gabbro::impl {
 
 /// Memory that threads watch starts with all bits set. As an integer that is -1, and as a scalar a
 /// NaN that `post` never stores, so a value announces itself and needs neither flag nor fence.
@@ -22,7 +22,7 @@ struct Blank {
 template <class Exec, class V>
 void make_blank(const Exec& exec, V* values, Index count) {
   const auto bytes = static_cast<Index>(count * sizeof(V));
-  Kokkos::parallel_for("gabbro::ilu::blank", range_policy(exec, bytes / Index{sizeof(int)}),
+  Kokkos::parallel_for("gabbro::blank", range_policy(exec, bytes / Index{sizeof(int)}),
                        Blank{reinterpret_cast<int*>(values)});
 }
 
@@ -86,4 +86,4 @@ KOKKOS_FORCEINLINE_FUNCTION int next_number(int* counter) {
   return Kokkos::atomic_fetch_add(counter, 1) + 1;
 }
 
-}  // namespace gabbro::impl::ilu
+}  // namespace gabbro::impl
