@@ -50,8 +50,9 @@ __device__ State& dynamic_shared() {
   return *static_cast<State*>(__cvta_shared_to_generic(uniform(shared_address(block_memory))));
 }
 
-/// A barrier for all of a block's warps, which may reach it from different code.
-__device__ inline void meet_block() { asm volatile("bar.sync 0;" ::: "memory"); }
+/// A barrier for all of a block's warps, which may reach it from different code. __syncthreads and
+/// bar.sync promise that all threads run the same instruction.
+__device__ inline void meet_block() { asm volatile("barrier.sync 0;" ::: "memory"); }
 
 /// Keeps a global address in registers. The compiler would rebuild it from its strides at each use.
 template <class T>

@@ -57,7 +57,7 @@ struct alignas(16) LeafState {
 enum class Barrier { CandidatesPosted = 1, StaleRowPosted, PivotPosted };
 
 __device__ inline void meet(Barrier barrier) {
-  asm volatile("bar.sync %0, %1;" ::"r"(static_cast<int>(barrier)), "r"(blockDim.x) : "memory");
+  asm volatile("barrier.sync %0, %1;" ::"r"(static_cast<int>(barrier)), "r"(blockDim.x) : "memory");
 }
 
 template <class T>
