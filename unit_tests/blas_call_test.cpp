@@ -153,14 +153,14 @@ TEST_F(BlasMapping, RowMajorHemmSwapsSideAndTriangle) {
   EXPECT_TRUE(call.hermitian && !call.conjugates_c);
 }
 
-TEST_F(BlasMapping, ColumnMajorTrsmIsItselfForAllFlags) {
+TEST_F(BlasMapping, ColumnMajorTrmmIsItselfForAllFlags) {
   const Matrix<const Z> a = column_major(0, 4, 4).first.as_const();
   const Matrix<Z> b = column_major(1, 4, 4).first;
   for (const Side side : {Side::Left, Side::Right}) {
     for (const Uplo uplo : {Uplo::Lower, Uplo::Upper}) {
       for (const Op op : {Op::NoTrans, Op::Trans, Op::ConjTrans}) {
         const auto call =
-            as_blas_call(as_triangular(Action::Solve, side, uplo, op, Diag::Unit, Z(2), a, b))
+            as_blas_call(as_triangular(Action::Multiply, side, uplo, op, Diag::Unit, Z(2), a, b))
                 .value();
         EXPECT_EQ(std::tuple(call.side, call.uplo, call.a.op, call.a.data, call.c.data),
                   std::tuple(side, uplo, op, a.data, b.data));

@@ -18,7 +18,7 @@ struct BlasMatrix {
   Index span = 0;    // of one member
 };
 
-enum class BlasRoutine { Gemv, Symv, Trsv, Ger, Gemm, Symm, Syrk, Syr2k, Trmm, Trsm };
+enum class BlasRoutine { Gemv, Symv, Ger, Gemm, Symm, Syrk, Syr2k, Trmm };
 
 /// `c` is the output, m x n, whatever the routine calls it. gemv's A is m x k after its op.
 template <class T>
@@ -157,18 +157,19 @@ MaybeBlasCall<T> as_blas_call_in_place(const Product<T>& product) {
   return std::nullopt;
 }
 
+/// trmm, for a problem that multiplies.
 template <class T>
 MaybeBlasCall<T> as_blas_call_in_place(const Triangular<T>& problem) {
   const bool upper = problem.l.row_stride < 0;
   const Operand<T> a{batch_of_one(problem.l.reversed(upper, upper)), problem.conjugated};
   const Matrix<T> b = problem.b.reversed(upper, problem.b.col_stride < 0);
-  const bool solves = problem.action == Action::Solve;
-  const auto call = [&](BlasRoutine routine, Side side, auto blas_b) -> MaybeBlasCall<T> {
+  const auto call = [&](Side side) -> MaybeBlasCall<T> {
     const bool right = side == Side::Right;
+    const auto blas_b = as_blas_matrix(batch_of_one(b.transposed_if(right)), Op::NoTrans);
     const auto blas_a = as_blas_operand(right ? a.transposed() : a);
     if (!blas_a || !blas_b) return std::nullopt;
     const bool stored_upper = (upper != right) != (blas_a->op != Op::NoTrans);
-    return BlasCall<T>{routine,
+    return BlasCall<T>{BlasRoutine::Trmm,
                        right ? b.cols : b.rows,
                        right ? b.rows : b.cols,
                        b.rows,
@@ -181,14 +182,8 @@ MaybeBlasCall<T> as_blas_call_in_place(const Triangular<T>& problem) {
                        side,
                        problem.diag};
   };
-  if (solves && b.cols == 1 && problem.alpha == T(1)) {
-    return call(BlasRoutine::Trsv, Side::Left, as_blas_vector(b));
-  }
-  const BlasRoutine routine = solves ? BlasRoutine::Trsm : BlasRoutine::Trmm;
-  const auto left = call(routine, Side::Left, as_blas_matrix(batch_of_one(b), Op::NoTrans));
-  return left ? left
-              : call(routine, Side::Right,
-                     as_blas_matrix(batch_of_one(b.transposed()), Op::NoTrans));
+  const auto left = call(Side::Left);
+  return left ? left : call(Side::Right);
 }
 
 /// ger, geru or gerc, for a general product of depth one with a beta of one.

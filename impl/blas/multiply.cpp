@@ -75,7 +75,7 @@ void multiply(const Exec& exec, const char* routine, const Product<T>& product) 
   if (product.changes_nothing()) return;
   // Up to rank one, the time is that of reading C, which a vendor's gemm is not made for.
   if (product.w.alpha != T(0) && product.depth() > 1) {
-    if (const auto call = vendor_call<Exec>(product)) return call_vendor(exec, routine, *call);
+    if (call_vendor(exec, routine, vendor_call<Exec>(product))) return;
     if (const auto parts = halve_for_vendor<Exec>(product); parts.count > 0) {
       const Region region(routine, vendor_label<Exec>);
       for (const Product<T>& part : parts) multiply(exec, "gemm", part);
@@ -91,7 +91,7 @@ void add_outer_product(const Exec& exec, const char* routine, const Product<T>& 
   if constexpr (cuda::has_cublas<Exec>) {
     if (current_path() == Path::Best && !product.changes_nothing()) {
       const auto call = as_ger_call(product);
-      if (call && cuda::cublas_can_address(*call)) return call_vendor(exec, routine, *call);
+      if (call && cuda::cublas_takes(*call) && call_vendor(exec, routine, call)) return;
     }
   }
   multiply(exec, routine, product);

@@ -1,4 +1,5 @@
-// Without a vendor, a triangle is halved until it is a leaf. Nearly all the work is then products.
+// A triangle is halved until it is a leaf. Nearly all the work is then products, which a vendor may
+// take. It never takes a whole solve, as it would lose the range of a division by the diagonal.
 #include <gabbro/impl/blas/triangular.hpp>
 
 #include <gabbro/impl/blas/entrywise.hpp>
@@ -6,6 +7,7 @@
 #include <gabbro/impl/blas/triangular_leaf.hpp>
 #include <gabbro/impl/blas/vendor.hpp>
 #include <gabbro/impl/core/tuning/blas.hpp>
+#include <gabbro/impl/cuda/triangular.hpp>
 #include <gabbro/impl/host/triangular_leaf.hpp>
 
 namespace gabbro::impl {
@@ -16,36 +18,41 @@ void apply_leaf(const Exec& exec, const Triangular<T>& problem) {
   if constexpr (!is_gpu<Exec>) {
     if (uses_simd<Exec>()) return host::substitute(exec, problem);
   }
-  using Kernel = TriangularLeaf<Exec, T>;
-  Kokkos::parallel_for("gabbro::triangular_leaf",
-                       team_policy(exec, divide_up(problem.b.cols, Kernel::most_cols),
-                                   Kernel::shape, scratch_bytes<T>(Kernel::scratch_size)),
-                       Kernel{problem});
+  TriangularLeaf<Exec, T>(problem).run(exec);
+}
+
+/// The rows of the upper half, or 0 for a leaf.
+template <class Exec, class T>
+Index top_rows(const Triangular<T>& problem) {
+  const Index leaf = uses_simd<Exec>() ? host::leaf_order(problem) : tuning::triangular_leaf;
+  return problem.l.rows <= leaf ? 0 : divide_up(problem.l.rows, 2 * leaf) * leaf;
+}
+
+/// What the upper half of B gives to the lower one.
+template <class T>
+Product<T> between_halves(const Triangular<T>& problem, Index top) {
+  const Index bottom = problem.l.rows - top;
+  const bool solves = problem.action == Action::Solve;
+  const Operand<T> l{batch_of_one(problem.l.block(top, 0, bottom, top)), problem.conjugated};
+  const Operand<T> x = operand(Op::Trans, problem.b.row_range(0, top).as_const());
+  return {{solves ? T(-1) : problem.alpha, l, x},
+          solves ? problem.alpha : T(1),
+          batch_of_one(problem.b.row_range(top, bottom))};
 }
 
 template <class Exec, class T>
 void apply_by_halves(const Exec& exec, const Triangular<T>& problem) {
-  const Index leaf = uses_simd<Exec>() ? host::leaf_order(problem) : tuning::triangular_leaf;
-  const Index n = problem.l.rows;
-  if (n <= leaf) return apply_leaf(exec, problem);
+  const Index top = top_rows<Exec>(problem);
+  if (top == 0) return apply_leaf(exec, problem);
 
-  const Index top = divide_up(n, 2 * leaf) * leaf;
-  const Index bottom = n - top;
-  const auto add_top_to_bottom = [&](T alpha, T beta) {
-    const Operand<T> l{batch_of_one(problem.l.block(top, 0, bottom, top)), problem.conjugated};
-    const Operand<T> x = operand(Op::Trans, problem.b.row_range(0, top).as_const());
-    multiply_portably(
-        exec, Product<T>{{alpha, l, x}, beta, batch_of_one(problem.b.row_range(top, bottom))});
-  };
-  if (problem.action == Action::Solve) {
-    apply_by_halves(exec, problem.part(0, top, problem.alpha));
-    add_top_to_bottom(T(-1), problem.alpha);
-    apply_by_halves(exec, problem.part(top, bottom, T(1)));
-  } else {
-    apply_by_halves(exec, problem.part(top, bottom, problem.alpha));
-    add_top_to_bottom(problem.alpha, T(1));
-    apply_by_halves(exec, problem.part(0, top, problem.alpha));
-  }
+  const Index bottom = problem.l.rows - top;
+  const bool solves = problem.action == Action::Solve;
+  apply_by_halves(exec, solves ? problem.part(0, top, problem.alpha)
+                               : problem.part(top, bottom, problem.alpha));
+  const Product<T> product = between_halves(problem, top);
+  if (!call_vendor(exec, "gemm", vendor_call<Exec>(product))) multiply_portably(exec, product);
+  apply_by_halves(exec,
+                  solves ? problem.part(top, bottom, T(1)) : problem.part(0, top, problem.alpha));
 }
 
 }  // namespace
@@ -57,8 +64,20 @@ void apply_triangle(const Exec& exec, const char* routine, const Triangular<T>& 
     const Region region(routine, "portable");
     return set_to_zero(exec, problem.b);
   }
-  if (const auto call = vendor_call<Exec>(problem)) return call_vendor(exec, routine, *call);
-  const Region region(routine, "portable");
+  if (problem.action == Action::Multiply &&
+      call_vendor(exec, routine, vendor_call<Exec>(problem))) {
+    return;
+  }
+  if constexpr (cuda::has_kernels<Exec>) {
+    if (problem.action == Action::Solve && problem.b.cols <= tuning::trsv_columns &&
+        cuda::uses_kernels<Exec>()) {
+      const Region region(routine, "cuda");
+      return cuda::solve_for_vectors(exec, problem);
+    }
+  }
+  const Index top = top_rows<Exec>(problem);
+  const bool with_vendor = top > 0 && vendor_call<Exec>(between_halves(problem, top));
+  const Region region(routine, with_vendor ? vendor_label<Exec> : "portable");
   apply_by_halves(exec, problem);
 }
 

@@ -12,13 +12,13 @@ namespace gabbro::impl {
 template <class Exec>
 inline constexpr const char* vendor_label = is_gpu<Exec> ? "cublas" : "blas";
 
-/// The call that a Product or a Triangular should be, if the best path is the vendor's.
+/// The call that a Product or a triangular one should be, if the best path is the vendor's.
 template <class Exec, template <class> class Problem, class T>
 MaybeBlasCall<T> vendor_call([[maybe_unused]] const Problem<T>& problem) {
   if constexpr (cuda::has_cublas<Exec>) {
     if (current_path() == Path::Best) {
       const auto call = as_blas_call(problem);
-      if (call && cuda::cublas_can_address(*call)) return call;
+      if (call && cuda::cublas_takes(*call)) return call;
     }
   } else if constexpr (host::has_blas<Exec>) {
     if (current_path() == Path::Best && uses_simd<Exec>() && host::is_large(problem)) {
@@ -32,7 +32,7 @@ MaybeBlasCall<T> vendor_call([[maybe_unused]] const Problem<T>& problem) {
 template <class Exec, class T>
 void conjugate_output(const Exec& exec, const BlasCall<T>& call) {
   using enum BlasRoutine;
-  const bool vector = call.routine == Gemv || call.routine == Symv || call.routine == Trsv;
+  const bool vector = call.routine == Gemv || call.routine == Symv;
   const bool triangle = call.routine == Syrk || call.routine == Syr2k;
   const Matrix<T> c{call.c.data, call.m, call.n, vector ? call.c.ld : 1, call.c.ld};
   for (Index member = 0; member < call.count; ++member) {
@@ -41,17 +41,24 @@ void conjugate_output(const Exec& exec, const BlasCall<T>& call) {
   }
 }
 
+/// Returns false, with C as it was, if there is no call or the vendor turns it down.
 template <class Exec, class T>
-void call_vendor(const Exec& exec, const char* routine, const BlasCall<T>& call) {
+[[nodiscard]] bool call_vendor(const Exec& exec, const char* routine,
+                               const MaybeBlasCall<T>& call) {
+  if (!call) return false;
   const Region region(routine, vendor_label<Exec>);
-  if constexpr (is_complex<T>) {
-    if (call.conjugates_c && call.beta != T(0)) conjugate_output(exec, call);
-  }
-  if constexpr (cuda::has_cublas<Exec>) cuda::call_cublas(exec, call);
-  if constexpr (host::has_blas<Exec>) host::call_blas(call);
-  if constexpr (is_complex<T>) {
-    if (call.conjugates_c) conjugate_output(exec, call);
-  }
+  const auto conjugate_c_if = [&]([[maybe_unused]] bool wanted) {
+    if constexpr (is_complex<T>) {
+      if (wanted && call->conjugates_c) conjugate_output(exec, *call);
+    }
+  };
+  const bool reads_c = call->beta != T(0);
+  conjugate_c_if(reads_c);
+  bool done = true;
+  if constexpr (cuda::has_cublas<Exec>) done = cuda::call_cublas(exec, *call);
+  if constexpr (host::has_blas<Exec>) host::call_blas(*call);
+  conjugate_c_if(done || reads_c);
+  return done;
 }
 
 }  // namespace gabbro::impl

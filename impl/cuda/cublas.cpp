@@ -12,7 +12,8 @@ namespace gabbro::impl::cuda {
 namespace {
 
 // What NVIDIA recommends for Hopper. Owning it keeps cuBLAS from allocating, also in a graph.
-constexpr Index workspace_bytes = Index{32} << 20;
+constexpr std::size_t workspace_bytes = std::size_t{32} << 20;
+constexpr std::size_t workspace_alignment = 256;  // more than a View has
 
 void check(cublasStatus_t status) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
@@ -28,6 +29,7 @@ cublasHandle_t handle_for(const Kokkos::Cuda& exec, Workspace<Kokkos::Cuda>& wor
   cuda::check(cudaSetDevice(exec.cuda_device()));
   std::shared_ptr<void>& owner = workspace.vendor_handle();
   if (!owner) {
+    workspace.require_no_capture();
     cublasHandle_t created = nullptr;
     check(cublasCreate(&created));
     owner = std::make_shared<Handle>(Handle{{created, cublasDestroy}, std::nullopt});
@@ -36,7 +38,10 @@ cublasHandle_t handle_for(const Kokkos::Cuda& exec, Workspace<Kokkos::Cuda>& wor
   if (stream != exec.cuda_stream()) {
     // In this order: setting a stream drops the workspace.
     check(cublasSetStream(context.get(), exec.cuda_stream()));
-    check(cublasSetWorkspace(context.get(), workspace.get<char>(Slot::Cublas, workspace_bytes),
+    std::size_t room = workspace_bytes + workspace_alignment;
+    void* memory = workspace.get<char>(Slot::Cublas, static_cast<Index>(room));
+    check(cublasSetWorkspace(context.get(),
+                             std::align(workspace_alignment, workspace_bytes, memory, room),
                              workspace_bytes));
     stream = exec.cuda_stream();
   }
@@ -97,8 +102,6 @@ cublasStatus_t run(cublasHandle_t handle, const BlasCall<T>& call, Index member)
     case BlasRoutine::Symv:
       return (call.hermitian ? GABBRO_CUBLAS_AS(symv, hemv) : GABBRO_CUBLAS(symv))(
           handle, uplo, m, alpha, a, lda, b, ldb, beta, c, ldc);
-    case BlasRoutine::Trsv:
-      return GABBRO_CUBLAS(trsv)(handle, uplo, op, diag, m, a, lda, c, ldc);
     case BlasRoutine::Ger:
       return (call.hermitian ? GABBRO_CUBLAS_AS(ger, gerc) : GABBRO_CUBLAS_AS(ger, geru))(
           handle, m, n, alpha, a, lda, b, ldb, c, ldc);
@@ -125,8 +128,6 @@ cublasStatus_t run(cublasHandle_t handle, const BlasCall<T>& call, Index member)
                                                    beta, c, ldc);
     case BlasRoutine::Trmm:  // which is out of place, unless B is given as its output too
       return GABBRO_CUBLAS(trmm)(handle, side, uplo, op, diag, m, n, alpha, a, lda, c, ldc, c, ldc);
-    case BlasRoutine::Trsm:
-      return GABBRO_CUBLAS(trsm)(handle, side, uplo, op, diag, m, n, alpha, a, lda, c, ldc);
   }
   return CUBLAS_STATUS_INVALID_VALUE;
 }
@@ -149,7 +150,7 @@ struct MakeDiagonalsReal {
 }  // namespace
 
 template <class Exec, class T>
-void call_cublas(const Exec& exec, const BlasCall<T>& call) {
+bool call_cublas(const Exec& exec, const BlasCall<T>& call) {
   Workspace workspace(exec);
   auto* const handle = handle_for(exec, workspace);
   const bool on_triangle = call.routine == BlasRoutine::Syrk || call.routine == BlasRoutine::Syr2k;
@@ -159,10 +160,15 @@ void call_cublas(const Exec& exec, const BlasCall<T>& call) {
                          MakeDiagonalsReal<T>{c});
   }
   const Index calls = call.routine == BlasRoutine::Gemm ? 1 : call.count;  // only gemm is batched
-  for (Index member = 0; member < calls; ++member) check(run(handle, call, member));
+  for (Index member = 0; member < calls; ++member) {
+    const cublasStatus_t status = run(handle, call, member);
+    if (member == 0 && status == CUBLAS_STATUS_NOT_SUPPORTED) return false;
+    check(status);
+  }
+  return true;
 }
 
-#define GABBRO_INSTANTIATE(T) template void call_cublas(const Kokkos::Cuda&, const BlasCall<T>&);
+#define GABBRO_INSTANTIATE(T) template bool call_cublas(const Kokkos::Cuda&, const BlasCall<T>&);
 GABBRO_FOR_EACH_SCALAR(GABBRO_INSTANTIATE)
 
 }  // namespace gabbro::impl::cuda

@@ -7,10 +7,13 @@
 
 namespace gabbro::impl::cuda {
 
-/// cuBLAS 13.0 overflows 32-bit offsets, also when called as `_64`: across a whole operand in its
-/// matrix-vector kernels, and across a few columns in others.
+/// Whether a call keeps clear of cuBLAS's known faults.
 template <class T>
-bool cublas_can_address(const BlasCall<T>& call) {
+bool cublas_takes(const BlasCall<T>& call) {
+  // Before CUDA 13, Ztrmm gets this wrong on some cards.
+  if (call.routine == BlasRoutine::Trmm && call.side == Side::Right && call.m == 1) return false;
+  // 13.0 overflows 32-bit offsets, also when called as `_64`: across a whole operand in its
+  // matrix-vector kernels, and across a few columns in others.
   const auto reaches = [&](const auto& operand) {
     return operand.span <= std::numeric_limits<int>::max() ||
            (call.routine != BlasRoutine::Ger && smaller(call.m, call.n) > 1 &&
@@ -20,8 +23,8 @@ bool cublas_can_address(const BlasCall<T>& call) {
 }
 
 /// Makes the call on the instance's stream, for each member. It leaves `conjugates_c` to the
-/// caller.
+/// caller. Returns false, having done nothing, if cuBLAS does not support the call.
 template <class Exec, class T>
-void call_cublas(const Exec& exec, const BlasCall<T>& call);
+[[nodiscard]] bool call_cublas(const Exec& exec, const BlasCall<T>& call);
 
 }  // namespace gabbro::impl::cuda

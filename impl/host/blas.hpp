@@ -31,7 +31,7 @@ Gemm sgemm_, dgemm_, cgemm_, zgemm_;
 TwoInputs ssymm_, dsymm_, csymm_, zsymm_, chemm_, zhemm_;
 TwoInputs ssyr2k_, dsyr2k_, csyr2k_, zsyr2k_, cher2k_, zher2k_;
 RankK ssyrk_, dsyrk_, csyrk_, zsyrk_, cherk_, zherk_;
-InPlace strmm_, dtrmm_, ctrmm_, ztrmm_, strsm_, dtrsm_, ctrsm_, ztrsm_;
+InPlace strmm_, dtrmm_, ctrmm_, ztrmm_;
 }
 // NOLINTEND(readability-identifier-naming)
 }  // namespace fortran
@@ -103,9 +103,7 @@ void call_blas(const BlasCall<T>& call) {
                                         : for_scalar<T>(ssyr2k_, dsyr2k_, csyr2k_, zsyr2k_);
     routine(uplo, op, &n, &k, alpha, a, &lda, b, &ldb, beta, c, &ldc, 1, 1);
   } else {
-    const auto routine = call.routine == BlasRoutine::Trsm
-                             ? for_scalar<T>(strsm_, dtrsm_, ctrsm_, ztrsm_)
-                             : for_scalar<T>(strmm_, dtrmm_, ctrmm_, ztrmm_);
+    const auto routine = for_scalar<T>(strmm_, dtrmm_, ctrmm_, ztrmm_);
     routine(side, uplo, op, diag, &m, &n, alpha, a, &lda, c, &ldc, 1, 1, 1, 1);
   }
 }

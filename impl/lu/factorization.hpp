@@ -166,8 +166,6 @@ class LuFactorization {
   void swap_and_solve(const Exec& exec, Columns factored, Index begin, Index end) const {
     swap(exec, factored, begin, end);
     const Matrix<T> rows = panel_.a.row_range(factored.begin, factored.width());
-    // On a CPU, the portable solve is faster than that of OpenBLAS.
-    const ScopedPath path(uses_simd<Exec>() ? Path::Portable : current_path());
     apply_triangle(
         exec, "trsm",
         as_triangular(Action::Solve, Side::Left, Uplo::Lower, Op::NoTrans, Diag::Unit, T(1),

@@ -1,6 +1,7 @@
 // A rank-2k update as one batched gemm of cuBLAS, and a fold of its result into C.
 #pragma once
 
+#include <gabbro/impl/blas/multiply.hpp>
 #include <gabbro/impl/blas/tiling.hpp>
 #include <gabbro/impl/core/tuning/rank_k.hpp>
 #include <gabbro/impl/core/workers.hpp>
@@ -82,7 +83,7 @@ std::optional<Product<T>> gemm_to_fold(const Product<T>& product) {
   for (const Term<T>& term : terms) {
     const Product<T> gemm{term, T(0), {{nullptr, n, n, 1, n}, members, n * n}};
     const auto call = as_blas_call_in_place(gemm);
-    if (call && cuda::cublas_can_address(*call)) return gemm;
+    if (call && cuda::cublas_takes(*call)) return gemm;
   }
   return std::nullopt;
 }
@@ -98,7 +99,8 @@ void multiply_and_fold(const Exec& exec, const Product<T>& product, const Produc
   for (Index first = 0; first < product.c.count; first += w.count) {
     const Index count = smaller(product.c.count - first, w.count);
     const Product<T> part{gemm.w.members(first, count), T(0), w.members(0, count)};
-    cuda::call_cublas(exec, as_blas_call_in_place(part).value());
+    if (!cuda::call_cublas(exec, as_blas_call_in_place(part).value()))
+      multiply_portably(exec, part);
     Kokkos::parallel_for(
         "gabbro::fold",
         team_policy(exec, count * tiles, {Kernel::workers}, scratch_bytes<T>(Kernel::scratch_size)),

@@ -58,9 +58,7 @@ bool multiply_with_cublas(const Exec& exec, const char* routine, const Product<T
     return true;
   }
   const auto call = as_blas_call_in_place(product);
-  if (!call || !cuda::cublas_can_address(*call)) return false;
-  call_vendor(exec, routine, *call);
-  return true;
+  return call && cuda::cublas_takes(*call) && call_vendor(exec, routine, call);
 }
 
 /// Members of any shapes, and any depth.

@@ -21,7 +21,9 @@ inline constexpr int split_depth = 256;
 /// Above this size, a symmetric product in layouts that only gemm takes is halved into gemms.
 inline constexpr int halved_product = 256;
 /// Rows of a triangle that one launch solves or multiplies.
-inline constexpr int triangular_leaf = 32;
+inline constexpr int triangular_leaf = 128;
+/// On CUDA, up to so many right-hand sides are each solved for as a vector.
+inline constexpr int trsv_columns = 4;
 
 // ---- CPUs ----
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <gabbro/impl/blas/triangular.hpp>
+#include <gabbro/impl/cuda/available.hpp>
+
+namespace gabbro::impl::cuda {
+
+/// Solves for a few right-hand sides, each by a sync-free triangular solve of its own.
+template <class Exec, class T>
+void solve_for_vectors(const Exec& exec, const Triangular<T>& problem);
+
+}  // namespace gabbro::impl::cuda
