@@ -5,6 +5,7 @@
 #include "kokkos_runtime.hpp"
 #include "settings.hpp"
 #include "staged_ilu.hpp"
+#include "stored_entries.hpp"
 
 #include <petsc/private/pcimpl.h>
 
@@ -123,7 +124,10 @@ PetscErrorCode set_up(PC pc) {
   PetscBool is_aij = PETSC_FALSE;
   PetscCall(PetscObjectBaseTypeCompare(matrix, MATSEQAIJ, &is_aij));
   Mat converted = nullptr;
-  if (!is_aij) PetscCall(MatConvert(pc->pmat, MATSEQAIJ, MAT_INITIAL_MATRIX, &converted));
+  if (!is_aij) {
+    PetscCall(require_stored_entries(pc->pmat));
+    PetscCall(MatConvert(pc->pmat, MATSEQAIJ, MAT_INITIAL_MATRIX, &converted));
+  }
   const PetscErrorCode outcome = factor(context, is_aij ? pc->pmat : converted);
   PetscCall(MatDestroy(&converted));
   PetscCall(outcome);

@@ -1,4 +1,4 @@
-add_executable(gabbro-petsc-tests pc_test.cpp)
+add_executable(gabbro-petsc-tests pc_test.cpp matrix_types_test.cpp)
 target_link_libraries(gabbro-petsc-tests PRIVATE Gabbro::petsc Gabbro::gabbro GTest::gtest)
 target_compile_options(gabbro-petsc-tests PRIVATE $<$<CONFIG:Release>:-O1>)
 gabbro_enable_warnings(gabbro-petsc-tests)

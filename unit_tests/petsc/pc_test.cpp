@@ -64,6 +64,9 @@ TEST(Petsc, RanksMayHaveNoRows) { expect_like_petsc("-pc_type bjacobi", 0, 1); }
 
 TEST(Petsc, OtherFormatsAreConverted) {
   expect_like_petsc("-pc_type bjacobi -mat_type baij", 0);
+  if (world_size() == 1) {
+    EXPECT_TRUE(solved(System("-pc_type gabbro -mat_type mpiaij").solve()));
+  }
   System symmetric(in_blocks + "-mat_type sbaij -mat_ignore_lower_triangular", 24, 0);
   EXPECT_TRUE(solved(symmetric.solve()));
 }
