@@ -1,4 +1,4 @@
-add_executable(gabbro-solve solve.cpp solve_arguments.cpp)
+add_executable(gabbro-solve solve.cpp solve_arguments.cpp solve_files.cpp)
 target_link_libraries(gabbro-solve PRIVATE Gabbro::gabbro)
 gabbro_enable_warnings(gabbro-solve)
 

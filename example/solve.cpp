@@ -1,13 +1,15 @@
 // gabbro-solve: solves a sparse system by a Krylov method, preconditioned with ParILU.
 #include "solve_advice.hpp"
 #include "solve_arguments.hpp"
+#include "solve_files.hpp"
+#include "solve_results.hpp"
+#include "solve_system.hpp"
 #include "sparse_input.hpp"
 
 #include <gabbro/ilu.hpp>
 #include <gabbro/krylov.hpp>
-#include <gabbro/matrix_market.hpp>
-#include <gabbro/sparse.hpp>
 
+#include <csignal>
 #include <iomanip>
 #include <iostream>
 #include <optional>
@@ -18,12 +20,18 @@ using gabbro::example::Preconditioner;
 using gabbro::example::SolveArguments;
 using gabbro::example::Solver;
 using gabbro::example::SparseInput;
+using Complex = Kokkos::complex<double>;
 using Exec = Kokkos::DefaultExecutionSpace;
 
 template <class T>
 using Matrix = gabbro::CsrMatrix<T, Exec::memory_space>;
 template <class T>
 using Vector = Kokkos::View<T*, Exec::memory_space>;
+
+template <class T>
+constexpr bool is_built = gabbro::impl::compiled_for<Exec, T>;
+template <class T>
+constexpr const char* scalar_name = std::is_same_v<T, double> ? "double" : "complex<double>";
 
 constexpr int solved = 0;
 constexpr int not_solved = 1;
@@ -40,24 +48,6 @@ gabbro::SolveOptions with_progress(gabbro::SolveOptions options, const Kokkos::T
   return options;
 }
 
-template <class T>
-Vector<T> right_hand_side(const Exec& exec, const Matrix<T>& A, const std::string& path) {
-  if (path.empty()) {
-    const Vector<T> ones(Kokkos::view_alloc(exec, std::string("ones")), A.cols);
-    Vector<T> b(Kokkos::view_alloc(exec, std::string("b")), A.rows);
-    Kokkos::deep_copy(exec, ones, T(1));
-    gabbro::spmv(exec, 1, A, ones, 0, b);
-    exec.fence();
-    return b;
-  }
-  Vector<T> b = gabbro::read_matrix_market_vector<T>(exec, path);
-  if (b.extent_int(0) != A.rows) {
-    throw std::invalid_argument(path + " has " + std::to_string(b.extent(0)) +
-                                " entries, but the matrix has " + std::to_string(A.rows) + " rows");
-  }
-  return b;
-}
-
 /// The preconditioner, unless its factorization fails.
 template <class T>
 std::optional<gabbro::ParIlu<T, Exec>> factor(const Exec& exec, const Matrix<T>& A,
@@ -66,11 +56,7 @@ std::optional<gabbro::ParIlu<T, Exec>> factor(const Exec& exec, const Matrix<T>&
   gabbro::ParIlu<T, Exec> ilu(exec, A, arguments.ilu);
   const gabbro::IluReport report = ilu.factor(exec, A, arguments.factor);
   std::cout << report << "\nfactor time: " << timer.seconds() << " s\n";
-  if (!arguments.lower.empty()) {
-    gabbro::write_matrix_market(exec, arguments.lower, ilu.lower(exec));
-    gabbro::write_matrix_market(exec, arguments.upper, ilu.upper(exec));
-    std::cout << "factors: " << arguments.lower << ", " << arguments.upper << '\n';
-  }
+  write_factors(exec, ilu, report.status == gabbro::IluStatus::Ok, arguments);
   if (report.status == gabbro::IluStatus::Ok) return ilu;
   std::cout << advice(arguments, report);
   return std::nullopt;
@@ -90,39 +76,56 @@ int iterate(const Exec& exec, const Matrix<T>& A, const Vector<T>& b, const M& p
             << "iterations: " << report.iterations << '\n'
             << "residual: " << report.residual << '\n';
   const bool converged = report.status == gabbro::SolveStatus::Converged;
-  if (!arguments.output.empty()) {
-    gabbro::write_matrix_market(exec, arguments.output, x);
-    std::cout << (converged ? "solution: " : "best iterate: ") << arguments.output << '\n';
-  }
+  write_solution(exec, x, converged, arguments);
   if (!converged) std::cout << advice(arguments, report);
   return converged ? solved : not_solved;
 }
 
 template <class T>
-int solve(const SparseInput& input, const SolveArguments& arguments, const std::string& scalar) {
-  if constexpr (gabbro::impl::compiled_for<Exec, T>) {
-    const Exec exec;
-    const Matrix<T> A = input.load<T>(exec);
-    const std::string shape = std::to_string(A.rows) + " x " + std::to_string(A.cols);
-    if (A.rows != A.cols) {
-      throw std::invalid_argument(input.text() + " is " + shape + ", and must be square");
-    }
-    const Vector<T> b = right_hand_side(exec, A, arguments.rhs);
-    std::cout << "matrix: " << input.text() << ", " << shape << ", " << A.values.extent(0)
-              << " entries, " << scalar << ", on " << Exec::name() << '\n';
+int solve(const Exec& exec, const std::string& name, const Matrix<T>& A, const Vector<T>& b,
+          const SolveArguments& arguments) {
+  std::cout << "matrix: " << name << ", " << A.rows << " x " << A.cols << ", " << A.values.extent(0)
+            << " entries, " << scalar_name<T> << ", on " << Exec::name() << '\n';
+  if (arguments.preconditioner == Preconditioner::None) {
+    return iterate(exec, A, b, gabbro::Identity{}, arguments);
+  }
+  if (arguments.preconditioner == Preconditioner::Diagonal) {
+    return iterate(exec, A, b, gabbro::DiagonalPreconditioner<T, Exec>(exec, A), arguments);
+  }
+  const auto ilu = factor(exec, A, arguments);
+  return ilu ? iterate(exec, A, b, *ilu, arguments) : not_solved;
+}
 
-    if (arguments.preconditioner == Preconditioner::None) {
-      return iterate(exec, A, b, gabbro::Identity{}, arguments);
+template <class T>
+std::invalid_argument lacks_scalar(const std::string& name) {
+  return std::invalid_argument(name + " needs " + scalar_name<T> + " on " + Exec::name() +
+                               ", which this build lacks: see Gabbro_SCALARS and "
+                               "Gabbro_EXEC_SPACES");
+}
+
+/// Reads all of A before it opens b, as one program may be filling two pipes in turn.
+template <class T>
+int load_and_solve(SparseInput& input, const SolveArguments& arguments) {
+  using gabbro::example::load_vector;
+  if constexpr (is_built<T>) {
+    const Exec exec;
+    const std::string& name = input.name();
+    const Matrix<T> A = gabbro::example::load_matrix<T>(exec, input);
+    if (arguments.rhs.empty()) {
+      return solve<T>(exec, name, A, gabbro::example::times_ones(exec, A), arguments);
     }
-    if (arguments.preconditioner == Preconditioner::Diagonal) {
-      return iterate(exec, A, b, gabbro::DiagonalPreconditioner<T, Exec>(exec, A), arguments);
+    gabbro::MatrixMarketReader rhs = gabbro::example::open_input(arguments.rhs);
+    if (!rhs.header().is_complex()) {
+      return solve<T>(exec, name, A, load_vector<T>(exec, rhs, A.rows), arguments);
     }
-    const auto ilu = factor(exec, A, arguments);
-    return ilu ? iterate(exec, A, b, *ilu, arguments) : not_solved;
+    if constexpr (is_built<Complex>) {
+      return solve<Complex>(exec, name, gabbro::example::as_complex(exec, A),
+                            load_vector<Complex>(exec, rhs, A.rows), arguments);
+    } else {
+      throw lacks_scalar<Complex>(rhs.name());
+    }
   } else {
-    throw std::invalid_argument(input.text() + " needs " + scalar + " on " + Exec::name() +
-                                ", which this build lacks: see Gabbro_SCALARS and "
-                                "Gabbro_EXEC_SPACES");
+    throw lacks_scalar<T>(input.name());
   }
 }
 
@@ -131,24 +134,33 @@ int run(SolveArguments arguments) {
     std::cout << gabbro::example::solve_usage();
     return 0;
   }
-  const SparseInput input(arguments.input);
-  const bool complex =
-      input.is_complex() ||
-      (!arguments.rhs.empty() && gabbro::read_matrix_market_header(arguments.rhs).is_complex());
+  // Before a long solve, not after it.
+  check_distinct(arguments);
+  check_writable(arguments);
+  SparseInput input(arguments.input);
+  constexpr bool only_complex = is_built<Complex> && !is_built<double>;
 
   auto count = static_cast<int>(arguments.for_kokkos.size());
   arguments.for_kokkos.push_back(nullptr);
   const Kokkos::ScopeGuard kokkos(count, arguments.for_kokkos.data());
-  std::cout << std::unitbuf << std::setprecision(4);
-  return complex ? solve<Kokkos::complex<double>>(input, arguments, "complex<double>")
-                 : solve<double>(input, arguments, "double");
+  std::cout << std::setprecision(4);
+  return input.is_complex() || only_complex ? load_and_solve<Complex>(input, arguments)
+                                            : load_and_solve<double>(input, arguments);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
+  // A closed pipe and a file past its size limit then fail as other writes do.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::ios::sync_with_stdio(false);  // or std::cin is read a byte at a time
   try {
-    return run(gabbro::example::parse_solve_arguments(argc, argv));
+    const SolveArguments arguments = gabbro::example::parse_solve_arguments(argc, argv);
+    gabbro::example::Log log(arguments);
+    const int status = run(arguments);
+    log.require_written();
+    return status;
   } catch (const std::bad_alloc&) {
     std::cerr << "gabbro-solve: out of memory\n";
   } catch (const std::exception& error) {

@@ -1,21 +1,16 @@
 #include "solve_arguments.hpp"
 
-#include <gabbro/impl/io/host_files.hpp>
-
 #include <getopt.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <filesystem>
 #include <sstream>
 #include <stdexcept>
 
 namespace gabbro::example {
 namespace {
-
-namespace fs = std::filesystem;
 
 // Their codes differ so that getopt_long refuses an ambiguous abbreviation.
 constexpr std::array<option, 17> flags{{{"help", no_argument, nullptr, 'h'},
@@ -101,24 +96,12 @@ void take(const Flag& flag, SolveArguments& arguments) {
   } else if (name == "rhs") {
     arguments.rhs = flag.path();
   } else if (name == "output") {
-    arguments.output = flag.path();
+    arguments.output = flag.path() == "-" ? "/dev/stdout" : flag.path();
   } else if (name == "factors") {
+    if (flag.value == "-") flag.needs("the start of two files' names");
     arguments.lower = flag.path() + "_L.mtx";
     arguments.upper = flag.path() + "_U.mtx";
   }
-}
-
-/// Finds out before a long solve what would otherwise go wrong after it.
-void check_output(const std::string& path, const SolveArguments& arguments) {
-  if (path.empty()) return;
-  const auto refuse = [&](const std::string& cause) {
-    throw std::invalid_argument(path + " cannot be written: " + cause);
-  };
-  std::error_code missing;
-  for (const std::string& input : {arguments.input, arguments.rhs}) {
-    if (fs::equivalent(path, input, missing)) refuse("it is an input of this solve");
-  }
-  if (const std::error_code error = impl::io::write_refusal(path)) refuse(error.message());
 }
 
 }  // namespace
@@ -144,8 +127,9 @@ SolveArguments parse_solve_arguments(int argc, char** argv) {
   int index = 0;
   for (int code = 0; (code = getopt_long(count, words.data(), ":h", flags.data(), &index)) != -1;) {
     if (code == 'h') {
-      arguments.help = true;
-      return arguments;
+      SolveArguments help;
+      help.help = true;
+      return help;
     }
     if (code == ':') throw std::invalid_argument(std::string(words[optind - 1]) + " needs a value");
     if (code == '?') {
@@ -172,8 +156,8 @@ SolveArguments parse_solve_arguments(int argc, char** argv) {
   if (arguments.ilu.exact_apply && arguments.ilu.apply_sweeps > 0) {
     throw std::invalid_argument("--exact-apply does not go with --apply-sweeps");
   }
-  for (const std::string& path : {arguments.output, arguments.lower, arguments.upper}) {
-    check_output(path, arguments);
+  if (arguments.input == "-" && arguments.rhs == "-") {
+    throw std::invalid_argument("standard input can be INPUT or --rhs, but not both");
   }
   return arguments;
 }
@@ -184,7 +168,8 @@ std::string solve_usage() {
   out << "Usage: gabbro-solve INPUT [flags]\n\n"
       << "Solves A x = b from x = 0, in double precision, real or complex as the files are.\n"
       << "INPUT is a Matrix Market file, or laplace2d:N, laplace3d:N, laplace3d27:N or "
-         "convdiff2d:N.\n\n"
+         "convdiff2d:N.\n"
+      << "A file may be a pipe, and - is standard input or output.\n\n"
       << "  --solver NAME          gmres, bicgstab, or cg if A is Hermitian positive definite "
          "(gmres)\n"
       << "  --precond NAME         parilu, ilu for its exact factors, diagonal or none (parilu)\n"
@@ -201,11 +186,11 @@ std::string solve_usage() {
       << ")\n"
       << "  --max-iterations N     iterations in all (" << defaults.solve.max_iterations << ")\n"
       << "  --rhs FILE             b, as a Matrix Market file of one column (A times ones)\n"
-      << "  --output FILE          write x, or the best iterate if the solve falls short\n"
+      << "  --output FILE          write x; a solve that falls short replaces no file\n"
       << "  --factors PREFIX       write PREFIX_L.mtx and PREFIX_U.mtx\n"
       << "  --kokkos-...           passed to Kokkos, such as --kokkos-num-threads=4\n"
       << "  -h, --help             print this\n\n"
-      << "Exit status: 0 solved, 1 not solved, 2 bad input.\n";
+      << "Exit status: 0 solved, 1 not solved, 2 bad input or a failed write.\n";
   return out.str();
 }
 

@@ -20,7 +20,7 @@ struct SolveArguments {
   IluOptions ilu;
   FactorOptions factor;
   SolveOptions solve;
-  // Paths, which are empty if their flags were not given.
+  // Paths, which are empty if their flags were not given. An input may be "-".
   std::string rhs;
   std::string output;
   std::string lower;
@@ -33,8 +33,7 @@ struct SolveArguments {
   }
 };
 
-/// Throws std::invalid_argument on a flag that is unknown or malformed, and on an
-/// output that could not be written or would replace an input.
+/// Throws std::invalid_argument on a flag that is unknown or malformed.
 SolveArguments parse_solve_arguments(int argc, char** argv);
 
 std::string solve_usage();

@@ -212,6 +212,7 @@ TYPED_TEST(MatrixMarket, AFailedWriteKeepsTheOldFile) {
   with_file_size_limit(1000, [&] { on_full_disk = fails(path); });
   EXPECT_TRUE(on_full_disk);
   EXPECT_TRUE(fails(directory.path("none/a.mtx")));
+  EXPECT_TRUE(fails(directory.path("none/../a.mtx")));
   EXPECT_TRUE(fails(directory.path("")));
   const auto malformed = upload<T>({{0, 1}, {1}, {1}});
   EXPECT_TRUE(throws([&] { write_matrix_market(Exec(), path, malformed); }, {"out of range"}));
@@ -230,6 +231,11 @@ TYPED_TEST(MatrixMarket, AWriteKeepsLinksAndPermissions) {
   EXPECT_TRUE(fs::is_symlink(directory.path("link")));
   EXPECT_TRUE(directory.read("x.mtx").starts_with(banner + "array"));
   EXPECT_EQ(fs::status(path).permissions(), private_file);
+
+  fs::create_symlink("new.mtx", directory.path("ahead"));
+  write_matrix_market(Exec(), directory.path("ahead"), to_device<TypeParam>({1, 2}));
+  EXPECT_TRUE(fs::is_symlink(directory.path("ahead")));
+  EXPECT_EQ(directory.read("new.mtx"), directory.read("x.mtx"));
 }
 
 TYPED_TEST(MatrixMarket, PublicSamplesHaveTheirCountsAndSums) {

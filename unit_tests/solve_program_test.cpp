@@ -1,11 +1,6 @@
 // gabbro-solve, run as a user runs it.
-#include <support/harness.hpp>
-#include <support/scratch_directory.hpp>
+#include <support/solve_program.hpp>
 
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <cstdlib>
 #include <fstream>
 #include <map>
 
@@ -13,73 +8,6 @@ namespace gabbro::test {
 namespace {
 
 namespace fs = std::filesystem;
-
-template <class T>
-constexpr bool built = false;
-#define GABBRO_BUILT(T) \
-  template <>           \
-  [[maybe_unused]] constexpr bool built<T> = true;
-GABBRO_FOR_EACH_SCALAR(GABBRO_BUILT)
-
-const std::string mtx_banner = "%%MatrixMarket matrix ";
-
-struct Finished {
-  int status;
-  std::string out;
-  std::string err;
-
-  /// The number on the line "name: ...", or NaN.
-  [[nodiscard]] double number(const std::string& name) const {
-    const std::size_t at = out.find("\n" + name + ": ");
-    return at == std::string::npos ? std::nan("") : std::stod(out.substr(at + name.size() + 3));
-  }
-};
-
-class SolveProgram : public testing::Test {
- protected:
-  void SetUp() override {
-    if (!fs::exists(program_)) GTEST_SKIP() << program_ << " is not built: Gabbro_BUILD_EXAMPLES";
-    if (!built<double>) GTEST_SKIP() << "Gabbro_SCALARS lacks double";
-    add("a.mtx", "coordinate real general\n2 2 4\n1 1 -4\n1 2 1\n2 1 1\n2 2 -4\n");
-  }
-
-  void add(const std::string& name, const std::string& form) const {
-    (void)directory_.write(name, mtx_banner + form);
-  }
-
-  /// Runs in the scratch directory.
-  [[nodiscard]] Finished run(const std::string& arguments,
-                             const char* redirection = ">out 2>err") const {
-    const std::string command = text("cd ", fs::path(directory_.path("")), " && ", program_, " ",
-                                     arguments, " ", redirection);
-    const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read("out"), read("err")};
-  }
-
-  [[nodiscard]] std::string read(const std::string& name) const { return directory_.read(name); }
-
-  [[nodiscard]] fs::path path(const std::string& name) const { return directory_.path(name); }
-
-  void expect_solved(const std::string& arguments, double most_iterations = 5000) const {
-    SCOPED_TRACE(arguments);
-    const Finished finished = run(arguments);
-    EXPECT_EQ(finished.status, 0) << finished.out << finished.err;
-    EXPECT_GT(finished.number("iterations"), 0);
-    EXPECT_LE(finished.number("iterations"), most_iterations);
-    EXPECT_LE(finished.number("residual"), 1e-8);
-  }
-
-  /// Compares all the numbers after a file's banner.
-  void expect_numbers(const std::string& name, const std::vector<double>& expected) const {
-    std::istringstream file(read(name).substr(read(name).find('\n') + 1));
-    const std::vector<double> found(std::istream_iterator<double>(file), {});
-    EXPECT_LT(oracle::distance(found, expected), 1e-12) << read(name);
-  }
-
- private:
-  fs::path program_ = fs::read_symlink("/proc/self/exe").replace_filename("gabbro-solve");
-  ScratchDirectory directory_;
-};
 
 TEST_F(SolveProgram, ExplainsItself) {
   const Finished finished = run("--help");
@@ -207,37 +135,6 @@ TEST_F(SolveProgram, ExitsWithTwoOnBadInputAndLosesNothing) {
   }
   EXPECT_EQ(read("a.mtx"), matrix);
   EXPECT_EQ(read("x.mtx"), mtx_banner + "precious");
-}
-
-TEST_F(SolveProgram, RefusesAFileInAReadOnlyDirectoryBeforeSolving) {
-  if (geteuid() == 0) GTEST_SKIP() << "no directory is read-only to root";
-  fs::create_directory(path("locked"));
-  add("locked/x.mtx", "precious");
-  fs::create_symlink("locked/x.mtx", path("link"));
-  fs::permissions(path("locked"), fs::perms::owner_read | fs::perms::owner_exec);
-  for (const std::string output : {"locked/x.mtx", "link"}) {
-    const Finished finished = run("a.mtx --output " + output);
-    EXPECT_EQ(finished.status, 2);
-    EXPECT_EQ(finished.out, "");
-    EXPECT_TRUE(mentions(finished.err, {output, "cannot be written"}));
-  }
-  fs::permissions(path("locked"), fs::perms::owner_all);
-  EXPECT_EQ(read("locked/x.mtx"), mtx_banner + "precious");
-}
-
-TEST_F(SolveProgram, AddsTheSolutionToARedirectedStream) {
-  const std::string solution = mtx_banner + "array real general\n2 1\n";
-  for (const auto& [output, redirection] : {std::pair{"/dev/stdout", ">>log"},
-                                            {"/dev/stderr", ">out 2>>log"},
-                                            {"/dev/fd/3", ">out 3>>log"}}) {
-    add("log", "earlier\n");
-    EXPECT_EQ(run(text("a.mtx --output ", output), redirection).status, 0);
-    EXPECT_TRUE(mentions(read("log"), {"earlier", solution})) << output;
-  }
-  const std::string out = run("a.mtx --output /dev/stdout").out;
-  EXPECT_TRUE(mentions(out, {"residual: ", solution, "solution: "}));
-  EXPECT_LT(out.find("residual: "), out.find(solution));
-  EXPECT_LT(out.find(solution), out.find("solution: "));
 }
 
 std::string public_matrix(const std::string& name) {

@@ -32,6 +32,20 @@ Meaning look_up(const WordReader& file, std::size_t word, const char* what,
             choices);
 }
 
+/// Collections publish their matrices in the first two forms, and PowerShell saves the third.
+void refuse_known_form(const WordReader& file) {
+  constexpr std::size_t tar_magic_at = 257;
+  if (file.line().starts_with("\x1F\x8B")) {
+    file.fail("it is compressed by gzip; unpack it, or read it through a pipe from zcat");
+  }
+  if (file.line().find("ustar", tar_magic_at) == tar_magic_at) {
+    file.fail("it is a tar archive; unpack it, or read one member through a pipe from tar -xO");
+  }
+  if (file.line().starts_with("\xFF\xFE") || file.line().starts_with("\xFE\xFF")) {
+    file.fail("it is UTF-16; save it as UTF-8");
+  }
+}
+
 /// Passes blank and comment lines, and splits the banner after its first word.
 void find_banner(WordReader& file) {
   while (file.next_line()) {
@@ -43,6 +57,7 @@ void find_banner(WordReader& file) {
       return;
     }
     if (line.find('%') > text) {
+      refuse_known_form(file);
       file.fail(std::string("expected a banner such as ") + sample_banner +
                 " in uncompressed ASCII or UTF-8 text, but found " + quote(line));
     }
@@ -63,17 +78,15 @@ void check_sizes(const WordReader& file, const Header& header) {
   }
   // A word takes a character, and all but the last a separator.
   const auto words = header.entries * static_cast<std::int64_t>(words_per_entry(header));
-  if (2 * words - 1 > file.bytes_left()) {
-    file.fail("the header promises " + entries + ", more than the " +
-              std::to_string(file.bytes_left()) + " bytes after it can hold");
+  if (const auto bytes = file.bytes_left(); bytes && 2 * words - 1 > *bytes) {
+    file.fail("the header promises " + entries + ", more than the " + std::to_string(*bytes) +
+              " bytes after it can hold");
   }
   if (header.rows - header.entries > empty_row_limit) {
     file.fail(std::to_string(header.rows) + " rows for " + entries + " are past the limit of " +
               std::to_string(empty_row_limit) + " more rows than entries");
   }
 }
-
-}  // namespace
 
 Header read_banner(WordReader& file) {
   find_banner(file);
@@ -123,6 +136,8 @@ void read_sizes(WordReader& file, Header& header) {
   check_sizes(file, header);
 }
 
+}  // namespace
+
 std::size_t words_per_entry(const Header& header) {
   const std::size_t indices = header.format == Format::Coordinate ? 2 : 0;
   if (header.field == Field::Pattern) return indices;
@@ -131,9 +146,28 @@ std::size_t words_per_entry(const Header& header) {
 
 }  // namespace gabbro::impl::io
 
-gabbro::MatrixMarketHeader gabbro::read_matrix_market_header(const std::string& path) {
-  impl::io::WordReader file(path);
-  MatrixMarketHeader header = impl::io::read_banner(file);
-  impl::io::read_sizes(file, header);
-  return header;
+namespace gabbro {
+
+impl::MatrixMarketInput::MatrixMarketInput(io::WordReader opened)
+    : file(std::move(opened)), header(io::read_banner(file)), banner_line(file.line_number()) {
+  io::read_sizes(file, header);
 }
+
+MatrixMarketReader::MatrixMarketReader(const std::string& path)
+    : input_(std::make_unique<impl::MatrixMarketInput>(impl::io::WordReader(path))) {}
+
+MatrixMarketReader::MatrixMarketReader(std::istream& stream, const std::string& name)
+    : input_(std::make_unique<impl::MatrixMarketInput>(impl::io::WordReader(stream, name))) {}
+
+MatrixMarketReader::MatrixMarketReader(MatrixMarketReader&& other) noexcept = default;
+MatrixMarketReader& MatrixMarketReader::operator=(MatrixMarketReader&& other) noexcept = default;
+MatrixMarketReader::~MatrixMarketReader() = default;
+
+const MatrixMarketHeader& MatrixMarketReader::header() const { return input_->header; }
+const std::string& MatrixMarketReader::name() const { return input_->file.name(); }
+
+MatrixMarketHeader read_matrix_market_header(const std::string& path) {
+  return MatrixMarketReader(path).header();
+}
+
+}  // namespace gabbro

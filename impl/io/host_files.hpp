@@ -1,10 +1,12 @@
 // Matrix Market files on the host. T is float, double, or std::complex of either.
 #pragma once
 
+#include <gabbro/impl/io/destination.hpp>
+#include <gabbro/matrix_market_header.hpp>
+
 #include <complex>
 #include <cstdint>
 #include <string>
-#include <system_error>
 #include <vector>
 
 namespace gabbro::impl::io {
@@ -22,18 +24,15 @@ struct HostCsr {
 };
 
 template <class T>
-HostCsr<T, int> read_matrix(const std::string& path);
+HostCsr<T, int> read_matrix(MatrixMarketReader& reader);
 
 template <class T>
-std::vector<T> read_vector(const std::string& path);
-
-/// Why a write to `path` would be refused, as far as that can be told without opening it.
-std::error_code write_refusal(const std::string& path);
+std::vector<T> read_vector(MatrixMarketReader& reader);
 
 template <class T>
-void write_matrix(const std::string& path, const HostCsr<T, std::int64_t>& a);
+Draft draft_matrix(const std::string& path, const HostCsr<T, std::int64_t>& a);
 
 template <class T>
-void write_vector(const std::string& path, const std::vector<T>& x);
+Draft draft_vector(const std::string& path, const std::vector<T>& x);
 
 }  // namespace gabbro::impl::io

@@ -35,8 +35,8 @@ std::vector<Index> download_row_map(const Exec& exec, const Pattern& a) {
 }  // namespace
 
 template <class Exec, class T>
-CsrOn<T, Exec> MatrixMarket<Exec, T>::read_matrix(const Exec& exec, const std::string& path) {
-  const auto host = io::read_matrix<HostScalar<T>>(path);
+CsrOn<T, Exec> MatrixMarket<Exec, T>::read_matrix(const Exec& exec, MatrixMarketReader& reader) {
+  const auto host = io::read_matrix<HostScalar<T>>(reader);
   auto a = allocate_csr<T>(exec, host.rows, host.cols, host.values.size());
   upload(exec, host.row_map, a.row_map.data());
   upload(exec, host.columns, a.entries.data());
@@ -46,8 +46,8 @@ CsrOn<T, Exec> MatrixMarket<Exec, T>::read_matrix(const Exec& exec, const std::s
 }
 
 template <class Exec, class T>
-VectorOn<T, Exec> MatrixMarket<Exec, T>::read_vector(const Exec& exec, const std::string& path) {
-  const auto host = io::read_vector<HostScalar<T>>(path);
+VectorOn<T, Exec> MatrixMarket<Exec, T>::read_vector(const Exec& exec, MatrixMarketReader& reader) {
+  const auto host = io::read_vector<HostScalar<T>>(reader);
   auto x = allocate_vector<T>(exec, "gabbro::vector", host.size());
   upload(exec, host, x.data());
   exec.fence("gabbro::read_matrix_market_vector: the host's copy is about to go");
@@ -55,20 +55,20 @@ VectorOn<T, Exec> MatrixMarket<Exec, T>::read_vector(const Exec& exec, const std
 }
 
 template <class Exec, class T>
-void MatrixMarket<Exec, T>::write_matrix(const Exec& exec, const std::string& path,
-                                         const Csr<T>& a) {
+io::Draft MatrixMarket<Exec, T>::draft_matrix(const Exec& exec, const std::string& path,
+                                              const Csr<T>& a) {
   check_pattern("write_matrix_market", exec, a);
-  io::write_matrix<HostScalar<T>>(
+  return io::draft_matrix<HostScalar<T>>(
       path, {a.rows, a.cols, download_row_map(exec, a), download<int>(exec, a.columns, a.nonzeros),
              download<HostScalar<T>>(exec, a.values, a.nonzeros)});
 }
 
 template <class Exec, class T>
-void MatrixMarket<Exec, T>::write_vector(const Exec& exec, const std::string& path,
-                                         Vector<const T> x) {
+io::Draft MatrixMarket<Exec, T>::draft_vector(const Exec& exec, const std::string& path,
+                                              Vector<const T> x) {
   const auto packed = allocate_vector<T>(exec, "gabbro::vector", x.size);
   copy_vector(exec, x, describe(packed));
-  io::write_vector(path, download<HostScalar<T>>(exec, packed.data(), x.size));
+  return io::draft_vector(path, download<HostScalar<T>>(exec, packed.data(), x.size));
 }
 
 #define GABBRO_INSTANTIATE(Exec, T) template struct MatrixMarket<Exec, T>;

@@ -1,17 +1,19 @@
 #pragma once
 
+#include <gabbro/impl/io/destination.hpp>
 #include <gabbro/impl/sparse/allocate.hpp>
 #include <gabbro/impl/sparse/csr.hpp>
+#include <gabbro/matrix_market_header.hpp>
 
 namespace gabbro::impl {
 
 /// Carries matrices between files, which the host reads and writes, and the memory of Exec.
 template <class Exec, class T>
 struct MatrixMarket {
-  static CsrOn<T, Exec> read_matrix(const Exec& exec, const std::string& path);
-  static VectorOn<T, Exec> read_vector(const Exec& exec, const std::string& path);
-  static void write_matrix(const Exec& exec, const std::string& path, const Csr<T>& a);
-  static void write_vector(const Exec& exec, const std::string& path, Vector<const T> x);
+  static CsrOn<T, Exec> read_matrix(const Exec& exec, MatrixMarketReader& reader);
+  static VectorOn<T, Exec> read_vector(const Exec& exec, MatrixMarketReader& reader);
+  static io::Draft draft_matrix(const Exec& exec, const std::string& path, const Csr<T>& a);
+  static io::Draft draft_vector(const Exec& exec, const std::string& path, Vector<const T> x);
 };
 
 }  // namespace gabbro::impl

@@ -72,13 +72,14 @@ class MirrorCheck {
 };
 
 template <class T>
-Header read_header_for(WordReader& file) {
-  Header header = read_banner(file);
-  if (header.is_complex() && !has_two_parts<T>) {
-    file.fail("the values are complex, and cannot be read as real; read them as Kokkos::complex");
+WordReader& body_for(MatrixMarketReader& reader) {
+  MatrixMarketInput& input = MatrixMarketInput::of(reader);
+  if (input.header.is_complex() && !has_two_parts<T>) {
+    input.file.fail_at(
+        input.banner_line,
+        "the values are complex, and cannot be read as real; read them as Kokkos::complex");
   }
-  read_sizes(file, header);
-  return header;
+  return input.file;
 }
 
 void check_word_count(const WordReader& file, const Header& header) {
@@ -114,7 +115,8 @@ std::vector<Entry<T>> read_body(WordReader& file, const Header& header) {
   ArrayOrder array_order(header);
   MirrorCheck mirror_check;
   std::vector<Entry<T>> entries;
-  entries.reserve(header.entries);
+  // Only a known length has vouched for the header's count.
+  if (file.bytes_left()) entries.reserve(header.entries);
   for (std::int64_t k = 0; k < header.entries; ++k) {
     if (!file.next_data_line()) {
       file.fail("the file ends after " + std::to_string(k) + " of the " + promised);
@@ -185,18 +187,18 @@ HostCsr<T, int> compress(const Header& header, std::vector<Entry<T>> entries) {
 }  // namespace
 
 template <class T>
-HostCsr<T, int> read_matrix(const std::string& path) {
-  WordReader file(path);
-  const Header header = read_header_for<T>(file);
+HostCsr<T, int> read_matrix(MatrixMarketReader& reader) {
+  WordReader& file = body_for<T>(reader);
+  const Header& header = reader.header();
   auto entries = read_body<T>(file, header);
   if (header.symmetry != Symmetry::General) add_mirror_images(file, header.symmetry, entries);
   return compress(header, std::move(entries));
 }
 
 template <class T>
-std::vector<T> read_vector(const std::string& path) {
-  WordReader file(path);
-  const Header header = read_header_for<T>(file);
+std::vector<T> read_vector(MatrixMarketReader& reader) {
+  WordReader& file = body_for<T>(reader);
+  const Header& header = reader.header();
   if (header.rows != 1 && header.cols != 1) {
     file.fail("a vector has one column or one row, but this is " + std::to_string(header.rows) +
               " x " + std::to_string(header.cols));
@@ -215,9 +217,9 @@ std::vector<T> read_vector(const std::string& path) {
   return x;
 }
 
-#define GABBRO_INSTANTIATE(T)                                  \
-  template HostCsr<T, int> read_matrix<T>(const std::string&); \
-  template std::vector<T> read_vector<T>(const std::string&);
+#define GABBRO_INSTANTIATE(T)                                   \
+  template HostCsr<T, int> read_matrix<T>(MatrixMarketReader&); \
+  template std::vector<T> read_vector<T>(MatrixMarketReader&);
 GABBRO_INSTANTIATE(float)
 GABBRO_INSTANTIATE(double)
 GABBRO_INSTANTIATE(std::complex<float>)

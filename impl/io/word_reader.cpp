@@ -5,8 +5,11 @@
 #include <charconv>
 #include <cmath>
 #include <filesystem>
+#include <fstream>
+#include <limits>
 #include <stdexcept>
 #include <system_error>
+#include <utility>
 
 namespace gabbro::impl::io {
 namespace {
@@ -38,32 +41,53 @@ std::string quote(std::string_view text) {
          (plain ? "" : " (each ? is a byte that is not printable ASCII)");
 }
 
-WordReader::WordReader(const std::string& path) : path_(path) {
+WordReader::WordReader(const std::string& path) : name_(path) {
   std::error_code error;
-  const bool regular = std::filesystem::is_regular_file(path, error);
-  if (error) fail("cannot be read: " + error.message());
-  if (!regular) fail("cannot be read: it is not a regular file");
-  file_.open(path, std::ios::binary);
-  if (!file_) fail("cannot be read: " + std::generic_category().message(errno));
-  bytes_left_ = static_cast<std::int64_t>(std::filesystem::file_size(path));
+  const std::uintmax_t length = std::filesystem::file_size(path, error);
+  if (error == std::errc::is_a_directory) fail("cannot be read: " + error.message());
+  if (!error) length_ = static_cast<std::int64_t>(length);
+  stream_ = std::make_unique<std::ifstream>(path, std::ios::binary);
+  if (!*stream_) fail("cannot be read: " + std::generic_category().message(errno));
+}
+
+// A stream of its own on the same buffer, as the caller's may be set to throw at the end.
+WordReader::WordReader(std::istream& stream, std::string name)
+    : name_(std::move(name)), stream_(std::make_unique<std::istream>(stream.rdbuf())) {
+  if (!stream) fail("cannot be read: the stream has failed");
+}
+
+std::optional<std::int64_t> WordReader::bytes_left() const {
+  if (!length_) return std::nullopt;
+  return *length_ - bytes_read_;
 }
 
 bool WordReader::next_line() {
-  if (!std::getline(file_, line_)) {
-    if (file_.bad())
-      fail("the next line cannot be read: " + std::generic_category().message(errno));
-    return false;
+  std::istream& stream = *stream_;
+  if (line_is_cut_) {
+    stream.clear();
+    bytes_read_ += stream.ignore(std::numeric_limits<std::streamsize>::max(), '\n').gcount();
   }
-  bytes_left_ -= static_cast<std::int64_t>(line_.size()) + (file_.eof() ? 0 : 1);
+  const std::streamsize count = stream.getline(buffer_.data(), std::ssize(buffer_)).gcount();
+  if (stream.bad()) fail("the next line cannot be read: " + std::generic_category().message(errno));
+  line_is_cut_ = count > 0 && stream.fail();
+  if (count == 0) return false;
+  bytes_read_ += count;
+  const bool has_newline = stream.good();
+  line_ = {buffer_.data(), static_cast<std::size_t>(has_newline ? count - 1 : count)};
   if (++line_number_ == 1 && line_.starts_with(byte_order_mark)) {
-    line_.erase(0, byte_order_mark.size());
+    line_.remove_prefix(byte_order_mark.size());
   }
   return true;
 }
 
 bool WordReader::next_data_line() {
   while (next_line()) {
-    split(line().substr(0, line_.find('%')));
+    const std::size_t comment = line_.find('%');
+    if (line_is_cut_ && comment == std::string_view::npos) {
+      fail("the line " + quote(line_) + " is past the limit of " + std::to_string(longest_line) +
+           " bytes");
+    }
+    split(line_.substr(0, comment));
     if (!words_.empty()) return true;
   }
   return false;
@@ -121,9 +145,9 @@ R WordReader::real(std::size_t word) const {
 template float WordReader::real<float>(std::size_t) const;
 template double WordReader::real<double>(std::size_t) const;
 
-void WordReader::fail(const std::string& cause) const {
-  const std::string where = line_number_ > 0 ? ", line " + std::to_string(line_number_) : "";
-  throw std::runtime_error("gabbro::read_matrix_market: " + path_ + where + ": " + cause);
+void WordReader::fail_at(std::int64_t number, const std::string& cause) const {
+  const std::string where = number > 0 ? ", line " + std::to_string(number) : "";
+  throw std::runtime_error("gabbro::read_matrix_market: " + name_ + where + ": " + cause);
 }
 
 }  // namespace gabbro::impl::io

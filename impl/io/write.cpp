@@ -1,66 +1,29 @@
 #include <gabbro/impl/io/host_files.hpp>
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <charconv>
 #include <cstdio>
-#include <filesystem>
-#include <random>
-#include <stdexcept>
+#include <utility>
 
 namespace gabbro::impl::io {
 namespace {
 
-namespace fs = std::filesystem;
-
-/// stdout or stderr, if that is where `path` leads, and otherwise null.
-std::FILE* standard_stream(const std::string& path) {
-  struct stat named = {};
-  if (::stat(path.c_str(), &named) != 0) return nullptr;
-  for (std::FILE* const stream : {stdout, stderr}) {
-    struct stat opened = {};
-    if (::fstat(::fileno(stream), &opened) != 0) continue;
-    if (opened.st_dev == named.st_dev && opened.st_ino == named.st_ino) return stream;
-  }
-  return nullptr;
-}
-
-/// Whether `path` is a device, a pipe or an open descriptor: something to add to, not to replace.
-bool is_stream(const fs::path& path) {
-  std::error_code missing;
-  return fs::is_other(path, missing) || fs::equivalent(path.parent_path(), "/dev/fd", missing);
-}
-
-std::error_code write_access(const fs::path& path) {
-  return {::access(path.c_str(), W_OK) == 0 ? 0 : errno, std::generic_category()};
-}
-
-/// A file that is written beside its destination, and takes that name only once it is complete.
-/// A stream is written directly, after what it already holds.
+/// Writes a draft of a file, or adds to what a stream already holds.
 class OutputFile {
  public:
-  explicit OutputFile(const std::string& path) : path_(path), file_(standard_stream(path)) {
+  explicit OutputFile(const std::string& path)
+      : path_(path), draft_(path), file_(standard_stream(path)) {
     if (file_ != nullptr) return;
-    require(write_refusal(path));
-    if (is_stream(path)) {
-      file_ = std::fopen(path.c_str(), "a");
-    } else {
-      std::error_code error;
-      old_ = fs::status(path, error);
-      destination_ = fs::weakly_canonical(path, error);  // a link stays a link
-      require(error);
-      draft_ = destination_.parent_path() / (".gabbro-" + std::to_string(std::random_device()()));
-      file_ = std::fopen(draft_.c_str(), "wx");
-    }
+    file_ = draft_.name().empty() ? std::fopen(path.c_str(), "a")
+                                  : std::fopen(draft_.name().c_str(), "wx");
     require(file_ != nullptr);
   }
 
   ~OutputFile() {
-    if (file_ != nullptr && file_ != stdout && file_ != stderr) std::fclose(file_);
-    if (!draft_.empty()) std::remove(draft_.c_str());
+    if (file_ != stdout && file_ != stderr) std::fclose(file_);
   }
 
   OutputFile(const OutputFile&) = delete;
@@ -79,16 +42,10 @@ class OutputFile {
     write(line_);
   }
 
-  void commit() {
+  Draft finish() {
     require(std::fflush(file_) == 0);
-    if (draft_.empty()) return;
-    require(::fsync(::fileno(file_)) == 0);
-    std::error_code error;
-    if (fs::exists(old_)) fs::permissions(draft_, old_.permissions(), error);
-    require(error);
-    fs::rename(draft_, destination_, error);
-    require(error);
-    draft_.clear();
+    if (!draft_.name().empty()) require(::fsync(::fileno(file_)) == 0);
+    return std::move(draft_);
   }
 
  private:
@@ -106,21 +63,13 @@ class OutputFile {
     append(number.imag());
   }
 
-  void require(std::error_code error) const {
-    if (!error) return;
-    throw std::runtime_error("gabbro::write_matrix_market: " + path_ +
-                             ": cannot be written: " + error.message());
-  }
-
   void require(bool succeeded) const {
-    if (!succeeded) require(std::error_code(errno != 0 ? errno : EIO, std::generic_category()));
+    if (!succeeded) require_written(path_, {errno != 0 ? errno : EIO, std::generic_category()});
   }
 
   std::string path_;
-  fs::file_status old_;
-  fs::path destination_;
-  fs::path draft_;
-  std::FILE* file_ = nullptr;
+  Draft draft_;
+  std::FILE* file_;
   std::string line_;
 };
 
@@ -132,19 +81,8 @@ std::string banner(const std::string& format) {
 
 }  // namespace
 
-std::error_code write_refusal(const std::string& path) {
-  if (standard_stream(path) != nullptr) return {};
-  if (is_stream(path)) return write_access(path);
-  std::error_code error;
-  const fs::file_status old = fs::status(path, error);
-  if (fs::is_directory(old)) return std::make_error_code(std::errc::is_a_directory);
-  if (fs::exists(old) && write_access(path)) return write_access(path);
-  const fs::path destination = fs::weakly_canonical(path, error);
-  return error ? error : write_access(destination.parent_path() / ".");  // where the draft goes
-}
-
 template <class T>
-void write_matrix(const std::string& path, const HostCsr<T, std::int64_t>& a) {
+Draft draft_matrix(const std::string& path, const HostCsr<T, std::int64_t>& a) {
   OutputFile file(path);
   file.write(banner<T>("coordinate"));
   file.write_line(a.rows, a.cols, a.values.size());
@@ -153,21 +91,21 @@ void write_matrix(const std::string& path, const HostCsr<T, std::int64_t>& a) {
       file.write_line(row + 1, a.columns[k] + 1, a.values[k]);
     }
   }
-  file.commit();
+  return file.finish();
 }
 
 template <class T>
-void write_vector(const std::string& path, const std::vector<T>& x) {
+Draft draft_vector(const std::string& path, const std::vector<T>& x) {
   OutputFile file(path);
   file.write(banner<T>("array"));
   file.write_line(x.size(), 1);
   for (const T& value : x) file.write_line(value);
-  file.commit();
+  return file.finish();
 }
 
-#define GABBRO_INSTANTIATE(T)                                                      \
-  template void write_matrix(const std::string&, const HostCsr<T, std::int64_t>&); \
-  template void write_vector(const std::string&, const std::vector<T>&);
+#define GABBRO_INSTANTIATE(T)                                                       \
+  template Draft draft_matrix(const std::string&, const HostCsr<T, std::int64_t>&); \
+  template Draft draft_vector(const std::string&, const std::vector<T>&);
 GABBRO_INSTANTIATE(float)
 GABBRO_INSTANTIATE(double)
 GABBRO_INSTANTIATE(std::complex<float>)

@@ -9,7 +9,7 @@
 namespace gabbro {
 
 /// Reads any form of the format. Symmetric forms are mirrored, rows sorted and duplicates added;
-/// explicit zeros stay, and a pattern's values are 1.
+/// explicit zeros stay, and a pattern's values are 1. `path` may name a pipe.
 ///
 /// Throws std::runtime_error, with file, line and cause, on a file that cannot be read, is
 /// malformed or too large for int offsets, or is complex when T is real.
@@ -17,7 +17,16 @@ template <class T, class Exec>
 CsrMatrix<T, typename Exec::memory_space> read_matrix_market(const Exec& exec,
                                                              const std::string& path) {
   GABBRO_REQUIRE_BUILT("read_matrix_market");
-  return impl::MatrixMarket<Exec, T>::read_matrix(exec, path);
+  MatrixMarketReader reader(path);
+  return impl::MatrixMarket<Exec, T>::read_matrix(exec, reader);
+}
+
+/// The same, for the rest of a file whose header has been read.
+template <class T, class Exec>
+CsrMatrix<T, typename Exec::memory_space> read_matrix_market(const Exec& exec,
+                                                             MatrixMarketReader& reader) {
+  GABBRO_REQUIRE_BUILT("read_matrix_market");
+  return impl::MatrixMarket<Exec, T>::read_matrix(exec, reader);
 }
 
 /// Reads a matrix of one column or one row as a dense vector. Throws as read_matrix_market does,
@@ -26,7 +35,16 @@ template <class T, class Exec>
 Kokkos::View<T*, typename Exec::memory_space> read_matrix_market_vector(const Exec& exec,
                                                                         const std::string& path) {
   GABBRO_REQUIRE_BUILT("read_matrix_market_vector");
-  return impl::MatrixMarket<Exec, T>::read_vector(exec, path);
+  MatrixMarketReader reader(path);
+  return impl::MatrixMarket<Exec, T>::read_vector(exec, reader);
+}
+
+/// The same, for the rest of a file whose header has been read.
+template <class T, class Exec>
+Kokkos::View<T*, typename Exec::memory_space> read_matrix_market_vector(
+    const Exec& exec, MatrixMarketReader& reader) {
+  GABBRO_REQUIRE_BUILT("read_matrix_market_vector");
+  return impl::MatrixMarket<Exec, T>::read_vector(exec, reader);
 }
 
 /// Writes a CsrMatrix or KokkosSparse::CrsMatrix in general coordinate form, or a rank-1 View as an
@@ -41,13 +59,13 @@ void write_matrix_market(const Exec& exec, const std::string& path, const Data& 
     using T = impl::ScalarOf<Data>;
     GABBRO_REQUIRE_BUILT("write_matrix_market");
     GABBRO_REQUIRE_INPUT("write_matrix_market", A, 1);
-    impl::MatrixMarket<Exec, T>::write_vector(exec, path, impl::describe_input(A));
+    impl::MatrixMarket<Exec, T>::draft_vector(exec, path, impl::describe_input(A)).commit();
   } else {
     using T = impl::SparseScalarOf<Data>;
     GABBRO_REQUIRE_BUILT("write_matrix_market");
     GABBRO_REQUIRE_SPARSE("write_matrix_market", A);
-    impl::MatrixMarket<Exec, T>::write_matrix(exec, path,
-                                              impl::describe_sparse("write_matrix_market", A));
+    const auto a = impl::describe_sparse("write_matrix_market", A);
+    impl::MatrixMarket<Exec, T>::draft_matrix(exec, path, a).commit();
   }
 }
 

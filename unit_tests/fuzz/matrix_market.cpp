@@ -1,5 +1,5 @@
 // A libFuzzer target. Whatever a file holds, the reader either refuses it by name, or gives sorted
-// rows of the declared shape, which can be written and read back.
+// rows of the declared shape, which can be written and read back. A stream gives the same.
 #include <gabbro/impl/io/host_files.hpp>
 #include <gabbro/matrix_market_header.hpp>
 #include <support/reporting.hpp>
@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
 #include <iostream>
 #include <optional>
 
@@ -41,6 +42,25 @@ class MemoryFile {
  private:
   int descriptor_;
 };
+
+template <class T>
+io::HostCsr<T, int> matrix_at(const std::string& path) {
+  gabbro::MatrixMarketReader reader(path);
+  return io::read_matrix<T>(reader);
+}
+
+template <class T>
+io::HostCsr<T, int> matrix_streamed_from(const std::string& path) {
+  std::ifstream stream(path, std::ios::binary);
+  gabbro::MatrixMarketReader reader(stream, path);
+  return io::read_matrix<T>(reader);
+}
+
+template <class T>
+std::vector<T> vector_at(const std::string& path) {
+  gabbro::MatrixMarketReader reader(path);
+  return io::read_vector<T>(reader);
+}
 
 template <class Result>
 std::optional<Result> unless_refused(Result (*read)(const std::string&), const std::string& path) {
@@ -81,27 +101,32 @@ void check_rows(const io::HostCsr<T, int>& a, const MatrixMarketHeader& header) 
 }
 
 template <class T>
+bool same_matrix(const io::HostCsr<T, int>& a, const io::HostCsr<T, int>& b) {
+  return a.row_map == b.row_map && a.columns == b.columns && same_values(a.values, b.values);
+}
+
+template <class T>
 void check_matrix(const std::string& path, const MatrixMarketHeader& header) {
-  const auto a = unless_refused(io::read_matrix<T>, path);
+  const auto a = unless_refused(matrix_at<T>, path);
   if (!a) return;
   check_rows(*a, header);
+  require(same_matrix(matrix_streamed_from<T>(path), *a), "a stream gives the same matrix");
   const MemoryFile copy;
-  io::write_matrix<T>(
+  io::draft_matrix<T>(
       copy.path(),
-      {a->rows, a->cols, {a->row_map.begin(), a->row_map.end()}, a->columns, a->values});
-  const auto b = io::read_matrix<T>(copy.path());
-  require(b.row_map == a->row_map && b.columns == a->columns && same_values(b.values, a->values),
-          "a matrix reads back");
+      {a->rows, a->cols, {a->row_map.begin(), a->row_map.end()}, a->columns, a->values})
+      .commit();
+  require(same_matrix(matrix_at<T>(copy.path()), *a), "a matrix reads back");
 }
 
 template <class T>
 void check_vector(const std::string& path, const MatrixMarketHeader& header) {
-  const auto x = unless_refused(io::read_vector<T>, path);
+  const auto x = unless_refused(vector_at<T>, path);
   if (!x) return;
   require(std::ssize(*x) == std::int64_t{header.rows} * header.cols, "the length is the header's");
   const MemoryFile copy;
-  io::write_vector(copy.path(), *x);
-  require(same_values(io::read_vector<T>(copy.path()), *x), "a vector reads back");
+  io::draft_vector(copy.path(), *x).commit();
+  require(same_values(vector_at<T>(copy.path()), *x), "a vector reads back");
 }
 
 }  // namespace
@@ -110,6 +135,10 @@ void check_vector(const std::string& path, const MatrixMarketHeader& header) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
   const MemoryFile file(bytes, size);
   const auto header = unless_refused(gabbro::read_matrix_market_header, file.path());
+  // Only a file's length shows a false promise at once. A stream must survive the body too.
+  if (!header) {
+    require(!unless_refused(matrix_streamed_from<double>, file.path()), "a stream is refused too");
+  }
   if (!header || header->rows > most_rows) return 0;
   check_matrix<double>(file.path(), *header);
   check_matrix<std::complex<float>>(file.path(), *header);

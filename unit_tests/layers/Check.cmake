@@ -30,7 +30,7 @@ may_include(impl/cuda        ${core} ${dense})
 may_include(impl/host        ${core} ${dense})
 may_include(src/gabbro       ${core} ${dense} "impl/(sparse|ilu|krylov|io)/")
 may_include(petsc            ${public} impl/sparse/)
-may_include(example          ${public} impl/io/host_files.hpp)
+may_include(example          ${public} impl/io/destination.hpp)
 
 # Headers from outside, and the only files that may include them.
 set(outsiders "^(cu(da|blas|solver|sparse)|cooperative_groups|mma[.]h)"
