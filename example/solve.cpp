@@ -48,23 +48,15 @@ gabbro::SolveOptions with_progress(gabbro::SolveOptions options, const Kokkos::T
   return options;
 }
 
-/// The preconditioner, unless its factorization fails.
 template <class T>
-std::optional<gabbro::ParIlu<T, Exec>> factor(const Exec& exec, const Matrix<T>& A,
-                                              const SolveArguments& arguments) {
-  const Kokkos::Timer timer;
-  gabbro::ParIlu<T, Exec> ilu(exec, A, arguments.ilu);
-  const gabbro::IluReport report = ilu.factor(exec, A, arguments.factor);
-  std::cout << report << "\nfactor time: " << timer.seconds() << " s\n";
-  write_factors(exec, ilu, report.status == gabbro::IluStatus::Ok, arguments);
-  if (report.status == gabbro::IluStatus::Ok) return ilu;
-  std::cout << advice(arguments, report);
-  return std::nullopt;
+bool suits_cg(const Exec& exec, const Matrix<T>& A, const SolveArguments& arguments) {
+  return arguments.solver != Solver::Cg && gabbro::example::may_be_definite(exec, A);
 }
 
 template <class T, class M>
 int iterate(const Exec& exec, const Matrix<T>& A, const Vector<T>& b, const M& preconditioner,
-            const SolveArguments& arguments) {
+            const SolveArguments& arguments,
+            const std::optional<gabbro::IluReport>& factored = {}) {
   const Vector<T> x(Kokkos::view_alloc(exec, std::string("x")), A.rows);
   const Kokkos::Timer timer;
   const gabbro::SolveOptions options = with_progress(arguments.solve, timer);
@@ -77,8 +69,21 @@ int iterate(const Exec& exec, const Matrix<T>& A, const Vector<T>& b, const M& p
             << "residual: " << report.residual << '\n';
   const bool converged = report.status == gabbro::SolveStatus::Converged;
   write_solution(exec, x, converged, arguments);
-  if (!converged) std::cout << advice(arguments, report);
+  if (!converged) std::cout << advice(arguments, report, factored, suits_cg(exec, A, arguments));
   return converged ? solved : not_solved;
+}
+
+template <class T>
+int factor_and_iterate(const Exec& exec, const Matrix<T>& A, const Vector<T>& b,
+                       const SolveArguments& arguments) {
+  const Kokkos::Timer timer;
+  gabbro::ParIlu<T, Exec> ilu(exec, A, arguments.ilu);
+  const gabbro::IluReport report = ilu.factor(exec, A, arguments.factor);
+  std::cout << report << "\nfactor time: " << timer.seconds() << " s\n";
+  write_factors(exec, ilu, report.status == gabbro::IluStatus::Ok, arguments);
+  if (report.status == gabbro::IluStatus::Ok) return iterate(exec, A, b, ilu, arguments, report);
+  std::cout << advice(arguments, report, suits_cg(exec, A, arguments));
+  return not_solved;
 }
 
 template <class T>
@@ -92,8 +97,7 @@ int solve(const Exec& exec, const std::string& name, const Matrix<T>& A, const V
   if (arguments.preconditioner == Preconditioner::Diagonal) {
     return iterate(exec, A, b, gabbro::DiagonalPreconditioner<T, Exec>(exec, A), arguments);
   }
-  const auto ilu = factor(exec, A, arguments);
-  return ilu ? iterate(exec, A, b, *ilu, arguments) : not_solved;
+  return factor_and_iterate(exec, A, b, arguments);
 }
 
 template <class T>

@@ -180,8 +180,8 @@ std::string solve_usage() {
       << "  --hermitian            factor half of a Hermitian A (with cg)\n"
       << "  --apply-sweeps N       solve with each factor by N Jacobi sweeps (chosen from A)\n"
       << "  --exact-apply          solve with the factors exactly (chosen from A)\n"
-      << "  --tol T                stop at ||b - A x|| <= T ||b|| (" << defaults.solve.tolerance
-      << ")\n"
+      << "  --tol T                stop at ||b - A x|| <= T ||b||, also with equilibrated rows\n"
+      << "                         (" << defaults.solve.tolerance << ", or the level of rounding)\n"
       << "  --restart N            iterations between restarts of gmres (" << defaults.solve.restart
       << ")\n"
       << "  --max-iterations N     iterations in all (" << defaults.solve.max_iterations << ")\n"

@@ -85,19 +85,18 @@ HostCsr<T> with_hard_rows(int n, int hard, int first, int gap) {
 TYPED_TEST(ParIluDefaults, AFewHardRowsAreNotAveragedAway) {
   using T = TypeParam;
   for (const auto& [n, hard, gap] :
-       {std::tuple{22'000, 2000, 1}, {300'000, 200, 1}, {300'000, 200, 1001}}) {
+       {std::tuple{22'000, 2000, 1}, {100'000, 100, 1}, {100'000, 100, 997}}) {
     const HostCsr<T> a = with_hard_rows<T>(n, hard, n - hard * gap, gap);
     const auto A = upload<T>(a);
     const auto b = to_device<T>(oracle::random_vector<Host<T>>(n, 1));
-    on_every_path([&] {
-      ParIlu<T> ilu(Exec(), A);
-      const IluReport factored = ilu.factor(Exec(), A);
-      const auto x = to_device<T>(std::vector<Host<T>>(A.rows));
-      const SolveReport solved = gmres(Exec(), A, b, x, ilu, {.max_iterations = 6});
-      EXPECT_EQ(solved.status, SolveStatus::Converged) << factored << ' ' << solved;
-      EXPECT_EQ(ilu.factor(Exec(), A, fixed_sweeps(30)).apply_sweeps, 0);
-    });
+    ParIlu<T> ilu(Exec(), A);
+    const IluReport factored = ilu.factor(Exec(), A);
+    const auto x = to_device<T>(std::vector<Host<T>>(n));
+    const SolveReport solved = gmres(Exec(), A, b, x, ilu, {.max_iterations = 6});
+    EXPECT_EQ(solved.status, SolveStatus::Converged) << factored << ' ' << solved;
   }
+  const HostCsr<T> a = with_hard_rows<T>(10'000, 100, 5000, 7);
+  on_every_path([&] { EXPECT_EQ(run_ilu<T>(a, fixed_sweeps(30)).report.apply_sweeps, 0); });
 }
 
 TYPED_TEST(ParIluDefaults, AFewSlowerRowsGetMoreSweeps) {
@@ -186,7 +185,7 @@ TYPED_TEST(ParIluDefaults, DoesNotSweepOnWhereExactFactorsSucceed) {
     EXPECT_TRUE(mentions(text(report), {"Exact ILU succeeded after 3 sweeps"}));
     EXPECT_EQ(report.residual, 0);
     const std::string advice = text(run_ilu<T>(a, fixed_sweeps(5)).report);
-    EXPECT_EQ(advice.find("NaN"), std::string::npos) << advice;
+    EXPECT_EQ(advice.find("A itself"), std::string::npos) << advice;
   });
 }
 

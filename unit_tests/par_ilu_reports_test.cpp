@@ -145,7 +145,7 @@ TYPED_TEST(ParIluReports, NonFiniteFactors) {
         a.values[p] = bad;
         on_every_path([&] { expect_failure<T>(a, IluStatus::NonFinite, 37, exactly); });
         expect_failure<T>(a, IluStatus::NonFinite, 37, fixed_sweeps(5));
-        EXPECT_TRUE(mentions(text(run_ilu<T>(a, {}).report), {"A holds Inf or NaN in row 37"}));
+        EXPECT_TRUE(mentions(text(run_ilu<T>(a, {}).report), {"A itself is non-finite in row 37"}));
         expect_failure<T>(a, IluStatus::NonFinite, 37, {.max_sweeps = 0});
         expect_failure<T>(a, IluStatus::NonFinite, 37, {.max_sweeps = 9, .tolerance = 1e-3});
       }
@@ -154,7 +154,7 @@ TYPED_TEST(ParIluReports, NonFiniteFactors) {
   const R huge = std::numeric_limits<R>::max() / 4;
   expect_failure<T>(nonzeros_of<T>({{1, huge}, {huge, 1}}), IluStatus::NonFinite, 1);
   EXPECT_TRUE(mentions(text(run_ilu<T>(nonzeros_of<T>({{1, huge}, {huge, 1}}), {}).report),
-                       {"overflowed in row 1"}));
+                       {"overflowed", "row 1"}));
 }
 
 // The tiny second pivot makes the third huge in the second sweep, and row 3 has yet to hear of it.

@@ -80,6 +80,30 @@ TEST_F(SolveProgram, ExitsWithOneAtTheIterationLimit) {
       mentions(run("laplace2d:30 --max-iterations 3 --apply-sweeps 1").out, {"--exact-apply"}));
 }
 
+TEST_F(SolveProgram, SolvesForBoundaryValuesImposedByAPenalty) {
+  add("penalty.mtx", "coordinate real symmetric\n3 3 5\n1 1 1e20\n2 1 -1\n2 2 2\n3 2 -1\n3 3 1\n");
+  add("b.mtx", "array real general\n3 1\n1e20\n0\n0\n");
+  for (const std::string flags : {"", "--solver cg --precond diagonal", "--precond none"}) {
+    expect_solved("penalty.mtx --rhs b.mtx --output x.mtx " + flags);
+    expect_numbers("x.mtx", {3, 1, 1, 1, 1});
+  }
+}
+
+TEST_F(SolveProgram, AdvisesOnlyWhatMayHelp) {
+  const auto advice = [&](const std::string& arguments) {
+    const std::string out = run(arguments).out;
+    return out.substr(std::min(out.find("Not solved"), out.size()));
+  };
+  EXPECT_EQ(advice("laplace2d:30 --max-iterations 3 --precond ilu"),
+            "Not solved. Try --solver cg, --fill 1, --restart 200, --solver bicgstab or more "
+            "--max-iterations.\n");
+  EXPECT_TRUE(
+      mentions(advice("convdiff2d:30 --max-iterations 3 --sweeps 1"), {"Try --precond ilu"}));
+  EXPECT_TRUE(mentions(advice("laplace2d:30 --tol 1e-30"), {"Try a looser --tol"}));
+  add("nan.mtx", "array real general\n2 2\n1\nnan\n1\n1\n");
+  EXPECT_TRUE(mentions(advice("nan.mtx"), {"no flag can help"}));
+}
+
 TEST_F(SolveProgram, ExitsWithOneAfterABreakdown) {
   const Finished finished = run("a.mtx --solver cg --precond none");
   EXPECT_EQ(finished.status, 1);

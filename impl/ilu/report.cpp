@@ -20,7 +20,7 @@ std::ostream& operator<<(std::ostream& out, const IluReport& report) {
   }
   const auto row = [](int i) { return "row " + std::to_string(i) + " (from 0)"; };
   if (report.non_finite_row >= 0) {
-    return out << ": A holds Inf or NaN in " << row(report.non_finite_row) << '.';
+    return out << ": A itself is non-finite in " << row(report.non_finite_row) << '.';
   }
   const char* const remedy = report.exact ? "; try a diagonal shift."
                              : report.exact_is_unstable
@@ -38,7 +38,7 @@ std::ostream& operator<<(std::ostream& out, const IluReport& report) {
                  << "; try a diagonal shift, or reordering the rows so that the diagonal has no "
                     "zeros.";
     case IluStatus::NonFinite:
-      return out << ": the factors overflowed in " << row(report.row) << remedy;
+      return out << ": the factors overflowed, and are non-finite in " << row(report.row) << remedy;
     case IluStatus::Diverged:
       return out << (report.exact ? ": the factors grew" : ": the sweeps diverged")
                  << ", to a residual of " << report.residual << " that is largest in "
