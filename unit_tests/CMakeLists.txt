@@ -34,6 +34,12 @@ if(multi_config)
 endif()
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${suites}.cmake)
 
+if(GABBRO_HAS_CUBLAS)
+  add_test(NAME CublasOverrides COMMAND gabbro-tests --gtest_filter=BlasSizes/*.WideTiles)
+  set_tests_properties(CublasOverrides PROPERTIES ENVIRONMENT
+    "NVIDIA_TF32_OVERRIDE=1;CUBLAS_EMULATE_SINGLE_PRECISION=1;CUBLAS_EMULATE_DOUBLE_PRECISION=1")
+endif()
+
 add_library(gabbro-misuse OBJECT EXCLUDE_FROM_ALL misuse.cpp)
 target_include_directories(gabbro-misuse PRIVATE $<TARGET_PROPERTY:gabbro,INCLUDE_DIRECTORIES>)
 target_link_libraries(gabbro-misuse PRIVATE Kokkos::kokkos)

@@ -6,6 +6,9 @@
 
 #include <cublas_v2.h>
 
+#include <algorithm>
+#include <cstdlib>
+#include <string_view>
 #include <tuple>
 
 namespace gabbro::impl::cuda {
@@ -20,6 +23,17 @@ void check(cublasStatus_t status) {
   throw std::runtime_error(std::string("gabbro: cuBLAS failed: ") + cublasGetStatusString(status));
 }
 
+/// With these, cuBLAS computes in TF32 or by emulation, unless its handle is pedantic. That mode
+/// also forgoes some fast kernels, so it is kept for them.
+bool environment_lowers_precision() {
+  const auto names = {"NVIDIA_TF32_OVERRIDE", "CUBLAS_EMULATE_SINGLE_PRECISION",
+                      "CUBLAS_EMULATE_DOUBLE_PRECISION"};
+  return std::any_of(names.begin(), names.end(), [](const char* name) {
+    const char* const value = std::getenv(name);
+    return value != nullptr && std::string_view(value) != "0";
+  });
+}
+
 struct Handle {
   std::shared_ptr<cublasContext> context;
   std::optional<cudaStream_t> stream;  // that it was last given
@@ -32,7 +46,9 @@ cublasHandle_t handle_for(const Kokkos::Cuda& exec, Workspace<Kokkos::Cuda>& wor
     workspace.require_no_capture();
     cublasHandle_t created = nullptr;
     check(cublasCreate(&created));
-    owner = std::make_shared<Handle>(Handle{{created, cublasDestroy}, std::nullopt});
+    std::shared_ptr<cublasContext> context(created, cublasDestroy);
+    if (environment_lowers_precision()) check(cublasSetMathMode(created, CUBLAS_PEDANTIC_MATH));
+    owner = std::make_shared<Handle>(Handle{context, std::nullopt});
   }
   auto& [context, stream] = *static_cast<Handle*>(owner.get());
   if (stream != exec.cuda_stream()) {
