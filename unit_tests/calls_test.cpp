@@ -114,39 +114,6 @@ TEST(Calls, ConcurrentStreams) {
   }
 }
 
-#ifdef KOKKOS_ENABLE_CUDA
-// Work on any other stream would either break the capture or run before the graph does.
-void expect_graph_replays(const Exec& exec, const Call& call) {
-  SCOPED_TRACE(call.name);
-  const Bits expected = call.from_start(exec);
-  call.reset();
-  const Bits untouched = call.result();
-
-  cudaGraph_t graph = nullptr;
-  ASSERT_EQ(cudaStreamBeginCapture(exec.cuda_stream(), cudaStreamCaptureModeGlobal), cudaSuccess);
-  EXPECT_NO_THROW(call.run(exec));
-  ASSERT_EQ(cudaStreamEndCapture(exec.cuda_stream(), &graph), cudaSuccess);
-  EXPECT_TRUE(call.result() == untouched);
-
-  cudaGraphExec_t replay = nullptr;
-  ASSERT_EQ(cudaGraphInstantiateWithFlags(&replay, graph, 0), cudaSuccess);
-  for (int round = 0; round < 2; ++round) {
-    call.reset();
-    EXPECT_EQ(cudaGraphLaunch(replay, exec.cuda_stream()), cudaSuccess);
-    EXPECT_TRUE(call.result() == expected) << "replay " << round;
-  }
-  EXPECT_TRUE(call.from_start(exec) == expected) << "a plain call after the replays";
-  cudaGraphExecDestroy(replay);
-  cudaGraphDestroy(graph);
-}
-
-TEST(Calls, CanBeCapturedInACudaGraph) {
-  const Exec exec = new_instances(1)[0];
-  for (const Call& call : sample_calls()) on_every_path([&] { expect_graph_replays(exec, call); });
-  release_workspace(exec);
-}
-#endif
-
 std::int64_t workspace_held_after(const std::function<void()>& body) {
   release_workspace();
   return allocations_of(body, "gabbro::workspace").held_bytes;

@@ -39,45 +39,36 @@ void raise_limits(const Kokkos::Cuda& exec) {
   devices_done |= device;
 }
 
-template <auto Kernel, class... Arguments>
-cudaError_t try_launch(const Kokkos::Cuda& exec, const Launch& how, Arguments... arguments) {
-  check(cudaSetDevice(exec.cuda_device()));
-  if (how.shared_bytes > 0) raise_limits<Kernel>(exec);
-
-  cudaLaunchAttribute attributes[2] = {};
-  attributes[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  attributes[0].val.programmaticStreamSerializationAllowed = 1;
-  if (how.grouping == Blocks::Cluster) {
-    attributes[1].id = cudaLaunchAttributeClusterDimension;
-    attributes[1].val.clusterDim = {static_cast<unsigned>(how.blocks), 1, 1};
-  } else if (how.grouping == Blocks::Cooperative) {
-    attributes[1].id = cudaLaunchAttributeCooperative;
-    attributes[1].val.cooperative = 1;
+/// A launch as the runtime takes it.
+class LaunchConfig : public cudaLaunchConfig_t {
+ public:
+  LaunchConfig(const Kokkos::Cuda& exec, const Launch& how)
+      : cudaLaunchConfig_t{dim3(how.blocks), dim3(how.threads, how.layers),
+                           how.shared_bytes, exec.cuda_stream(),
+                           attributes_,      2} {
+    attributes_[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    attributes_[0].val.programmaticStreamSerializationAllowed = 1;
+    if (how.grouping == Blocks::Cluster) {
+      attributes_[1].id = cudaLaunchAttributeClusterDimension;
+      attributes_[1].val.clusterDim = {static_cast<unsigned>(how.blocks), 1, 1};
+    } else if (how.grouping == Blocks::Cooperative) {
+      attributes_[1].id = cudaLaunchAttributeCooperative;
+      attributes_[1].val.cooperative = 1;
+    }
   }
-  const cudaLaunchConfig_t config{dim3(how.blocks), dim3(how.threads, how.layers),
-                                  how.shared_bytes, exec.cuda_stream(),
-                                  attributes,       2};
-  return cudaLaunchKernelEx(&config, Kernel, arguments...);
-}
+  LaunchConfig(const LaunchConfig&) = delete;
+  LaunchConfig& operator=(const LaunchConfig&) = delete;
+
+ private:
+  cudaLaunchAttribute attributes_[2] = {};
+};
 
 template <auto Kernel, class... Arguments>
 void launch(const Kokkos::Cuda& exec, const Launch& how, Arguments... arguments) {
-  check(try_launch<Kernel>(exec, how, arguments...));
-}
-
-/// Returns false if the GPU, or this process's share of it, cannot hold all blocks at once.
-template <auto Kernel, class... Arguments>
-[[nodiscard]] bool launch_if_it_fits(const Kokkos::Cuda& exec, const Launch& how,
-                                     Arguments... arguments) {
-  if (how.shared_bytes > exec.cuda_device_prop().sharedMemPerBlockOptin) return false;
-  const cudaError_t status = try_launch<Kernel>(exec, how, arguments...);
-  if (status == cudaErrorCooperativeLaunchTooLarge || status == cudaErrorInvalidClusterSize ||
-      status == cudaErrorLaunchOutOfResources || status == cudaErrorNotSupported) {
-    static_cast<void>(cudaGetLastError());
-    return false;
-  }
-  check(status);
-  return true;
+  check(cudaSetDevice(exec.cuda_device()));
+  if (how.shared_bytes > 0) raise_limits<Kernel>(exec);
+  const LaunchConfig config(exec, how);
+  check(cudaLaunchKernelEx(&config, Kernel, arguments...));
 }
 
 }  // namespace gabbro::impl::cuda

@@ -35,13 +35,26 @@ __device__ inline Letter look_into(const Letter* box) {
   return letter;
 }
 
+/// Counts a warp's looks for a letter. All blocks run at once, so after many seconds of them the
+/// GPU has broken that promise, and an error is better than a hang.
+class Patience {
+ public:
+  __device__ void spend() {
+    if (--looks_left_ == 0) __trap();
+  }
+
+ private:
+  unsigned looks_left_ = 1U << 26;
+};
+
 /// A warp waits for a letter with the stamp of `filler` from every block. A lane gets those of
 /// every 32nd block, and `filler` where there is none.
 template <int Count>
 __device__ __forceinline__ void wait_for_letters(const Letter* boxes, Letter filler,
                                                  Letter (&letters)[Count]) {
   const int lane = lane_index();
-  for (bool complete = false; !complete;) {
+  Patience patience;
+  for (bool complete = false; !complete; patience.spend()) {
 #pragma unroll
     for (int i = 0; i < Count; ++i) {
       letters[i] = filler;
@@ -52,6 +65,15 @@ __device__ __forceinline__ void wait_for_letters(const Letter* boxes, Letter fil
     for (const Letter& letter : letters) all_new &= letter.stamp == filler.stamp;
     complete = __all_sync(all_lanes, all_new);
   }
+}
+
+/// A warp waits for a letter with this stamp in each lane's box.
+__device__ __forceinline__ Letter wait_for_letter(const Letter* box, unsigned stamp) {
+  Letter letter = look_into(box);
+  for (Patience patience; __any_sync(all_lanes, letter.stamp != stamp); patience.spend()) {
+    letter = look_into(box);
+  }
+  return letter;
 }
 
 }  // namespace gabbro::impl::cuda

@@ -102,9 +102,7 @@ struct GridSums {
       const double total = add_shares(mailbox->shares[stamp % 2][number]);
       if (lane_index() == 0) post(&totals[number], letter_of(total));
     }
-    Letter letter = look_into(&totals[lane_index()]);
-    while (__any_sync(all_lanes, letter.stamp != stamp)) letter = look_into(&totals[lane_index()]);
-    return Kokkos::bit_cast<double>(letter.content);
+    return Kokkos::bit_cast<double>(wait_for_letter(&totals[lane_index()], stamp).content);
   }
 
  private:

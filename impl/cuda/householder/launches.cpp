@@ -6,6 +6,7 @@
 #include <gabbro/impl/cuda/householder/leaf_kernel.cuh>
 #include <gabbro/impl/cuda/householder/update_kernels.cuh>
 #include <gabbro/impl/cuda/lu.hpp>
+#include <gabbro/impl/cuda/residency.cuh>
 
 namespace gabbro::impl::cuda {
 namespace {

@@ -93,9 +93,7 @@ struct GridExchange {
 
   /// Of the lanes that share an entry, the first gets it.
   [[nodiscard]] __device__ Contender<T> fetch_row(int j, int block) const {
-    const Letter* const box = &mailbox->rows[j % 2][block][lane_index()];
-    Letter letter = look_into(box);
-    while (__any_sync(all_lanes, letter.stamp != stamp)) letter = look_into(box);
+    const Letter letter = wait_for_letter(&mailbox->rows[j % 2][block][lane_index()], stamp);
     return {from_content(letter.content), letter.position};
   }
 

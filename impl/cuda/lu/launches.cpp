@@ -8,6 +8,7 @@
 #include <gabbro/impl/cuda/lu/swap_and_solve_kernel.cuh>
 #include <gabbro/impl/cuda/lu/tall_leaf_kernel.cuh>
 #include <gabbro/impl/cuda/lu/thin_product_kernel.cuh>
+#include <gabbro/impl/cuda/residency.cuh>
 
 namespace gabbro::impl::cuda {
 namespace {
@@ -38,7 +39,7 @@ bool launch_tall_leaf(const Kokkos::Cuda& exec, const Panel<T>& panel, Columns l
                       GridExchange<T> exchange) {
   const auto& device = exec.cuda_device_prop();
   const int rows = static_cast<int>(panel.a.rows) - leaf.begin;
-  const int most_blocks = smaller(device.multiProcessorCount, tuning::leaf_grid_blocks);
+  const int most_blocks = smaller(multiprocessors_of(exec), tuning::leaf_grid_blocks);
   const int slab_rows = larger(divide_up(rows, most_blocks), tuning::leaf_most_rows);
   const std::size_t row_bytes = leaf.width() * sizeof(T);
   const std::size_t room = device.sharedMemPerBlockOptin - sizeof(TallLeafState<T>);
