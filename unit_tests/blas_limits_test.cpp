@@ -210,7 +210,9 @@ TYPED_TEST(BlasLimits, NameTheirPath) {
   const Blanks<TypeParam> blanks(100);
   for (const BlasProblem& variant : variants_of<TypeParam>(routines())) {
     const ScopedPath best(Path::Best);
-    if (!has_cublas || variant.routine <= Dot) {
+    if (variant.is(Trsv) && has_cuda_kernels) {
+      blanks.expect_path(variant, {8}, {}, "cuda");
+    } else if (!has_cublas || variant.routine <= Dot) {
       blanks.expect_path(variant, {8}, {}, "portable");
     }
     const ScopedPath portable(Path::Portable);
@@ -233,10 +235,11 @@ TYPED_TEST(BlasLimits, ReachCublasInAnyOrder) {
   const Blanks<T> blanks(Index{order} * (order + 3));
   const ScopedPath best(Path::Best);
   for (const BlasProblem& variant : variants_of<T>(routines(Gemv))) {
-    blanks.expect_path(variant, {order}, {Layout::Padded}, "cublas");
+    const char* const path = variant.is(Trsv) && has_cuda_kernels ? "cuda" : "cublas";
+    blanks.expect_path(variant, {order}, {Layout::Padded}, path);
     for (const Layouts layouts : mixed_orders(variant)) {
       if (is_complex<T> && may_need_plain_conjugate(variant, layouts)) continue;
-      blanks.expect_path(variant, {order}, layouts, "cublas");
+      blanks.expect_path(variant, {order}, layouts, path);
     }
   }
 }

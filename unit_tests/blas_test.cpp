@@ -108,10 +108,14 @@ TYPED_TEST(BlasSizes, MatricesTimesVectors) {
 }
 
 TYPED_TEST(BlasSizes, EdgesOfTilesAndLeaves) {
-  for (const int m : {triangle_leaf - 1, triangle_leaf, triangle_leaf + 1, 2 * triangle_leaf,
-                      2 * triangle_leaf + 1, 4 * triangle_leaf + 1}) {
+  for (const int m : {31, 32, 33, 64, 65, triangle_leaf + 1}) {
     for (const int n : {2, 16, 17, 32, 33, 65}) {
       check_some_flags<TypeParam>(routines(Gemm, Trsm), {m, n});
+    }
+  }
+  for (const int m : {7, triangle_leaf, 2 * triangle_leaf + 1}) {
+    for (const int n : {tuning::trsv_columns, tuning::trsv_columns + 1, 129}) {
+      check_some_flags<TypeParam>({Trmm, Trsm}, {m, n});
     }
   }
 }
@@ -184,7 +188,7 @@ TYPED_TEST(BlasSizes, HalvedSymmetricProducts) {
 TYPED_TEST(BlasSizes, IllConditionedTriangles) {
   for (const BlasProblem& variant : variants_of<TypeParam>({Trsv, Trsm})) {
     if (variant.op != Op::NoTrans) continue;
-    BlasCase<TypeParam> p(variant, {2 * triangle_leaf, 20});
+    BlasCase<TypeParam> p(variant, {64, 20});
     for (Index j = 0; j < p.k; ++j) {
       for (Index i = 0; i < p.k; ++i) p.a(i, j) *= Real<TypeParam>(i == j ? 1 : 12);
     }
@@ -192,9 +196,8 @@ TYPED_TEST(BlasSizes, IllConditionedTriangles) {
     BlasCase<TypeParam> product = p;
     product.routine = Trmm;
     p.c = DeviceCase<TypeParam>(product).result();
-    const ScopedPath portable(Path::Portable);
     const DeviceCase<TypeParam> device(p);
-    EXPECT_EQ(oracle::fault_of(p, device.result()), "") << device.name();
+    on_every_path([&] { EXPECT_EQ(oracle::fault_of(p, device.result()), "") << device.name(); });
   }
 }
 
@@ -207,9 +210,11 @@ TYPED_TEST(Small, Blas) {
     };
     for (const Blas routine : routines()) {
       const std::vector<BlasProblem> variants = variants_of<T>({routine});
-      const int m = routine <= Dot && layout == Layout::Row ? vector_chunk + 9 : triangle_leaf + 35;
+      const int m = routine <= Dot && layout == Layout::Row ? vector_chunk + 9 : 67;
       check(layout == Layout::Row ? variants.back() : variants.front(), {m, 18, 35});
     }
+    check({Trsv}, {triangle_leaf + 35});
+    check({Trsm}, {triangle_leaf + 3, 6});
     check({Gemv}, {5, 1, split});
     check({Syr2k, true}, {5, 1, split});
     check({Gemm}, {35, 34, 0});

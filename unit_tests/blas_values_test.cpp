@@ -1,4 +1,5 @@
 // BLAS on values whose answers are known: ties, NaN and the ends of the range. And on users' Views.
+#include <gabbro/lu.hpp>
 #include <gabbro/path.hpp>
 #include <support/blas_checks.hpp>
 
@@ -139,6 +140,32 @@ TYPED_TEST(BlasValues, AnEmptyInnerDimensionStillScales) {
 TYPED_TEST(BlasValues, AnAlphaOfZeroClearsAllOfBBesideATriangleOfOne) {
   for (const BlasProblem& variant : variants_of<TypeParam>({Blas::Trmm, Blas::Trsm})) {
     expect_correct<TypeParam>({variant, {1, 4}, 0});
+  }
+}
+
+// The reciprocal of such a diagonal overflows.
+TYPED_TEST(BlasValues, SolvesDivideByASubnormalDiagonal) {
+  using T = TypeParam;
+  const Real<T> tiny = std::numeric_limits<Real<T>>::min() / 256;
+  for (const int n : {3, 256, 600}) {
+    HostMatrix<T> a(n, n);
+    for (int i = 0; i < n; ++i) a(i, i) = tiny;
+    const DeviceMatrix<T> A(a);
+    HostMatrix<T> identity(n, n);
+    for (int i = 0; i < n; ++i) identity(i, i) = 1;
+    on_every_path([&] {
+      const DeviceVector<T> x(Values<T>(n, tiny));
+      trsv(Exec(), Uplo::Upper, Op::NoTrans, Diag::NonUnit, A.view(), x.view());
+      EXPECT_EQ(x.read(), Values<T>(n, 1));
+      if (n > 256 && !on_gpu) return;  // a CPU is slow at subnormals
+      const DeviceMatrix<T> B(a);
+      trsm(Exec(), Side::Right, Uplo::Lower, Op::ConjTrans, Diag::NonUnit, 1, A.view(), B.view());
+      EXPECT_TRUE(B.read().values == identity.values) << n;
+      const DeviceMatrix<T> LU(a);
+      const DeviceMatrix<T> X(a);
+      EXPECT_EQ(gesv(Exec(), LU.view(), Kokkos::View<int*, Exec>("pivots", n), X.view()), 0);
+      EXPECT_TRUE(X.read().values == identity.values) << n;
+    });
   }
 }
 

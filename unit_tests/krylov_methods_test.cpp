@@ -24,8 +24,9 @@ TYPED_TEST(Gmres, SolvesAnIllConditionedSystemInOneCycle) {
   // Entries that cancel give every row the same norm, so that no scaling makes this easy.
   HostCsr<T> even;
   for (int i = 0; i < n; ++i) {
-    even.add((i + 1) % n, scalar<Host<T>>(condition));
-    even.add((i + 1) % n, scalar<Host<T>>(-condition));
+    const double rest = (condition - std::real(a.values[i])) / 2;
+    even.add((i + 1) % n, scalar<Host<T>>(rest));
+    even.add((i + 1) % n, scalar<Host<T>>(-rest));
     even.add(i, a.values[i]);
     even.end_row();
   }

@@ -43,24 +43,27 @@ double largest_error(const Values<T>& x, const Values<T>& expected) {
 template <class T, class Check>
 void solve_every_way(const HostCsr<T>& a, const Values<T>& b, bool hermitian, const Check& check) {
   const auto A = upload<T>(a);
-  for_each_method([&](Method method) {
-    if (method == Method::Cg && !hermitian) return;
+  for (const Method method : {Method::Gmres, Method::Cg, Method::Bicgstab}) {
+    if (method == Method::Cg && !hermitian) continue;
+    SCOPED_TRACE(name_of(method));
     ParIlu<T> ilu(Exec(), A, {.hermitian = method == Method::Cg, .exact_apply = true});
     ASSERT_EQ(ilu.factor(Exec(), A).status, IluStatus::Ok);
     check(solve<T>(method, a, b, {}, ilu), true);
     check(solve<T>(method, a, b, {}, DiagonalPreconditioner<T>(Exec(), A)), false);
     check(solve<T>(method, a, b, {}), false);
-  });
+  }
 }
 
 TYPED_TEST(Small, OneHugeRow) {
   using T = TypeParam;
   const auto huge = scalar<Host<T>>(1e20);
-  solve_every_way<T>(nonzeros_of<T>({{huge, -1, 0}, {-1, 2, -1}, {0, -1, 1}}), {huge, 0, 0}, true,
-                     [](const Outcome<T>& outcome, bool /*by_ilu*/) {
-                       EXPECT_EQ(outcome.status, SolveStatus::Converged);
-                       EXPECT_LT(largest_error<T>(outcome.x, {1, 1, 1}), tolerance<T>);
-                     });
+  const auto a = nonzeros_of<T>({{huge, -1, 0}, {-1, 2, -1}, {0, -1, 1}});
+  on_every_path([&] {
+    solve_every_way<T>(a, {huge, 0, 0}, true, [](const Outcome<T>& outcome, bool /*by_ilu*/) {
+      EXPECT_EQ(outcome.status, SolveStatus::Converged);
+      EXPECT_LT(largest_error<T>(outcome.x, {1, 1, 1}), tolerance<T>);
+    });
+  });
 }
 
 TYPED_TEST(Stopping, PenaltiesImposeBoundaryValues) {

@@ -102,6 +102,38 @@ TYPED_TEST(Spmv, InfinityStaysInTheRowsThatUseIt) {
   EXPECT_FALSE(is_finite(y.read()[1]));
 }
 
+template <class T>
+Values<T> times_ones(const HostCsr<T>& a) {
+  const DeviceVector<T> y(Values<T>(a.rows()));
+  spmv(Exec(), 1, upload<T>(a), DeviceVector<T>(Values<T>(a.rows(), 1)).view(), 0, y.view());
+  return y.read();
+}
+
+TYPED_TEST(Small, SpmvGivesNanForAMalformedPattern) {
+  using T = TypeParam;
+  on_every_path([] {
+    const Values<T> from_one = times_ones<T>({{1, 2, 4, 5}, {1, 1, 2, 3}, {1, 2, 3, 4}});
+    EXPECT_TRUE(std::all_of(from_one.begin(), from_one.end(), is_nan<Host<T>>));
+    for (const int wild : {-1, 3, INT_MAX, INT_MIN}) {
+      const Values<T> y = times_ones<T>({{0, 1, 3, 4}, {0, wild, 1, 2}, {1, 2, 3, 4}});
+      EXPECT_TRUE(y[0] == Host<T>(1) && is_nan(y[1]) && y[2] == Host<T>(4)) << wild;
+    }
+    auto a = rows_of_lengths<T>({2, 3 * tuning::row_segment, 5}, 100, 50);
+    for (const int wild : {-7, INT_MAX, 0}) {
+      a.row_map[102] = wild;  // where the long row ends
+      const Values<T> y = times_ones<T>(a);
+      EXPECT_TRUE(is_nan(y[101]) && is_finite(y[0]) && is_finite(y.back())) << wild;
+    }
+  });
+}
+
+TYPED_TEST(Spmv, TakesSomeRowsOfALargerMatrix) {
+  using T = TypeParam;
+  on_every_path([] {
+    EXPECT_EQ(times_ones<T>({{1, 3, 4}, {9, 0, 1, 1, 9}, {1, 2, 3, 4, 5}}), (Values<T>{5, 4}));
+  });
+}
+
 TYPED_TEST(Spmv, EmptySizesAreValid) {
   using T = TypeParam;
   const Kokkos::View<T*, Exec> none;

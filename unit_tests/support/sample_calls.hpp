@@ -59,13 +59,13 @@ template <class T>
 std::vector<Call> blas_calls() {
   constexpr int length = 2 * tuning::vector_chunk_cpu + 1;
   constexpr int depth = 5 * tuning::split_depth + 1;
-  std::vector<Call> calls{iamax_call<T>(length),
-                          blas_call<T>({Blas::Gemv}, {3, 1, depth}, {Layout::Strided}),
-                          blas_call<T>({Blas::Gemm}, {9, 7, depth}, {Layout::Strided}),
-                          blas_call<T>({Blas::Symm}, {tuning::halved_product + 1, 5},
-                                       {Layout::Column, Layout::Column, Layout::Row}),
-                          blas_call<T>({.routine = Blas::Trsm, .op = Op::ConjTrans}, {70, 20},
-                                       {Layout::Row, Layout::Column})};
+  std::vector<Call> calls{
+      iamax_call<T>(length), blas_call<T>({Blas::Gemv}, {3, 1, depth}, {Layout::Strided}),
+      blas_call<T>({Blas::Gemm}, {9, 7, depth}, {Layout::Strided}),
+      blas_call<T>({Blas::Symm}, {tuning::halved_product + 1, 5},
+                   {Layout::Column, Layout::Column, Layout::Row}),
+      blas_call<T>({.routine = Blas::Trsm, .op = Op::ConjTrans}, {tuning::triangular_leaf + 9, 20},
+                   {Layout::Row, Layout::Column})};
   for (const Blas routine : routines()) {
     if (routine == Blas::Iamax) continue;
     const Dimensions dimensions = routine <= Blas::Dot ? Dimensions{length} : Dimensions{70, 40};
