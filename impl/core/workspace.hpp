@@ -29,6 +29,7 @@ enum class Slot {
   Projections,
   SumMailbox,
   Tau,
+  ColumnSizes,
   Packing,
   FillRows,
   FillSets,

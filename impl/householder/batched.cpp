@@ -22,7 +22,8 @@ bool is_for_blocked_engine(const Exec& exec, const Job& job) {
   const auto a = job.a.first;
   // Blocks cost a CPU more than they save on few columns of C. A GPU's team is slow on those too.
   const Index cols = is_gpu<Exec> ? larger(a.cols, job.width()) : job.width();
-  return a.rows * cols >= least * teams || smaller(a.rows, a.cols) > tuning::qr_team_reflectors;
+  return a.rows * cols >= least * teams || smaller(a.rows, a.cols) > tuning::qr_team_reflectors ||
+         MemberPerTeam<Exec, Job, false>{job}.bytes() > tuning::qr_staged_bytes;
 }
 
 template <class Exec, class Job>

@@ -5,6 +5,7 @@
 #include <gabbro/impl/core/staging.hpp>
 #include <gabbro/impl/core/tuning/householder.hpp>
 #include <gabbro/impl/householder/batched_jobs.hpp>
+#include <gabbro/impl/householder/small_least_squares.hpp>
 #include <gabbro/impl/householder/team_qr.hpp>
 
 namespace gabbro::impl {
@@ -57,8 +58,11 @@ struct MemberPerTeam<Exec, LeastSquaresJob<T>, Staged> {
   using Place = Staging<Exec, T, Staged>;
   LeastSquaresJob<T> job;
 
+  [[nodiscard]] KOKKOS_FUNCTION Index room() const {
+    return job.a.first.cols * SmallLeastSquares<T>::room_per_column;
+  }
   [[nodiscard]] std::size_t bytes() const {
-    return Place::bytes(job.a) + Place::bytes(job.b) + scratch_bytes<T>(job.a.first.cols);
+    return Place::bytes(job.a) + Place::bytes(job.b) + scratch_bytes<T>(room());
   }
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
@@ -66,12 +70,21 @@ struct MemberPerTeam<Exec, LeastSquaresJob<T>, Staged> {
     const Place staging(team);
     const Matrix<T> a = staging.fetch(job.a[member]);
     const Matrix<T> b = staging.fetch(job.b[member]);
-    const Vector<T> tau{team_scratch<T>(team, a.cols), a.cols, 1};
+    const SmallLeastSquares<T> steps(job.wide, a, team_scratch<T>(team, room()));
+    const Lanes<Member<Exec>> lanes(team);
+    const auto for_each = [&](Index count, auto step) {
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count), step);
+      team.team_barrier();
+    };
+    int& info = job.info[member];
     team.team_barrier();
-    const int info = team_least_squares(team, job.wide, a, tau, b);
+    for_each(a.cols, [&](Index j) { steps.scale_column(lanes, j); });
+    team_factor_qr(team, a, steps.tau());
+    for_each(1, [&](Index /*only*/) { steps.write_info(lanes, info); });
+    for_each(info != 0 ? 0 : b.cols, [&](Index j) { steps.solve(lanes, b.column(j)); });
+    for_each(a.cols, [&](Index j) { steps.restore_column(lanes, j); });
     staging.put_back(a, job.a[member]);
     staging.put_back(b, job.b[member]);
-    Kokkos::single(Kokkos::PerTeam(team), [&] { job.info[member] = info; });
   }
 };
 

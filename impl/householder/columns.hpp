@@ -94,16 +94,6 @@ KOKKOS_FORCEINLINE_FUNCTION void substitute(const Lanes& lanes, const Matrix<con
   }
 }
 
-/// j + 1 for the first exact zero on the diagonal, or 0.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION int first_zero_on_diagonal(const Matrix<const T>& a) {
-  int info = 0;
-  for (auto j = static_cast<int>(smaller(a.rows, a.cols)); j > 0; --j) {
-    if (a(j - 1, j - 1) == T(0)) info = j;
-  }
-  return info;
-}
-
 /// One right-hand side of gels, given the QR factors of A or, if that is `wide`, of its transpose.
 template <class Lanes, class T>
 KOKKOS_FORCEINLINE_FUNCTION void solve_with_qr(const Lanes& lanes, bool wide,

@@ -1,12 +1,10 @@
 #include <gabbro/impl/householder/orthogonal.hpp>
 
-#include <gabbro/impl/blas/entrywise.hpp>
-#include <gabbro/impl/blas/vector_walk.hpp>
 #include <gabbro/impl/core/error.hpp>
 #include <gabbro/impl/core/region.hpp>
 #include <gabbro/impl/householder/columns.hpp>
+#include <gabbro/impl/householder/least_squares.hpp>
 #include <gabbro/impl/householder/qr.hpp>
-#include <gabbro/impl/householder/range_scaling.hpp>
 
 namespace gabbro::impl {
 namespace {
@@ -20,26 +18,6 @@ template <class T>
 Vector<T> as_qr(Factors factors, Vector<T> tau) {
   return factors == Factors::QL ? tau.reversed() : tau;
 }
-
-/// One more than the index of a diagonal's first zero, or else 0.
-template <class T>
-struct FirstZero {
-  struct Value {
-    int info = 0;
-    KOKKOS_FUNCTION void join(const Value& other) {
-      if (info == 0 || (other.info != 0 && other.info < info)) info = other.info;
-    }
-  };
-  using Result = int;
-
-  Matrix<const T> a;
-
-  [[nodiscard]] KOKKOS_FUNCTION T load(Index i) const { return a(i, i); }
-  KOKKOS_FUNCTION static void use(Index i, T entry, Value& first) {
-    if (entry == T(0)) first.join({static_cast<int>(i) + 1});
-  }
-  KOKKOS_FUNCTION static int finish(Value first) { return first.info; }
-};
 
 }  // namespace
 
@@ -103,25 +81,7 @@ int Orthogonal<Exec, T>::gels(const Exec& exec, Matrix<T> a, Matrix<T> b) {
 
   const Region region("gels", qr_path(exec));
   const bool wide = a.rows < a.cols;
-  const Matrix<T> tall = a.transposed_if(wide);
-  const Index k = tall.cols;
-  Workspace workspace(exec);
-  const Vector<T> tau{workspace.template get<T>(Slot::Tau, k), k, 1};
-  const int a_excess = excess_exponent(exec, a.as_const());
-  shift_exponents(exec, Entries<T>{a}, -a_excess);
-  factor_qr(exec, tall, tau);
-  const Matrix<T> r = tall.row_range(0, k);
-  const int info = reduce_vector(exec, "gabbro::first_zero", k, FirstZero<T>{r.as_const()},
-                                 static_cast<int*>(nullptr));
-  if (info == 0) {
-    const Matrix<T> sides = b.row_range(0, a.rows);
-    const int b_excess = excess_exponent(exec, sides.as_const());
-    shift_exponents(exec, Entries<T>{sides}, -b_excess);
-    solve_least_squares(exec, wide, tall.as_const(), tau.as_const(), b);
-    shift_exponents(exec, Entries<T>{b.row_range(0, a.cols)}, b_excess - a_excess);
-    shift_exponents(exec, Entries<T>{b.from(a.cols, 0)}, b_excess);  // the residual
-  }
-  shift_exponents(exec, Entries<T>{r, true, Uplo::Upper}, a_excess);
+  const int info = blocked_least_squares(exec, wide, a.transposed_if(wide), b, nullptr);
   exec.fence("gabbro::gels: returns info");
   return info;
 }

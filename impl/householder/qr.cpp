@@ -81,21 +81,6 @@ void form_q(const Exec& exec, Matrix<T> a, Vector<const T> tau) {
                  });
 }
 
-template <class Exec, class T>
-void solve_least_squares(const Exec& exec, bool wide, Matrix<const T> qr, Vector<const T> tau,
-                         Matrix<T> b) {
-  const Index k = qr.cols;
-  if (!wide) apply_q(exec, FormOfQ::adjoint(), qr, tau, b);
-  apply_triangle(
-      exec, "trsm",
-      as_triangular(Action::Solve, Side::Left, Uplo::Upper, wide ? Op::Trans : Op::NoTrans,
-                    Diag::NonUnit, T(1), qr.row_range(0, k), b.row_range(0, k)));
-  if (wide) {  // A = R^T Q^T, so the shortest X is conj(Q) (R^-T B, 0)
-    set_to_zero(exec, b.from(k, 0));
-    apply_q(exec, FormOfQ::conjugate(), qr, tau, b);
-  }
-}
-
 #define GABBRO_INSTANTIATE_FOR_SPACE(Exec) template const char* qr_path(const Exec&);
 GABBRO_FOR_EACH_SPACE(GABBRO_INSTANTIATE_FOR_SPACE)
 #undef GABBRO_INSTANTIATE_FOR_SPACE
@@ -103,8 +88,7 @@ GABBRO_FOR_EACH_SPACE(GABBRO_INSTANTIATE_FOR_SPACE)
 #define GABBRO_INSTANTIATE(Exec, T)                                                         \
   template void factor_qr(const Exec&, Matrix<T>, Vector<T>);                               \
   template void apply_q(const Exec&, FormOfQ, Matrix<const T>, Vector<const T>, Matrix<T>); \
-  template void form_q(const Exec&, Matrix<T>, Vector<const T>);                            \
-  template void solve_least_squares(const Exec&, bool, Matrix<const T>, Vector<const T>, Matrix<T>);
+  template void form_q(const Exec&, Matrix<T>, Vector<const T>);
 GABBRO_FOR_EACH_SPACE_AND_SCALAR(GABBRO_INSTANTIATE)
 
 }  // namespace gabbro::impl

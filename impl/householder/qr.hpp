@@ -24,9 +24,4 @@ void apply_q(const Exec& exec, FormOfQ form, Matrix<const T> v, Vector<const T> 
 template <class Exec, class T>
 void form_q(const Exec& exec, Matrix<T> a, Vector<const T> tau);
 
-/// The rest of gels, given the QR factors of A or, if that is `wide`, of its transpose.
-template <class Exec, class T>
-void solve_least_squares(const Exec& exec, bool wide, Matrix<const T> qr, Vector<const T> tau,
-                         Matrix<T> b);
-
 }  // namespace gabbro::impl

@@ -35,17 +35,4 @@ KOKKOS_FORCEINLINE_FUNCTION void team_multiply_by_q(const Team& team, FormOfQ fo
   team.team_barrier();
 }
 
-/// gels, where `a` is A or, if that is `wide`, its transpose. Returns the info on every lane.
-template <class Team, class T>
-KOKKOS_FORCEINLINE_FUNCTION int team_least_squares(const Team& team, bool wide, const Matrix<T>& a,
-                                                   const Vector<T>& tau, const Matrix<T>& b) {
-  team_factor_qr(team, a, tau);
-  const int info = first_zero_on_diagonal(a.as_const());
-  Kokkos::parallel_for(Kokkos::TeamThreadRange(team, info != 0 ? 0 : b.cols), [&](Index j) {
-    solve_with_qr(Lanes<Team>(team), wide, a.as_const(), tau.as_const(), b.column(j));
-  });
-  team.team_barrier();
-  return info;
-}
-
 }  // namespace gabbro::impl

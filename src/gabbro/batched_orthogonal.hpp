@@ -74,9 +74,9 @@ void unmql(const Exec& exec, Side side, Op op, const AView& A, const TauView& ta
 /// batch x m x n, and is overwritten by its factors. B is batch x max(m, n) x nrhs, or of rank 2
 /// for one vector each: its first m rows are read, and X fills the first n.
 ///
-/// info has an int for each member: 0, or j + 1 if entry j of the triangle's diagonal is the first
-/// exact zero, and then that member's B is unchanged. Does not wait. Throws std::invalid_argument
-/// on a wrong shape, and if B is A.
+/// info has an int for each member: 0, or j + 1 if column j (row j, if m < n) is the first that
+/// depends on those before it, to rounding, and then that member's B is unchanged. Does not wait.
+/// Throws std::invalid_argument on a wrong shape, and if B is A.
 template <class Exec, class AView, class BView, class InfoView>
 void gels(const Exec& exec, const AView& A, const BView& B, const InfoView& info) {
   using T = impl::ScalarOf<AView>;

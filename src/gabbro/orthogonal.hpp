@@ -85,8 +85,8 @@ void orgql(const Exec& exec, const AView& A, const TauView& tau) {
 /// with the shortest X. B has max(m, n) rows, or is one such vector. It starts with the m rows of
 /// the right-hand side, and ends with X in its first n. A is overwritten with its factors.
 ///
-/// Waits, and returns 0. If the triangular factor has its first exact zero at (j, j), it returns
-/// j + 1 and leaves B as it was.
+/// Waits, and returns 0. If column j (row j, if m < n) is the first that depends on those before
+/// it, to rounding, it returns j + 1 and leaves B as it was.
 template <class Exec, class AView, class BView>
 [[nodiscard]] int gels(const Exec& exec, const AView& A, const BView& B) {
   using T = impl::ScalarOf<AView>;

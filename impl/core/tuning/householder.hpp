@@ -40,6 +40,19 @@ inline constexpr int qr_most_chunks = 128;
 /// From this many entries left to update, the next block is made meanwhile, on another stream.
 inline constexpr int qr_look_ahead_entries = 1 << 20;
 
+// ---- Least squares ----
+
+/// The samples of each column of R^-1, of which the largest counts.
+inline constexpr int gels_probes = 4;
+/// With r rows left, a column is dependent at 16 + min(r, 512) / 4 + sqrt(r) times eps. That is
+/// about twice the most that rounding leaves of one. The middle term is for constant columns, whose
+/// errors have one sign all along a chain of additions.
+inline constexpr int gels_least_eps = 16;
+inline constexpr int gels_chain_rows = 512;
+/// Rows of a large matrix's column that are measured or scaled by one team.
+inline constexpr int gels_piece = 2048;
+inline constexpr int gels_strided_piece_cpu = 128;
+
 // ---- Batches ----
 
 /// A portable team copies its member into scratch if that takes at most this.
@@ -52,7 +65,7 @@ inline constexpr int qr_lane_rows = 12;
 inline constexpr int qr_blocked_entries_gpu = 1 << 15;
 inline constexpr int qr_blocked_entries_cpu = 1 << 13;
 inline constexpr int qr_teams_gpu = 96;
-/// So do members with more reflectors than this, as a team of gels keeps tau in scratch.
+/// So do members with more reflectors than this, and those whose gels would lack scratch.
 inline constexpr int qr_team_reflectors = 1024;
 /// The entries that a thread of a CUDA kernel holds, and the most such threads in a block.
 struct TileShape {

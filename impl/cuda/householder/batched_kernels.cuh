@@ -5,6 +5,7 @@
 #include <gabbro/impl/cuda/householder/batched_tile.cuh>
 #include <gabbro/impl/cuda/launch.cuh>
 #include <gabbro/impl/householder/batched_jobs.hpp>
+#include <gabbro/impl/householder/small_least_squares.hpp>
 
 namespace gabbro::impl::cuda {
 
@@ -14,8 +15,8 @@ struct BlockPlan {
   ThreadGrid grid{};
   int solving_lanes = 0;  // that share a column of B
   SharedPlace a;          // before it is the tiles' mail
-  SharedPlace tau;
-  SharedPlace b;  // or C
+  SharedPlace tau;        // or all the room of gels
+  SharedPlace b;          // or C
 
   template <class Job>
   [[nodiscard]] __device__ Job share_of_block(const Job& job) const {
@@ -24,19 +25,15 @@ struct BlockPlan {
   }
 };
 
-/// Solves for each column of the block's B, where it lies, by a group of lanes.
-template <class T>
-__device__ __forceinline__ void solve_in_shared(bool wide, const Batch<T>& a, const Batch<T>& tau,
-                                                const Batch<T>& b, int lanes) {
-  const auto cols = static_cast<unsigned>(b.first.cols);
-  const unsigned count = cols * static_cast<unsigned>(b.count);
-  for (unsigned task = threadIdx.x / lanes; task < count; task += blockDim.x / lanes) {
-    const unsigned member = task / cols;
-    const Matrix<const T> qr = a[member].as_const();
-    if (first_zero_on_diagonal(qr) != 0) continue;
-    solve_with_qr(LaneGroup(lanes), wide, qr, Vector<const T>{tau[member].data, qr.cols, 1},
-                  b[member].column(task % cols));
+/// step(lanes, member, j) for `count` values of j in each member, by groups of `size` lanes.
+template <class Step>
+__device__ __forceinline__ void step_in_groups(Index members, Index count, int size, Step step) {
+  const auto each = static_cast<unsigned>(count);
+  const unsigned tasks = each * static_cast<unsigned>(members);
+  for (unsigned task = threadIdx.x / size; task < tasks; task += blockDim.x / size) {
+    step(LaneGroup(size), task / each, task % each);
   }
+  __syncthreads();
 }
 
 /// Factors the members. Then it solves with them, if the job has an info, or else stores tau.
@@ -55,15 +52,35 @@ __global__ __launch_bounds__(MostThreads, 1) void batched_factor_kernel(LeastSqu
   start_fetching(job.a, a);
   if (solves) start_fetching(job.b, b);
   finish_fetching();
+  const auto steps = [&](unsigned member) {
+    return SmallLeastSquares<T>(job.wide, a[member], tau[member].data);
+  };
+  if (solves) {
+    step_in_groups(a.count, a.first.cols, plan.grid.down,
+                   [&](const LaneGroup& lanes, unsigned member, unsigned j) {
+                     steps(member).scale_column(lanes, j);
+                   });
+  }
   Tile(plan.grid, a).factor(tau, memory);
   __syncthreads();
-  put_back(a, job.a);
-  if (!solves) return put_back(tau, tau_home);
+  if (!solves) {
+    put_back(a, job.a);
+    return put_back(tau, tau_home);
+  }
 
-  const unsigned member = threadIdx.x;
-  if (member < a.count) job.info[member] = first_zero_on_diagonal(a[member].as_const());
-  solve_in_shared(job.wide, a, tau, b, plan.solving_lanes);
-  __syncthreads();
+  step_in_groups(a.count, 1, larger(plan.solving_lanes, plan.grid.down),
+                 [&](const LaneGroup& lanes, unsigned member, unsigned /*only*/) {
+                   steps(member).write_info(lanes, job.info[member]);
+                 });
+  step_in_groups(a.count, b.first.cols, plan.solving_lanes,
+                 [&](const LaneGroup& lanes, unsigned member, unsigned j) {
+                   if (job.info[member] == 0) steps(member).solve(lanes, b[member].column(j));
+                 });
+  step_in_groups(a.count, a.first.cols, 1,
+                 [&](const LaneGroup& lanes, unsigned member, unsigned j) {
+                   steps(member).restore_column(lanes, j);
+                 });
+  put_back(a, job.a);
   put_back(b, job.b);
 }
 

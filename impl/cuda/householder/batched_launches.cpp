@@ -67,7 +67,8 @@ template <class T>
 bool launch_for_job(const Kokkos::Cuda& exec, const char* routine, const LeastSquaresJob<T>& job,
                     const Batch<T>& tau = {}) {
   if (!can_be_staged(job.a) || !can_be_staged(job.b) || !can_be_staged(tau)) return false;
-  const TileChoice choice = choose_tile<T>(exec, {job.a.as_const(), job.b.as_const(), true});
+  const int room = job.info.data != nullptr ? SmallLeastSquares<T>::room_per_column : 1;
+  const TileChoice choice = choose_tile<T>(exec, {job.a.as_const(), job.b.as_const(), true, room});
   if (choice.plan.threads == 0) return false;
   const Region region(routine, "cuda");
   with_tile<T>(choice.tile, [&]<class Tile, int MostThreads>() {

@@ -15,6 +15,7 @@ struct MemberParts {
   Batch<const T> a;
   Batch<const T> b;
   bool holds_a;
+  int room_per_reflector = 1;
 
   [[nodiscard]] Matrix<const T> held() const { return holds_a ? a.first : b.first; }
 
@@ -42,7 +43,8 @@ BlockPlan lay_out_block(tuning::TileShape tile, const MemberParts<T>& parts, int
 
   const int mail_bytes = parts.holds_a ? 2 * plan.members * down * share_bytes<T>(tile.rows) : 0;
   plan.a = SharedPlace{.end = mail_bytes / static_cast<int>(sizeof(T))}.next(a, plan.members, down);
-  plan.tau = plan.a.next(a.block(0, 0, smaller(a.rows, a.cols), 1), plan.members, 1);
+  plan.tau = plan.a.next(a.block(0, 0, smaller(a.rows, a.cols), parts.room_per_reflector),
+                         plan.members, 1);
   plan.b = plan.tau.next(b, plan.members, down);
   return plan;
 }
