@@ -57,6 +57,7 @@ set_tests_properties(CompileErrors PROPERTIES LABELS compiler RESOURCE_LOCK buil
 
 add_subdirectory(docs)
 add_subdirectory(layers)
+add_subdirectory(mock_blas)
 add_subdirectory(netlib)
 if(Gabbro_ENABLE_PETSC)
   add_subdirectory(petsc)

@@ -1,6 +1,7 @@
 // The CPU's kernels with each instruction set, on both sides of their block sizes, and the host
 // BLAS.
 #include <gabbro/impl/core/tuning.hpp>
+#include <gabbro/impl/host/blas.hpp>
 #include <gabbro/impl/host/kernels.hpp>
 #include <gabbro/path.hpp>
 #include <support/blas_checks.hpp>
@@ -117,6 +118,7 @@ class HostBlas : public testing::Test {
   void SetUp() override {
     if (on_gpu) GTEST_SKIP() << "the default execution space is a GPU";
     if (GABBRO_HAS_HOST_BLAS == 0) GTEST_SKIP() << "this build has no host BLAS";
+    if (!impl::host::blas_suits_threads<Exec>()) GTEST_SKIP() << "its threads are not Kokkos's";
   }
 
   ScopedPath best_{Path::Best};

@@ -23,7 +23,7 @@ MaybeBlasCall<T> vendor_call([[maybe_unused]] const Problem<T>& problem) {
   } else if constexpr (host::has_blas<Exec>) {
     if (current_path() == Path::Best && uses_simd<Exec>() && host::is_large(problem)) {
       const auto call = as_blas_call(problem);
-      if (call && host::fits_fortran(*call)) return call;
+      if (call && host::fits_fortran(*call) && host::blas_suits_threads<Exec>()) return call;
     }
   }
   return std::nullopt;

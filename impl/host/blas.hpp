@@ -5,15 +5,20 @@
 #include <gabbro/impl/blas/blas_call.hpp>
 #include <gabbro/impl/core/tuning/blas.hpp>
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <limits>
+#include <string_view>
 
 namespace gabbro::impl::host {
 
-// Fortran takes everything by address, followed by the length of each string.
+// Fortran takes everything by address, followed by the length of each string. Any BLAS in the
+// process may answer to these names. Where the low half of an integer comes first, one of 64 bits
+// reads the same to a BLAS that expects 32.
 namespace fortran {
 using Flag = const char*;
-using Size = const int*;
+using Size = const Index*;
 using In = const void*;
 using Length = std::size_t;
 
@@ -40,6 +45,23 @@ InPlace strmm_, dtrmm_, ctrmm_, ztrmm_;
 template <class Exec>
 inline constexpr bool has_blas =
     GABBRO_HAS_HOST_BLAS && std::is_same_v<Exec, Kokkos::DefaultHostExecutionSpace>;
+
+/// Whether the BLAS can use all of Exec's cores without a second pool of threads. Idle threads of
+/// one pool spin on the cores of the other, and those started by a bound thread share its core.
+/// Only OpenBLAS tells how it runs. Any other is trusted where Kokkos has a single thread.
+template <class Exec>
+bool blas_suits_threads() {
+  using Query = int (*)();
+  static const auto model = reinterpret_cast<Query>(dlsym(RTLD_DEFAULT, "openblas_get_parallel"));
+  static const auto threads =
+      reinterpret_cast<Query>(dlsym(RTLD_DEFAULT, "openblas_get_num_threads"));
+  constexpr int openmp_model = 2;
+  const std::string_view space = Exec::name();
+  const int concurrency = Exec().concurrency();
+  if (space == "Serial" || model == nullptr || threads == nullptr) return concurrency == 1;
+  if (space == "OpenMP" && model() == openmp_model) return threads() >= concurrency;
+  return concurrency == 1 && threads() == 1;
+}
 
 /// A batch is better shared by members, and a thin product by rows or depth, than a BLAS would.
 template <class T>
@@ -69,12 +91,12 @@ void call_blas(const BlasCall<T>& call) {
   const Flag uplo = call.uplo == Uplo::Lower ? "L" : "U";
   const Flag side = call.side == Side::Left ? "L" : "R";
   const Flag diag = call.diag == Diag::Unit ? "U" : "N";
-  const auto m = static_cast<int>(call.m);
-  const auto n = static_cast<int>(call.n);
-  const auto k = static_cast<int>(call.k);
-  const auto lda = static_cast<int>(call.a.ld);
-  const auto ldb = static_cast<int>(call.b.ld);
-  const auto ldc = static_cast<int>(call.c.ld);
+  const Index m = call.m;
+  const Index n = call.n;
+  const Index k = call.k;
+  const Index lda = call.a.ld;
+  const Index ldb = call.b.ld;
+  const Index ldc = call.c.ld;
   // Where a Hermitian routine wants a real coefficient, it finds the real part at the same address.
   const T* const alpha = &call.alpha;
   const T* const beta = &call.beta;

@@ -76,10 +76,11 @@ void check_shared_state() {
     return opened_regions.starts_with("gabbro::gemm[portable]");
   };
   constexpr bool on_cpu = Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
-  constexpr bool has_vendor = (on_cpu && GABBRO_HAS_HOST_BLAS) || (!on_cpu && GABBRO_HAS_CUBLAS);
-  require(
-      is_portable_on(gabbro::Path::Portable) && is_portable_on(gabbro::Path::Best) != has_vendor,
-      "the library takes the path that the program sets");
+  constexpr bool has_cublas = !on_cpu && GABBRO_HAS_CUBLAS;
+  constexpr bool may_take_either = on_cpu && GABBRO_HAS_HOST_BLAS;  // by the BLAS's threads
+  require(is_portable_on(gabbro::Path::Portable) &&
+              (may_take_either || is_portable_on(gabbro::Path::Best) != has_cublas),
+          "the library takes the path that the program sets");
 
   const bool had_workspace = workspace_bytes > 0;
   gabbro::release_workspace(Exec());
