@@ -7,6 +7,10 @@
 #include <gabbro/impl/host/simd/substitute.hpp>
 #include <gabbro/impl/host/simd/sweep.hpp>
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
 namespace gabbro::impl::host {
 namespace {
 
@@ -76,6 +80,20 @@ InstructionSet widest_instruction_set() {
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return InstructionSet::Avx2;
 #endif
   return InstructionSet::Baseline;
+}
+
+Index second_cache_bytes() {
+#ifdef __x86_64__
+  static const Index bytes = [] {
+    unsigned unused = 0;
+    unsigned cache = 0;  // its upper half counts KiB
+    __get_cpuid(0x80000006, &unused, &unused, &cache, &unused);
+    return Index{cache >> 16} << 10;
+  }();
+  return bytes;
+#else
+  return 0;
+#endif
 }
 
 template <class E>

@@ -16,6 +16,9 @@ InstructionSet widest_instruction_set();
 /// The one that calls from this thread use. Tests lower it.
 inline thread_local InstructionSet instruction_set = widest_instruction_set();
 
+/// Of one core, or 0 if the processor does not say.
+Index second_cache_bytes();
+
 /// The bytes of a real (one part) or complex (two parts) scalar.
 template <class R, int Parts>
 struct Entry {

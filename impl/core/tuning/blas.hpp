@@ -33,10 +33,14 @@ inline constexpr int host_thread_work = 1 << 18;
 inline constexpr int host_entry_cost = 8;
 /// The most depth of a packed block: a panel of Y then takes half of the first cache at most.
 inline constexpr int host_depth_block = 256;
-/// A block of X takes at most half of the second cache, which is larger on processors with AVX-512.
+/// A block of X takes at most half of the second cache, within these bounds. With AVX-512 that
+/// cache is large enough for the upper one.
 inline constexpr int host_x_bytes = 128 << 10;
 inline constexpr int host_x_bytes_avx512 = 384 << 10;
-inline constexpr int host_y_bytes = 2 << 20;
+/// A little over a power of two, so that such sizes leave no sliver, for which X is packed again.
+inline constexpr int host_y_bytes = (2 << 20) + (16 << 10);
+/// Cache lines of the next panel of Y that are asked for before each tile.
+inline constexpr int host_prefetched_lines = 24;
 /// With more threads than this the blocks shrink, which keeps the workspace under 256 MB.
 inline constexpr int host_packing_threads = 64;
 /// Columns of an operand that are packed side by side.

@@ -1,6 +1,7 @@
 // The microkernel, which keeps a tile of C in registers, and the loops around it.
 #pragma once
 
+#include <gabbro/impl/core/tuning/blas.hpp>
 #include <gabbro/impl/host/simd/vector.hpp>
 
 #include <algorithm>
@@ -27,25 +28,19 @@ class TileKernel {
     if (c.row_stride == 1) {
       for (Index j = 0; j < tile.cols; ++j) prefetch(c.at(0, j), tile.rows);
     }
-    Sum<V, E::parts> sums[cols * Vectors];
+    Sums sums;
     unroll<cols * Vectors>([&](int s) GABBRO_INLINE { sums[s] = Sum<V, E::parts>(); });
 
     for (int term = 0; term < block.terms; ++term) {
       const Strided<const E> x_panel =
           block.x[term][tile.i / tile_rows].from(tile.i % tile_rows, 0);
       const Strided<const E> y_panel = block.y[term][tile.j / cols];
-      Index offsets[cols];  // a column past the edge repeats the last
-      unroll<cols>([&](int j) GABBRO_INLINE {
-        offsets[j] = std::min<Index>(j, tile.cols - 1) * y_panel.row_stride;
-      });
-      const E* x = x_panel.data;
-      const E* y = y_panel.data;
-      for (Index k = block.depth; k > 0; --k, x += x_panel.col_stride, y += y_panel.col_stride) {
-        V column[Vectors];
-        unroll<Vectors>([&](int v) GABBRO_INLINE { column[v] = V::load(x + Index{v} * lanes); });
-        unroll<cols * Vectors>([&](int s) GABBRO_INLINE {
-          sums[s].add_product(column[s % Vectors], y + offsets[s / Vectors]);
-        });
+      const bool packed =
+          x_panel.col_stride == tile_rows && y_panel.row_stride == 1 && y_panel.col_stride == cols;
+      if (height == tile_rows && tile.cols == cols && packed) {
+        add_packed(sums, x_panel.data, y_panel.data, block.depth);
+      } else {
+        add_strided(sums, x_panel, y_panel, block.depth, tile.cols);
       }
     }
 
@@ -62,6 +57,36 @@ class TileKernel {
   static constexpr int cols = Shape<Isa, E>::tile_cols;
   static constexpr Index height = Index{Vectors} * lanes;
   using V = Simd<E, lanes>;
+  using Sums = Sum<V, E::parts>[cols * Vectors];
+
+  /// One step of the depth. y(j) is the address of Y's entry for column j.
+  template <class Y>
+  GABBRO_INLINE static void add_step(Sums& sums, const E* x, const Y& y) {
+    V column[Vectors];
+    unroll<Vectors>([&](int v) GABBRO_INLINE { column[v] = V::load(x + Index{v} * lanes); });
+    unroll<cols * Vectors>(
+        [&](int s) GABBRO_INLINE { sums[s].add_product(column[s % Vectors], y(s / Vectors)); });
+  }
+
+  /// Constant strides take fewer instructions, which counts where two threads share a core.
+  GABBRO_INLINE static void add_packed(Sums& sums, const E* x, const E* y, Index depth) {
+#ifndef __NVCC__  // which does not know it
+#pragma GCC unroll 4
+#endif
+    for (; depth > 0; --depth, x += tile_rows, y += cols) {
+      add_step(sums, x, [&](int j) GABBRO_INLINE { return y + j; });
+    }
+  }
+
+  GABBRO_INLINE static void add_strided(Sums& sums, Strided<const E> x, Strided<const E> y,
+                                        Index depth, Index width) {
+    Index offsets[cols];  // a column past the edge repeats the last
+    unroll<cols>([&](int j)
+                     GABBRO_INLINE { offsets[j] = std::min<Index>(j, width - 1) * y.row_stride; });
+    for (; depth > 0; --depth, x.data += x.col_stride, y.data += y.col_stride) {
+      add_step(sums, x.data, [&](int j) GABBRO_INLINE { return y.data + offsets[j]; });
+    }
+  }
 
   GABBRO_INLINE static void prefetch(const E* column, Index rows) {
     constexpr Index line = 64 / sizeof(E);
@@ -129,15 +154,28 @@ void multiply_tile(const Tile<E>& tile) {
   Isa::template run<TileKernel<Isa, E, Vectors>>(tile);
 }
 
+/// Asks for one part of a packed panel of Y, which would otherwise keep its first tile waiting for
+/// the third cache.
+template <class E>
+GABBRO_INLINE inline void prefetch_part(const Panels<E>& y, Index panel, Index part) {
+  constexpr Index line = 64 / sizeof(E);
+  constexpr Index length = tuning::host_prefetched_lines * line;
+  const Index end = std::min((part + 1) * length, y.stride);
+  for (Index i = part * length; i < end; i += line) __builtin_prefetch(y[panel].data + i, 0, 2);
+}
+
 /// A panel of Y stays in the first cache while those of X come from the second.
 template <class Isa, class E>
 void multiply_block(const BlockProduct<E>& block) {
   using S = Shape<Isa, E>;
+  const bool prefetches = block.cols * block.depth * Index{sizeof(E)} > tuning::host_x_bytes &&
+                          block.y->first.col_stride == S::tile_cols;
   for (Index j = 0; j < block.cols; j += S::tile_cols) {
     const Index cols = std::min<Index>(block.cols - j, S::tile_cols);
     const Index end = std::min(block.rows, j + cols + block.band.highest);
     Index i = std::max<Index>(j + block.band.lowest, 0) / S::lanes * S::lanes;
-    while (i < end) {
+    for (Index part = 0; i < end; ++part) {
+      if (prefetches && j + cols < block.cols) prefetch_part(*block.y, j / S::tile_cols + 1, part);
       const Index rows = std::min(end - i, S::tile_rows - i % S::tile_rows);
       multiply_tile<Isa, E>({block, i, j, rows, cols});
       i += rows;
