@@ -41,10 +41,17 @@ class Staging {
   KOKKOS_FORCEINLINE_FUNCTION void each_entry(const Matrix<Value>& home, Visit visit) const {
     const bool down = home.column_major();
     const auto run = static_cast<int>(down ? home.rows : home.cols);
-    const auto count = static_cast<int>(home.rows * home.cols);
-    Kokkos::parallel_for(Kokkos::TeamVectorRange(team_, count), [&](int entry) {
-      visit(down ? entry % run : entry / run, down ? entry / run : entry % run);
-    });
+    if constexpr (is_gpu<Exec>) {
+      const auto count = static_cast<int>(home.rows * home.cols);
+      Kokkos::parallel_for(Kokkos::TeamVectorRange(team_, count), [&](int entry) {
+        visit(down ? entry % run : entry / run, down ? entry / run : entry % run);
+      });
+    } else {  // a division for each entry would take longer than its copy
+      const auto runs = static_cast<int>(down ? home.cols : home.rows);
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team_, runs), [&](int r) {
+        for (int entry = 0; entry < run; ++entry) visit(down ? entry : r, down ? r : entry);
+      });
+    }
   }
 
   const Member<Exec>& team_;

@@ -1,7 +1,10 @@
 #include <gabbro/impl/householder/orthogonal.hpp>
 
 #include <gabbro/impl/core/error.hpp>
+#include <gabbro/impl/core/policy.hpp>
 #include <gabbro/impl/core/region.hpp>
+#include <gabbro/impl/core/tuning/householder.hpp>
+#include <gabbro/impl/householder/batched.hpp>
 #include <gabbro/impl/householder/columns.hpp>
 #include <gabbro/impl/householder/least_squares.hpp>
 #include <gabbro/impl/householder/qr.hpp>
@@ -80,6 +83,13 @@ int Orthogonal<Exec, T>::gels(const Exec& exec, Matrix<T> a, Matrix<T> b) {
   require_distinct("gels", named_b, named_a);
 
   const Region region("gels", qr_path(exec));
+  if (uses_simd<Exec>() &&
+      b.rows * larger(smaller(a.rows, a.cols), b.cols) <= tuning::gels_small_entries_cpu) {
+    int info = 0;
+    batched_gels(exec, batch_of_one(a), batch_of_one(b), Vector<int>{&info, 1, 1});
+    exec.fence("gabbro::gels: returns info");
+    return info;
+  }
   const bool wide = a.rows < a.cols;
   const int info = blocked_least_squares(exec, wide, a.transposed_if(wide), b, nullptr);
   exec.fence("gabbro::gels: returns info");
