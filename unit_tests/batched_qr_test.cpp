@@ -269,7 +269,7 @@ TYPED_TEST(BatchedQrValues, WrongArgumentsThrowAndChangeNothing) {
       throws(multiply(left, is_complex<T> ? Op::Trans : static_cast<Op>(3), tau, c), {"op"}));
   EXPECT_TRUE(throws(solve(tau, info), {"batched::gels", "B is 2 x 3 x 1", "A is 2 x 5 x 3"}));
   EXPECT_TRUE(throws(solve(c, DeviceVector<int>({7})), {"info is of length 1"}));
-  EXPECT_TRUE(throws(solve(a, info), {"B is the same View as the input A"}));
+  EXPECT_TRUE(throws(solve(a, info), {"B is the same View as the output A"}));
   for (const auto& [device, start] : all)
     EXPECT_TRUE(same_bits(device.read().values, start.values));
   EXPECT_EQ(info.read(), std::vector({7, 7}));

@@ -97,7 +97,8 @@ TYPED_TEST(BlasErrors, AnOutputThatIsAnInput) {
   const DeviceMatrix<T> input(square);
   const DeviceMatrix<T> output(square);
   const auto in = operand_of<T>(input.view());
-  const auto out = operand_of<T>(output.view());
+  // The middle column has an entry of each triangle, even without the diagonal.
+  const StridedOperand<T> out{output.view(), Kokkos::subview(output.view(), Kokkos::ALL, 1)};
   for (const BlasProblem& variant : variants_of<T>(routines(Gemv))) {
     const BlasCase<T> p(variant, {3});
     const std::string names = signature_of(p).operands;

@@ -236,7 +236,7 @@ TYPED_TEST(Properties, GetrsGesvAndLaswp) {
 
     const int m = draw.size(600);
     std::vector<int> pivots(draw.between(0, m));
-    for (int& pivot : pivots) pivot = draw.between(-1, m);
+    for (int& pivot : pivots) pivot = draw.between(0, m - 1);
     expect_laswp_swaps<TypeParam>(m, sides, pivots, draw.layout());
   });
 }

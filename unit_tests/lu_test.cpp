@@ -76,7 +76,6 @@ TYPED_TEST(OneLu, GetrfOfLeavesTooTallForRegisters) {
   expect_getrf_takes<T>(LuInput::Tied, 2400000, tuning::tall_leaf_narrowest + 1);
 }
 
-/// Only the rows that a valid pivot names are swapped.
 /// Any rows below `bound`, so that swaps also go upwards and meet the same row often.
 std::vector<int> arbitrary_pivots(Index count, Index bound) {
   oracle::Random random(count);
@@ -97,23 +96,6 @@ TYPED_TEST(OneLu, LaswpMakesAnySwapsInOrder) {
       expect_laswp_swaps<TypeParam>(40, n, arbitrary_pivots(40, 40), layout);
     }
   }
-}
-
-TYPED_TEST(OneLu, PivotsOutOfRangeSwapNothing) {
-  using T = TypeParam;
-  using Limits = std::numeric_limits<int>;
-  const std::vector<int> wild{3, -1, 6, Limits::max(), Limits::min(), 0};
-  expect_laswp_swaps<T>(6, 3, wild, Layout::Padded);
-
-  const DeviceMatrix<T> lu(random_input<T>(6, 6));
-  const auto solution = [&](Op op, const std::vector<int>& pivots) {
-    const DeviceMatrix<T> b(random_input<T>(6, 2), Layout::Padded);
-    getrs(Exec(), op, lu.view(), DeviceVector<int>(pivots).view(), b.view());
-    return b.read().values;
-  };
-  on_every_path([&] {
-    for (const Op op : every_lu_op) EXPECT_EQ(solution(op, wild), solution(op, {3, 1, 2, 3, 4, 0}));
-  });
 }
 
 TYPED_TEST(OneLu, GetrsSolvesWithEveryOp) {

@@ -245,8 +245,8 @@ TYPED_TEST(Orthogonal, OrmqlUpdatesTheColumnsBeforeItsReflectors) {
       ormql(Exec(), Side::Left, Op::ConjTrans, a.view(), tau.view(), columns(begin, end));
     };
     geqlf(Exec(), columns(3, 5), tau.view());
-    EXPECT_TRUE(throws([&] { update(0, 4); }, {"ormql", "same View"}));
-    EXPECT_TRUE(throws([&] { update(3, 4); }, {"ormql", "same View"}));
+    EXPECT_TRUE(throws([&] { update(0, 4); }, {"ormql", "C overlaps the input A"}));
+    EXPECT_TRUE(throws([&] { update(3, 4); }, {"ormql", "C overlaps the input A"}));
     update(0, 3);
     const auto q = oracle::factor(Factorization::QL, oracle::block_of(start, 0, 3, 9, 2));
     const auto c =

@@ -163,7 +163,7 @@ TEST(TeamBlasDeathTest, AWrongShapeOrFlagAborts) {
   };
   EXPECT_DEATH(call({Blas::Gemm}, square, tall, other), "team::gemm: op.B. needs a row");
   EXPECT_DEATH(call({Blas::Gemm}, square, square, tall), "team::gemm: C needs as many rows");
-  EXPECT_DEATH(call({Blas::Gemm}, square, other, other), "team::gemm: the output C .* input B");
+  EXPECT_DEATH(call({Blas::Gemm}, square, other, other), "team::gemm: the output C overlaps B");
   EXPECT_DEATH(call({Blas::Syr2k}, square, tall, other), "team::syr2k: A and B must");
   EXPECT_DEATH(call({Blas::Syr2k, true}, tall, tall, other), "team::her2k: C must be n x n");
   EXPECT_DEATH(call({Blas::Trsm}, tall, other, square), "team::trsm: A must be square");

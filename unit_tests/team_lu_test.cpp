@@ -208,6 +208,27 @@ TEST(TeamLuShapes, EmptySizesAreValid) {
   });
 }
 
+TYPED_TEST(TeamLu, APivotThatNamesNoRowGivesNan) {
+  using T = TypeParam;
+  HostBatch<T> factors = HostBatch<T>::filled(3, 2, 2, 0);
+  const auto sides = HostBatch<T>::filled(3, 2, 2, 4);
+  HostBatch<int> rows = HostBatch<int>::filled(3, 2, 1, 1);
+  for (const int member : {0, 1, 2}) factors(member, 0, 0) = factors(member, 1, 1) = 2;
+  rows(0, 1, 0) = 2;
+  rows(2, 0, 0) = -1;
+  const DeviceBatch<T> lu(factors);
+  const DeviceBatch<int> pivots(rows);
+  for_each_lu_crew([&](LuCrew crew) {
+    for (const Op op : {Op::NoTrans, Op::ConjTrans}) {
+      const DeviceBatch<T> b(sides);
+      call_lu_in_kernel(crew, LuCall::Getrs, op, lu, pivots, b);
+      const HostBatch<T> x = b.read();
+      EXPECT_EQ(x[1].values, Values<T>(4, 2));
+      EXPECT_EQ(std::count_if(x.values.begin(), x.values.end(), is_nan<Host<T>>), 8);
+    }
+  });
+}
+
 TEST(TeamLuDeathTest, AWrongShapeAborts) {
   GABBRO_SKIP_ABORTS_ON_GPU();
   using T = AnyScalar;

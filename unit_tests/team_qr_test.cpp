@@ -139,10 +139,11 @@ TEST(TeamOrthogonalDeathTest, AnOutputThatIsAnInputAborts) {
   const DeviceBatch<T> a(HostBatch<T>::random(1, 3, 3, 1));
   const DeviceBatch<T> tau(HostBatch<T>::random(1, 3, 1, 1));
   const TeamQr<T> teams{{1, 1, false}};
-  EXPECT_DEATH(teams.factor(Factorization::QL, a.view(), a.view()), "team::geqlf: .* same View");
+  EXPECT_DEATH(teams.factor(Factorization::QL, a.view(), a.view()),
+               "team::geqlf: the output tau overlaps A");
   EXPECT_DEATH(
       teams.multiply(Factorization::QR, Side::Left, Op::NoTrans, a.view(), tau.view(), tau.view()),
-      "team::ormqr: .* same View");
+      "team::ormqr: the output C overlaps tau");
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <gabbro/impl/blas/level1.hpp>
 
 #include <gabbro/impl/blas/vector_walk.hpp>
-#include <gabbro/impl/core/error.hpp>
+#include <gabbro/impl/core/disjoint.hpp>
 #include <gabbro/impl/core/pivot_key.hpp>
 #include <gabbro/impl/core/region.hpp>
 #include <gabbro/impl/core/sum_of_squares.hpp>
@@ -110,12 +110,15 @@ template <class Exec, class T>
 // NOLINTNEXTLINE(bugprone-exception-escape): this is BLAS's swap, not an object's
 void Level1<Exec, T>::swap(const Exec& exec, Vector<T> x, Vector<T> y) {
   require_one_length("swap", x, y);
+  require_disjoint("swap", {Named{"x", x}});
+  require_same_or_disjoint("swap", Named{"y", y}, Named{"x", x.as_const()});
   const Region region("swap", "portable");
   update_vector(exec, "gabbro::swap", x.size, Swap<T>{x, y});
 }
 
 template <class Exec, class T>
 void Level1<Exec, T>::scal(const Exec& exec, T alpha, Vector<T> x) {
+  require_disjoint("scal", {Named{"x", x}});
   const Region region("scal", "portable");
   update_vector(exec, "gabbro::scal", x.size, Scal<T>{alpha, x});
 }
@@ -123,18 +126,21 @@ void Level1<Exec, T>::scal(const Exec& exec, T alpha, Vector<T> x) {
 template <class Exec, class T>
 void Level1<Exec, T>::axpy(const Exec& exec, T alpha, Vector<const T> x, Vector<T> y) {
   require_one_length("axpy", x, y);
+  require_same_or_disjoint("axpy", Named{"y", y}, Named{"x", x});
   const Region region("axpy", "portable");
   if (alpha != T(0)) update_vector(exec, "gabbro::axpy", x.size, Axpy<T>{alpha, x, y});
 }
 
 template <class Exec, class T>
 Index Level1<Exec, T>::iamax(const Exec& exec, Vector<const T> x, Index* result) {
+  require_disjoint("iamax", {Named{"result", result}}, {Named{"x", x}});
   const Region region("iamax", "portable");
   return reduce_vector(exec, "gabbro::iamax", x.size, Iamax<T>{x}, result);
 }
 
 template <class Exec, class T>
 Real<T> Level1<Exec, T>::nrm2(const Exec& exec, Vector<const T> x, Real<T>* result) {
+  require_disjoint("nrm2", {Named{"result", result}}, {Named{"x", x}});
   const Region region("nrm2", "portable");
   return reduce_vector(exec, "gabbro::nrm2", x.size, Nrm2<T>{x}, result);
 }
@@ -142,6 +148,7 @@ Real<T> Level1<Exec, T>::nrm2(const Exec& exec, Vector<const T> x, Real<T>* resu
 template <class Exec, class T>
 T Level1<Exec, T>::dot(const Exec& exec, Vector<const T> x, Vector<const T> y, T* result) {
   require_one_length("dot", x, y);
+  require_disjoint("dot", {Named{"result", result}}, {Named{"x", x}, Named{"y", y}});
   const Region region("dot", "portable");
   return reduce_vector(exec, "gabbro::dot", x.size, Dot<T>{x, y}, result);
 }

@@ -1,7 +1,7 @@
 #include <gabbro/impl/blas/matrix_routines.hpp>
 
 #include <gabbro/impl/blas/multiply.hpp>
-#include <gabbro/impl/core/error.hpp>
+#include <gabbro/impl/core/disjoint.hpp>
 
 namespace gabbro::impl {
 namespace {
@@ -22,7 +22,8 @@ Operand<T> symmetric_operand(Symmetry symmetry, Uplo uplo, Matrix<const T> a) {
 /// y = alpha X x + beta y, where X stands for A.
 template <class Exec, class T>
 void multiply_vector(const Exec& exec, const char* routine, T alpha, Operand<T> matrix,
-                     Matrix<const T> a, Vector<const T> x, T beta, Vector<T> y) {
+                     Matrix<const T> a, const UsedPart& used, Vector<const T> x, T beta,
+                     Vector<T> y) {
   const Named named_a{"A", a};
   const Named named_x{"x", x};
   const Named named_y{"y", y};
@@ -30,8 +31,7 @@ void multiply_vector(const Exec& exec, const char* routine, T alpha, Operand<T> 
                 "x needs an entry for each column of op(A)");
   require_shape(routine, y.size == matrix.batch.first.rows, named_y, named_a,
                 "y needs an entry for each row of op(A)");
-  require_distinct(routine, named_y, named_a);
-  require_distinct(routine, named_y, named_x);
+  require_disjoint(routine, {named_y}, {{named_a, used}, named_x});
   multiply(
       exec, routine,
       Product<T>{
@@ -61,8 +61,7 @@ Product<T> rank_k_product(const char* routine, Symmetry symmetry, Uplo uplo, Op 
                 "they must have one shape");
   require_shape(routine, c.rows == n && c.cols == n, named_c, named_a,
                 "C must be n x n where op(A) is n x k");
-  require_distinct(routine, named_c, named_a);
-  require_distinct(routine, named_c, named_b);
+  require_disjoint(routine, {{named_c, UsedPart::triangle(uplo)}}, {named_a, named_b});
   return {rank_k_term(symmetry, op, alpha, batch_of_one(a), batch_of_one(b)), beta, batch_of_one(c),
           symmetry, uplo};
 }
@@ -73,7 +72,7 @@ template <class Exec, class T>
 void MatrixRoutines<Exec, T>::gemv(const Exec& exec, Op op, T alpha, In a, Vector<const T> x,
                                    T beta, Vector<T> y) {
   require_valid("gemv", op);
-  multiply_vector(exec, "gemv", alpha, operand(op, a), a, x, beta, y);
+  multiply_vector(exec, "gemv", alpha, operand(op, a), a, {}, x, beta, y);
 }
 
 template <class Exec, class T>
@@ -84,8 +83,7 @@ void MatrixRoutines<Exec, T>::ger(const Exec& exec, const char* routine, Op op, 
   const Named named_y{"y", y};
   require_shape(routine, x.size == a.rows, named_x, named_a, "x needs an entry for each row");
   require_shape(routine, y.size == a.cols, named_y, named_a, "y needs an entry for each column");
-  require_distinct(routine, named_a, named_x);
-  require_distinct(routine, named_a, named_y);
+  require_disjoint(routine, {named_a}, {named_x, named_y});
   const Term<T> w{alpha, operand(Op::NoTrans, as_column(x)),
                   operand(op, as_column(y)).transposed()};
   add_outer_product(exec, routine, Product<T>{w, T(1), batch_of_one(a)});
@@ -97,7 +95,8 @@ void MatrixRoutines<Exec, T>::symv(const Exec& exec, Symmetry symmetry, Uplo upl
   const char* const routine = symmetry == Symmetry::Hermitian ? "hemv" : "symv";
   require_valid(routine, uplo);
   require_square(routine, Named{"A", a});
-  multiply_vector(exec, routine, alpha, symmetric_operand(symmetry, uplo, a), a, x, beta, y);
+  multiply_vector(exec, routine, alpha, symmetric_operand(symmetry, uplo, a), a,
+                  UsedPart::triangle(uplo), x, beta, y);
 }
 
 template <class Exec, class T>
@@ -108,7 +107,7 @@ void MatrixRoutines<Exec, T>::trsv(const Exec& exec, Uplo uplo, Op op, Diag diag
   require_flags("trsv", uplo, op, diag);
   require_square("trsv", named_a);
   require_shape("trsv", x.size == a.rows, named_x, named_a, "x needs an entry for each row");
-  require_distinct("trsv", named_x, named_a);
+  require_disjoint("trsv", {named_x}, {{named_a, UsedPart::triangle(uplo, diag)}});
   apply_triangle(exec, "trsv",
                  as_triangular(Action::Solve, Side::Left, uplo, op, diag, T(1), a, as_column(x)));
 }
@@ -126,8 +125,7 @@ void MatrixRoutines<Exec, T>::gemm(const Exec& exec, Op op_a, Op op_b, T alpha, 
                 "op(B) needs a row for each column of op(A)");
   require_shape("gemm", c.rows == left.rows, named_c, named_a, "C needs as many rows as op(A)");
   require_shape("gemm", c.cols == right.cols, named_c, named_b, "C needs as many columns as op(B)");
-  require_distinct("gemm", named_c, named_a);
-  require_distinct("gemm", named_c, named_b);
+  require_disjoint("gemm", {named_c}, {named_a, named_b});
   impl::gemm(exec, op_a, op_b, alpha, a, b, beta, c);
 }
 
@@ -141,8 +139,7 @@ void MatrixRoutines<Exec, T>::symm(const Exec& exec, Symmetry symmetry, Side sid
   require_on_side(routine, side, a, b);
   require_shape(routine, c.rows == b.rows && c.cols == b.cols, named_c, named_b,
                 "they must have one shape");
-  require_distinct(routine, named_c, Named{"A", a});
-  require_distinct(routine, named_c, named_b);
+  require_disjoint(routine, {named_c}, {{Named{"A", a}, UsedPart::triangle(uplo)}, named_b});
   const Operand<T> square = symmetric_operand(symmetry, uplo, a);
   const Operand<T> general = operand(Op::NoTrans, b);
   const Term<T> w = side == Side::Left ? Term<T>{alpha, square, general.transposed()}
@@ -172,7 +169,7 @@ void MatrixRoutines<Exec, T>::triangular(const Exec& exec, Action action, Side s
   const char* const routine = action == Action::Solve ? "trsm" : "trmm";
   require_flags(routine, side, uplo, op, diag);
   require_on_side(routine, side, a, b);
-  require_distinct(routine, Named{"B", b}, Named{"A", a});
+  require_disjoint(routine, {Named{"B", b}}, {{Named{"A", a}, UsedPart::triangle(uplo, diag)}});
   apply_triangle(exec, routine, as_triangular(action, side, uplo, op, diag, alpha, a, b));
 }
 

@@ -45,28 +45,6 @@ void require_shape(const char* routine, bool fits, const Named<X>& x, const Name
                       shape(y.value) + ": " + rule);
 }
 
-// Where an argument starts, or null if it has no elements.
-template <class T>
-const void* origin(const Vector<T>& x) {
-  return x.size == 0 ? nullptr : x.data;
-}
-template <class T>
-const void* origin(const Matrix<T>& a) {
-  return a.empty() ? nullptr : a.data;
-}
-template <class T>
-const void* origin(const Batch<T>& a) {
-  return a.count == 0 ? nullptr : origin(a.first);
-}
-
-/// Rejects an output that starts where an input does. Other overlaps are not looked for.
-template <class X, class Y>
-void require_distinct(const char* routine, const Named<X>& output, const Named<Y>& input) {
-  if (origin(output.value) == nullptr || origin(output.value) != origin(input.value)) return;
-  reject(routine,
-         std::string("the output ") + output.name + " is the same View as the input " + input.name);
-}
-
 template <class T>
 void require_square(const char* routine, const Named<Matrix<T>>& a) {
   if (a.value.rows == a.value.cols) return;

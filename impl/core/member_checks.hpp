@@ -39,20 +39,4 @@ void require_shapes(const char* routine, const Named<Members<X>>& x, const Named
   }
 }
 
-/// Rejects a member of the output that starts where that of the input does. They have one count.
-template <class X, class Y>
-void require_distinct(const char* routine, const Named<Members<X>>& output,
-                      const Named<Members<Y>>& input) {
-  if (!output.value.ragged) {
-    return require_distinct(routine, Named{output.name, output.value.batch},
-                            Named{input.name, input.value.batch});
-  }
-  for (Index member = 0; member < output.value.count(); ++member) {
-    const void* const start = origin(output.value.on_host(member));
-    if (start == nullptr || start != origin(input.value.on_host(member))) continue;
-    reject(routine, "the output " + member_name(member, output.name) +
-                        " is the same matrix as that of the input " + input.name);
-  }
-}
-
 }  // namespace gabbro::impl

@@ -14,6 +14,8 @@ struct Placement {
   int cols;
 };
 
+struct AddressOrder;
+
 /// A uniform batch, or a ragged one. Then `batch` gives only the values, the count, and the most
 /// rows and columns of any member; the rest is in a table, of which kernels and host have a copy.
 template <class T>
@@ -22,6 +24,7 @@ struct Members {
   bool ragged = false;
   const Placement* table = nullptr;
   const Placement* host_table = nullptr;
+  const AddressOrder* address_order = nullptr;  // on the host, and only of a whole batch
 
   KOKKOS_FORCEINLINE_FUNCTION Matrix<T> operator[](Index member) const {
     return placed_by(table, member);
@@ -38,7 +41,7 @@ struct Members {
   }
 
   [[nodiscard]] Members<const T> as_const() const {
-    return {batch.as_const(), ragged, table, host_table};
+    return {batch.as_const(), ragged, table, host_table, address_order};
   }
 
  private:

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <gabbro/impl/core/error.hpp>
-#include <gabbro/impl/core/members.hpp>
+#include <gabbro/impl/core/footprint_list.hpp>
+#include <gabbro/impl/core/host_call.hpp>
 #include <gabbro/impl/core/views.hpp>
 
 #include <algorithm>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -23,6 +25,7 @@ std::vector<Placement> place_at_addresses(Placements shape, std::span<void* cons
 /// convert(x) for each x of a host range, or of a rank-1 View in any memory, for which it waits.
 template <class Value, class Exec, class List, class Convert>
 std::vector<Value> list_on_host(const Exec& exec, const List& list, Convert convert) {
+  require_outside_kernels("Ragged", exec);
   std::vector<Value> values;
   if constexpr (Kokkos::is_view_v<List>) {
     static_assert(List::rank() == 1,
@@ -55,13 +58,18 @@ class PlacementTable {
  public:
   PlacementTable() = default;
 
+  /// Only places that have addresses need the size of an entry.
   template <class Exec>
-  PlacementTable(const Exec& exec, Placements places)
+  PlacementTable(const Exec& exec, Placements places, Index entry_bytes = 1)
       : device_(
             Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string("gabbro::Ragged")),
             places.size()),
         host_(
-            Kokkos::create_mirror_view(Kokkos::WithoutInitializing, Kokkos::HostSpace(), device_)) {
+            Kokkos::create_mirror_view(Kokkos::WithoutInitializing, Kokkos::HostSpace(), device_)),
+        by_address_(Kokkos::view_alloc(Kokkos::WithoutInitializing, "gabbro::Ragged"),
+                    places.size()),
+        order_(Kokkos::view_alloc(Kokkos::WithoutInitializing, "gabbro::Ragged")) {
+    std::construct_at(order_.data(), order_by_address(places, entry_bytes, by_address_.data()));
     std::copy(places.begin(), places.end(), host_.data());
     for (const Placement& place : places) {
       most_rows_ = larger(most_rows_, place.rows);
@@ -78,12 +86,15 @@ class PlacementTable {
     return {{{values, most_rows_, most_cols_, 0, 0}, static_cast<Index>(host_.extent(0)), 0},
             true,
             device_.data(),
-            host_.data()};
+            host_.data(),
+            order_.data()};
   }
 
  private:
   Kokkos::View<Placement*, Kokkos::LayoutRight, Space> device_;
   Kokkos::View<Placement*, Kokkos::LayoutRight, Kokkos::HostSpace> host_;
+  Kokkos::View<Index*, Kokkos::LayoutRight, Kokkos::HostSpace> by_address_;
+  Kokkos::View<AddressOrder, Kokkos::LayoutRight, Kokkos::HostSpace> order_;
   int most_rows_ = 0;
   int most_cols_ = 0;
 };

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <gabbro/impl/core/coefficient.hpp>
+#include <gabbro/impl/core/host_call.hpp>
 #include <gabbro/impl/core/views.hpp>
 
 #define GABBRO_TYPE_OF(argument) std::remove_cvref_t<decltype(argument)>
@@ -11,6 +12,11 @@
 #define GABBRO_REQUIRE_BUILT(routine)                  \
   static_assert(::gabbro::impl::compiled_for<Exec, T>, \
                 "gabbro::" routine ": Gabbro is not built for this execution space and scalar")
+
+/// What every host call starts with. This one also checks at run time, and expects an `exec`.
+#define GABBRO_REQUIRE_HOST_CALL(routine) \
+  GABBRO_REQUIRE_BUILT(routine);          \
+  ::gabbro::impl::require_outside_kernels(routine, exec)
 
 #define GABBRO_REQUIRE_INPUT_OF(routine, view, rank, Type, type_name)                        \
   static_assert(::gabbro::impl::Readable<GABBRO_TYPE_OF(view), Exec, Type, rank>,            \

@@ -3,6 +3,7 @@
 
 #include <gabbro/flags.hpp>
 #include <gabbro/impl/core/requirements.hpp>
+#include <gabbro/impl/core/team_disjoint.hpp>
 
 /// Such a routine is compiled with its caller, so the library need not be built for its scalar.
 #define GABBRO_REQUIRE_SCALAR(routine)                               \
@@ -29,7 +30,14 @@
                           (op == Op::refused && !::gabbro::impl::is_complex<T>), \
                       #op " must be NoTrans or " #taken ", or " #refused " for real scalars")
 
-#define GABBRO_ABORT_UNLESS_DISTINCT(routine, output, input)                                    \
-  GABBRO_ABORT_UNLESS(routine,                                                                  \
-                      output.size() == 0 || input.size() == 0 || output.data() != input.data(), \
-                      "the output " #output " is the same View as the input " #input)
+#define GABBRO_ABORT_IF_REPEATS(routine, output, all_used)                         \
+  GABBRO_ABORT_UNLESS(routine, !::gabbro::impl::plainly_repeats(output, all_used), \
+                      "the output " #output " overlaps itself")
+
+/// `other` is an input or an output. One of the two may be used only in part.
+#define GABBRO_ABORT_IF_PARTS_OVERLAP(routine, output, of_output, other, of_other)                 \
+  GABBRO_ABORT_UNLESS(routine, !::gabbro::impl::plainly_share(output, of_output, other, of_other), \
+                      "the output " #output " overlaps " #other)
+
+#define GABBRO_ABORT_IF_OVERLAP(routine, output, other) \
+  GABBRO_ABORT_IF_PARTS_OVERLAP(routine, output, {}, other, {})

@@ -81,6 +81,7 @@ void forget_instance(InstanceKey key) {
 }  // namespace gabbro::impl
 
 void gabbro::release_workspace() {
+  impl::require_outside_kernels("release_workspace");
   Kokkos::fence("gabbro::release_workspace");
   impl::WorkspaceList released;
   const std::scoped_lock lock(impl::registry().mutex);

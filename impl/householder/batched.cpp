@@ -1,7 +1,7 @@
 #include <gabbro/impl/householder/batched.hpp>
 
 #include <gabbro/config.hpp>
-#include <gabbro/impl/core/error.hpp>
+#include <gabbro/impl/core/disjoint.hpp>
 #include <gabbro/impl/core/region.hpp>
 #include <gabbro/impl/core/tuning/householder.hpp>
 #include <gabbro/impl/cuda/batched_qr.hpp>
@@ -48,7 +48,7 @@ void batched_geqrf(const Exec& exec, Factors factors, Batch<T> a, Matrix<T> tau)
   const char* const routine = ql ? "batched::geqlf" : "batched::geqrf";
   require_shape(routine, tau.rows == a.count && tau.cols == smaller(a.first.rows, a.first.cols),
                 Named{"tau", tau}, Named{"A", a}, "tau must be batch x min(m, n)");
-  require_distinct(routine, Named{"tau", tau}, Named{"A", a});
+  require_disjoint(routine, {Named{"A", a}, Named{"tau", tau}});
   if (tau.empty()) return;
   run_batched_qr(exec, routine,
                  FactorJob<T>{a.reversed(ql, ql), as_batch(Side::Left, tau).reversed(ql, ql)});
@@ -69,9 +69,8 @@ void batched_ormqr(const Exec& exec, Factors factors, Side side, Op op, Batch<co
                 Named{"A", a},
                 side == Side::Left ? "C needs as many members and rows as A"
                                    : "C needs as many members as A, and a column for each row");
-  const Index unread = ql ? a.first.cols - tau.cols : 0;
-  require_distinct(routine, Named{"C", c}, Named{"A", guarded_columns(a.first, unread, c.first)});
-  require_distinct(routine, Named{"C", c}, Named{"tau", tau});
+  const auto reflectors = UsedPart::reflectors(ql, order, a.first.cols, tau.cols);
+  require_disjoint(routine, {Named{"C", c}}, {{Named{"A", a}, reflectors}, Named{"tau", tau}});
   if (tau.empty() || c.first.empty()) return;
   run_batched_qr(
       exec, routine,
@@ -86,7 +85,7 @@ void batched_gels(const Exec& exec, Batch<T> a, Batch<T> b, Vector<int> info) {
                 Named{"B", b}, Named{"A", a}, "B needs as many members as A, with max(m, n) rows");
   require_shape(routine, info.size == a.count, Named{"info", info}, Named{"A", a},
                 "info needs an entry for each member");
-  require_distinct(routine, Named{"B", b}, Named{"A", a});
+  require_disjoint(routine, {Named{"A", a}, Named{"B", b}, Named{"info", info}});
   if (a.count == 0) return;
   const bool wide = a.first.rows < a.first.cols;
   run_batched_qr(exec, routine, LeastSquaresJob<T>{wide, wide ? a.transposed() : a, b, info});

@@ -23,14 +23,6 @@ struct FormOfQ {
   [[nodiscard]] KOKKOS_FUNCTION bool conjugates_v() const { return transposed != conjugated; }
 };
 
-/// The part of A at whose start the product C must not start. QL's reflectors follow some `unread`
-/// columns, which C may be, if it fits in them.
-template <class T>
-KOKKOS_FUNCTION Matrix<const T> guarded_columns(Matrix<const T> a, Index unread, Matrix<T> c) {
-  const bool overruns = c.data == a.data && c.rows * c.cols > a.rows * unread;
-  return overruns ? a : a.from(0, unread);
-}
-
 /// Turns column j, from the diagonal down, into beta and the rest of v.
 template <class Lanes, class T>
 KOKKOS_FORCEINLINE_FUNCTION void eliminate_column(const Lanes& lanes, const Matrix<T>& a, Index j,

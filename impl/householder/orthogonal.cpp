@@ -1,6 +1,6 @@
 #include <gabbro/impl/householder/orthogonal.hpp>
 
-#include <gabbro/impl/core/error.hpp>
+#include <gabbro/impl/core/disjoint.hpp>
 #include <gabbro/impl/core/policy.hpp>
 #include <gabbro/impl/core/region.hpp>
 #include <gabbro/impl/core/tuning/householder.hpp>
@@ -31,7 +31,7 @@ void Orthogonal<Exec, T>::factor(const Exec& exec, Factors factors, Matrix<T> a,
   const Named named_tau{"tau", tau};
   require_shape(routine, tau.size == smaller(a.rows, a.cols), named_tau, named_a,
                 "tau needs min(m, n) entries");
-  require_distinct(routine, named_tau, named_a);
+  require_disjoint(routine, {named_a, named_tau});
   const Region region(routine, qr_path(exec));
   factor_qr(exec, as_qr(factors, a), as_qr(factors, tau));
 }
@@ -51,9 +51,8 @@ void Orthogonal<Exec, T>::apply(const Exec& exec, Factors factors, Side side, Op
   require_shape(routine, (left ? c.rows : c.cols) == a.rows, named_c, named_a,
                 left ? "C needs a row for each row of A, as Q is on the left"
                      : "C needs a column for each row of A, as Q is on the right");
-  const Index unread = factors == Factors::QL ? a.cols - tau.size : 0;
-  require_distinct(routine, named_c, Named{"A", guarded_columns(a, unread, c)});
-  require_distinct(routine, named_c, named_tau);
+  const auto reflectors = UsedPart::reflectors(factors == Factors::QL, a.rows, a.cols, tau.size);
+  require_disjoint(routine, {named_c}, {{named_a, reflectors}, named_tau});
 
   const Region region(routine, qr_path(exec));
   const Matrix<const T> v = as_qr(factors, a).block(0, 0, a.rows, tau.size);
@@ -69,7 +68,7 @@ void Orthogonal<Exec, T>::form(const Exec& exec, Factors factors, Matrix<T> a,
   const Named named_tau{"tau", tau};
   require_shape(routine, a.rows >= a.cols && a.cols >= tau.size, named_a, named_tau,
                 "A must be m x n, and tau of length k, with m >= n >= k");
-  require_distinct(routine, named_a, named_tau);
+  require_disjoint(routine, {named_a}, {named_tau});
   const Region region(routine, qr_path(exec));
   form_q(exec, as_qr(factors, a), as_qr(factors, tau));
 }
@@ -80,7 +79,7 @@ int Orthogonal<Exec, T>::gels(const Exec& exec, Matrix<T> a, Matrix<T> b) {
   const Named named_b{"B", b};
   require_shape("gels", b.rows == larger(a.rows, a.cols), named_b, named_a,
                 "B needs max(m, n) rows");
-  require_distinct("gels", named_b, named_a);
+  require_disjoint("gels", {named_a, named_b});
 
   const Region region("gels", qr_path(exec));
   if (uses_simd<Exec>() &&

@@ -199,6 +199,7 @@ void Ilu<Exec, T>::apply(const Exec& exec, Vector<const T> b, Vector<T> x) const
   const State& s = state("ParIlu::apply");
   if (s.stage != State::Stage::Factored) refuse("ParIlu::apply", "it needs a successful factor");
   require_system_shape("ParIlu::apply", s.layout().rows, b, x);
+  require_same_or_disjoint("ParIlu::apply", Named{"x", x}, Named{"b", b});
   if (is_capturing_graph(exec)) s.in_graph = true;
 
   if (s.apply_sweeps == 0) return ilu::apply_exactly(exec, s.structure, s.factors.values(), b, x);

@@ -31,7 +31,7 @@ SolveReport solve_sparse(const Exec& exec, const char* routine, Solver solver, c
                          const SolveOptions& options) {
   require_square(routine, a);
   require_system_shape(routine, a.rows, b, x);
-  require_distinct(routine, Named{"x", x}, Named{"b", b});
+  require_disjoint(routine, Named{"x", x}, Named{"b", b}, a);
   check_solve_options(routine, options);
 
   const Region region(routine, "portable");
@@ -67,6 +67,7 @@ void divide_by_diagonal(const Exec& exec, const Diagonal<T, Exec>& diagonal, Vec
   const char* const routine = "DiagonalPreconditioner::apply";
   const Vector<const T> values = describe_input(diagonal.values);
   require_system_shape(routine, values.size, b, x);
+  require_same_or_disjoint(routine, Named{"x", x}, Named{"b", b});
   const Region region(routine, "portable");
   if (is_capturing_graph(exec)) *diagonal.in_graph = true;
   krylov::DivideByDiagonal<T>{values, b, x}.run(exec);

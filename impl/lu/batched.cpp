@@ -1,13 +1,14 @@
 #include <gabbro/impl/lu/batched.hpp>
 
 #include <gabbro/config.hpp>
-#include <gabbro/impl/core/member_checks.hpp>
+#include <gabbro/impl/core/disjoint.hpp>
 #include <gabbro/impl/core/region.hpp>
 #include <gabbro/impl/core/tuning/lu.hpp>
 #include <gabbro/impl/cuda/batched_lu.hpp>
 #include <gabbro/impl/host/batched_lu.hpp>
 #include <gabbro/impl/lu/batched_teams.hpp>
 #include <gabbro/impl/lu/lu.hpp>
+#include <gabbro/impl/lu/pivot_range.hpp>
 #include <gabbro/path.hpp>
 
 namespace gabbro::impl {
@@ -149,21 +150,19 @@ void check_batch_pivots(const char* routine, const Named<Members<T>>& a,
 }
 
 template <class T>
-void check_batch_info(const char* routine, const Members<T>& a, const Vector<int>& info,
-                      const Matrix<int>& pivots) {
+void check_batch_info(const char* routine, const Members<T>& a, const Vector<int>& info) {
   require_shape(routine, info.size == a.count(), Named{"info", info}, Named{"A", a},
                 "info needs an entry for each member");
-  require_distinct(routine, Named{"info", info}, Named{"pivots", pivots});
 }
 
 template <class A, class T>
 void check_batch_systems(const char* routine, const Named<Members<A>>& a, const Members<T>& b) {
   if (a.value.ragged) {
-    require_shapes(routine, Named{"B", b}, a, "the matrix must be square, and B needs as many rows",
-                   [](const Matrix<T>& sides, const Matrix<A>& matrix) {
-                     return matrix.rows == matrix.cols && sides.rows == matrix.rows;
-                   });
-    return require_distinct(routine, Named{"B", b}, a);
+    return require_shapes(routine, Named{"B", b}, a,
+                          "the matrix must be square, and B needs as many rows",
+                          [](const Matrix<T>& sides, const Matrix<A>& matrix) {
+                            return matrix.rows == matrix.cols && sides.rows == matrix.rows;
+                          });
   }
   const Matrix<A> first = a.value.batch.first;
   if (first.rows != first.cols) {
@@ -172,7 +171,6 @@ void check_batch_systems(const char* routine, const Named<Members<A>>& a, const 
   }
   require_shape(routine, b.count() == a.value.count() && b.batch.first.rows == first.rows,
                 Named{"B", b}, a, "B needs as many members and rows");
-  require_distinct(routine, Named{"B", b.batch}, Named{a.name, a.value.batch});
 }
 
 }  // namespace
@@ -181,7 +179,10 @@ template <class Exec, class T>
 void batched_getrf(const Exec& exec, Members<T> a, Matrix<int> pivots, Vector<int> info) {
   const char* const routine = "batched::getrf";
   check_batch_pivots(routine, Named{"A", a}, pivots);
-  check_batch_info(routine, a, info, pivots);
+  check_batch_info(routine, a, info);
+  require_disjoint(
+      routine,
+      {Named{"A", a}, {Named{"pivots", pivots}, FootprintList(pivots, a)}, Named{"info", info}});
   factor_members(exec, routine, LuFactorJob<T>{a, pivots, info, {}});
 }
 
@@ -192,6 +193,9 @@ void batched_getrs(const Exec& exec, Op op, Members<const T> lu, Matrix<const in
   require_valid(routine, op);
   check_batch_systems(routine, Named{"LU", lu}, b);
   check_batch_pivots(routine, Named{"LU", lu}, pivots);
+  require_disjoint(routine, {Named{"B", b}},
+                   {Named{"LU", lu}, {Named{"pivots", pivots}, FootprintList(pivots, lu)}});
+  require_pivots_in_range(exec, routine, pivots, Named{"LU", lu});
   const LuSolveJob<T> job{op, lu, pivots, {}, b};
   const Region region(routine, batched_lu_path<Exec>(job));
   run_lu_by_size(exec, job);
@@ -203,7 +207,11 @@ void batched_gesv(const Exec& exec, Members<T> a, Matrix<int> pivots, Members<T>
   const char* const routine = "batched::gesv";
   check_batch_systems(routine, Named{"A", a}, b);
   check_batch_pivots(routine, Named{"A", a}, pivots);
-  check_batch_info(routine, a, info, pivots);
+  check_batch_info(routine, a, info);
+  require_disjoint(routine, {Named{"A", a},
+                             {Named{"pivots", pivots}, FootprintList(pivots, a)},
+                             Named{"B", b},
+                             Named{"info", info}});
   factor_members(exec, routine, LuFactorJob<T>{a, pivots, info, b});
 }
 

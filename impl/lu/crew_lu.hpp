@@ -76,17 +76,22 @@ KOKKOS_FORCEINLINE_FUNCTION int crew_factor_lu(const Crew& crew, const Matrix<T>
   return info;
 }
 
-/// Applies the swaps to each column of b, the last first if `backwards`. Ends with a barrier.
+/// Applies the swaps to each column of b, the last first if `backwards`. A pivot that names no row
+/// makes b NaN. Ends with a barrier.
 template <class Crew, class T>
 KOKKOS_FORCEINLINE_FUNCTION void crew_swap_rows(const Crew& crew, const Vector<const int>& pivots,
                                                 bool backwards, const Matrix<T>& b) {
   const auto order = static_cast<int>(b.rows);
   crew.each(0, static_cast<int>(b.cols), [&](int j) {
-    for (int step = 0; step < order; ++step) {
+    int step = 0;
+    for (; step < order; ++step) {
       const int i = backwards ? order - 1 - step : step;
       const int pivot = pivots[i];
-      if (pivot >= 0 && pivot < order) Kokkos::kokkos_swap(b(i, j), b(pivot, j));
+      if (!names_a_row(pivot, order)) break;
+      Kokkos::kokkos_swap(b(i, j), b(pivot, j));
     }
+    if (step == order) return;
+    for (int i = 0; i < order; ++i) b(i, j) = not_a_number<T>();
   });
   crew.barrier();
 }

@@ -1,10 +1,11 @@
 #include <gabbro/impl/lu/lu.hpp>
 
 #include <gabbro/impl/blas/entrywise.hpp>
-#include <gabbro/impl/core/error.hpp>
+#include <gabbro/impl/core/disjoint.hpp>
 #include <gabbro/impl/core/region.hpp>
 #include <gabbro/impl/core/tuning/lu.hpp>
 #include <gabbro/impl/lu/factorization.hpp>
+#include <gabbro/impl/lu/pivot_range.hpp>
 
 #include <limits>
 
@@ -21,13 +22,19 @@ void require_int_rows(const char* routine, const Named<Matrix<T>>& a) {
 template <class A, class P, class T>
 void require_lu_system(const char* routine, const Named<Matrix<A>>& a, Vector<P> pivots,
                        Matrix<T> b) {
-  const Named named_b{"B", b};
   require_square(routine, a);
   require_int_rows(routine, a);
   require_shape(routine, pivots.size == a.value.rows, Named{"pivots", pivots}, a,
                 "pivots needs n entries");
-  require_shape(routine, b.rows == a.value.rows, named_b, a, "B needs n rows");
-  require_distinct(routine, named_b, a);
+  require_shape(routine, b.rows == a.value.rows, Named{"B", b}, a, "B needs n rows");
+}
+
+/// `info` is null if it is returned.
+template <class T>
+void check_gesv(Matrix<T> a, Vector<int> pivots, Matrix<T> b, int* info) {
+  require_lu_system("gesv", Named{"A", a}, pivots, b);
+  require_disjoint("gesv",
+                   {Named{"A", a}, Named{"pivots", pivots}, Named{"B", b}, Named{"info", info}});
 }
 
 template <class Exec>
@@ -37,7 +44,7 @@ const char* lu_path() {
 
 template <class Exec, class T>
 void solve_with_lu(const Exec& exec, Op op, Matrix<const T> lu, Vector<const int> pivots,
-                   Matrix<T> b) {
+                   Matrix<T> b, PivotsFrom from = PivotsFrom::Factorization) {
   const auto solve = [&](Uplo uplo) {
     const Diag diag = uplo == Uplo::Lower ? Diag::Unit : Diag::NonUnit;
     apply_triangle(exec, "trsm",
@@ -45,10 +52,10 @@ void solve_with_lu(const Exec& exec, Op op, Matrix<const T> lu, Vector<const int
   };
   const Columns all{0, static_cast<int>(pivots.size)};
   const bool plain = op == Op::NoTrans;
-  if (plain) swap_rows(exec, b, pivots, all);
+  if (plain) swap_rows(exec, b, pivots, all, from);
   solve(plain ? Uplo::Lower : Uplo::Upper);
   solve(plain ? Uplo::Upper : Uplo::Lower);
-  if (!plain) swap_rows(exec, b, pivots, all, SwapOrder::Backward);
+  if (!plain) swap_rows(exec, b, pivots, all, from, SwapOrder::Backward);
 }
 
 }  // namespace
@@ -61,6 +68,7 @@ void PivotedLu<Exec, T>::factor(const Exec& exec, const char* routine, Matrix<T>
   require_int_rows(routine, named_a);
   require_shape(routine, pivots.size == smaller(a.rows, a.cols), Named{"pivots", pivots}, named_a,
                 "pivots needs min(m, n) entries");
+  require_disjoint(routine, {named_a, Named{"pivots", pivots}, Named{"info", info}});
   const Region region(routine, lu_path<Exec>());
   LuFactorization<Exec, T>(exec, {a, pivots, info}).run();
 }
@@ -80,13 +88,15 @@ void PivotedLu<Exec, T>::getrs(const Exec& exec, Op op, Matrix<const T> lu,
                                Vector<const int> pivots, Matrix<T> b) {
   require_valid("getrs", op);
   require_lu_system("getrs", Named{"LU", lu}, pivots, b);
+  require_disjoint("getrs", {Named{"B", b}}, {Named{"LU", lu}, Named{"pivots", pivots}});
+  require_pivots_in_range<Exec>("getrs", pivots, Named{"LU", lu});
   const Region region("getrs", lu_path<Exec>());
-  solve_with_lu(exec, op, lu, pivots, b);
+  solve_with_lu(exec, op, lu, pivots, b, PivotsFrom::Caller);
 }
 
 template <class Exec, class T>
 int PivotedLu<Exec, T>::gesv(const Exec& exec, Matrix<T> a, Vector<int> pivots, Matrix<T> b) {
-  require_lu_system("gesv", Named{"A", a}, pivots, b);
+  check_gesv(a, pivots, b, nullptr);
   const Region region("gesv", lu_path<Exec>());
   const int info = factor(exec, "getrf", a, pivots);
   if (info != 0) return info;
@@ -98,7 +108,7 @@ int PivotedLu<Exec, T>::gesv(const Exec& exec, Matrix<T> a, Vector<int> pivots, 
 template <class Exec, class T>
 void PivotedLu<Exec, T>::gesv(const Exec& exec, Matrix<T> a, Vector<int> pivots, Matrix<T> b,
                               int* info) {
-  require_lu_system("gesv", Named{"A", a}, pivots, b);
+  check_gesv(a, pivots, b, info);
   const Region region("gesv", lu_path<Exec>());
   factor(exec, "getrf", a, pivots, info);
   solve_unless_singular(exec, Op::NoTrans, a.as_const(), pivots.as_const(), b, info);
@@ -133,8 +143,10 @@ void PivotedLu<Exec, T>::laswp(const Exec& exec, Matrix<T> a, Vector<const int> 
   require_int_rows("laswp", named_a);
   require_shape("laswp", pivots.size <= a.rows, Named{"pivots", pivots}, named_a,
                 "pivots has m entries at most");
+  require_disjoint("laswp", {named_a}, {Named{"pivots", pivots}});
+  require_pivots_in_range<Exec>("laswp", pivots, named_a);
   const Region region("laswp", "portable");
-  swap_rows(exec, a, pivots, {0, static_cast<int>(pivots.size)});
+  swap_rows(exec, a, pivots, {0, static_cast<int>(pivots.size)}, PivotsFrom::Caller);
 }
 
 #define GABBRO_INSTANTIATE(Exec, T) template struct PivotedLu<Exec, T>;

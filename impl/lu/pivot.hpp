@@ -11,6 +11,10 @@ KOKKOS_FORCEINLINE_FUNCTION T multiplier(T entry, T pivot) {
   return pivot == T(0) ? entry : divide(entry, pivot);
 }
 
+KOKKOS_FORCEINLINE_FUNCTION bool names_a_row(int pivot, int rows) {
+  return static_cast<unsigned>(pivot) < static_cast<unsigned>(rows);
+}
+
 /// Keeps the first zero pivot in LAPACK's info.
 KOKKOS_INLINE_FUNCTION void note_zero_pivot(int* info, int column) {
   if (*info == 0) *info = column + 1;

@@ -5,17 +5,20 @@
 #include <gabbro/impl/core/tuning/lu.hpp>
 #include <gabbro/impl/core/workers.hpp>
 #include <gabbro/impl/host/threads.hpp>
+#include <gabbro/impl/lu/pivot.hpp>
 
 namespace gabbro::impl {
 
 enum class SwapOrder { Forward, Backward };
+
+/// A factorization's pivots name rows. A caller's need not: see pivot_range.hpp.
+enum class PivotsFrom { Factorization, Caller };
 
 /// Swaps as pairs of rows, in the order in which they are made.
 struct RowSwaps {
   Vector<const int> pivots;
   Columns steps;
   SwapOrder order;
-  int rows;
 
   struct Pair {
     int row;
@@ -24,11 +27,9 @@ struct RowSwaps {
 
   [[nodiscard]] KOKKOS_FUNCTION int count() const { return steps.width(); }
 
-  /// A pivot that names no row swaps nothing.
   KOKKOS_FORCEINLINE_FUNCTION Pair operator[](int s) const {
     const int row = order == SwapOrder::Forward ? steps.begin + s : steps.end - 1 - s;
-    const int pivot = pivots[row];
-    return {row, static_cast<unsigned>(pivot) < static_cast<unsigned>(rows) ? pivot : row};
+    return {row, pivots[row]};
   }
 };
 
@@ -90,12 +91,14 @@ struct MoveRows {
   Matrix<T> a;
   const RowMove* moves;
   int rounds;
+  Vector<const int> unchecked;  // the pivots, if they are a caller's
 
   KOKKOS_FUNCTION void operator()(const Member<Exec>& team) const {
     struct Held {
       T entries[width];
     };
     const Matrix<T> part = a.from(0, Index{team.league_rank()} * width);
+    if (unchecked.size > 0 && has_stray_pivot(team)) return fill_with_nan(team, part);
     const bool down_columns = a.column_major();
     Workers<Exec, workers, Held> holders(team);
     for (int r = 0; r < rounds; ++r) {
@@ -115,6 +118,25 @@ struct MoveRows {
       each_move([&](T& entry, RowMove move, Index j) { entry = part(move.from, j); });
       each_move([&](T& entry, RowMove move, Index j) { part(move.to, j) = entry; });
     }
+  }
+
+ private:
+  [[nodiscard]] KOKKOS_FUNCTION bool has_stray_pivot(const Member<Exec>& team) const {
+    int strays = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, unchecked.size),
+        [&](Index step, int& count) {
+          if (!names_a_row(unchecked[step], static_cast<int>(a.rows))) ++count;
+        },
+        strays);
+    return strays > 0;
+  }
+
+  KOKKOS_FUNCTION static void fill_with_nan(const Member<Exec>& team, const Matrix<T>& part) {
+    const Index cols = smaller(part.cols, width);
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, part.rows), [&](Index i) {
+      for (Index j = 0; j < cols; ++j) part(i, j) = not_a_number<T>();
+    });
   }
 };
 
@@ -136,12 +158,12 @@ void swap_rows_on_host(const Exec& exec, Matrix<T> a, RowSwaps swaps) {
   });
 }
 
-/// Swaps row j of A with row pivots[j], for each j of `steps`.
+/// Swaps row j of A with row pivots[j], for each j of `steps`. On a CPU, all must name rows.
 template <class Exec, class T>
 void swap_rows(const Exec& exec, Matrix<T> a, Vector<const int> pivots, Columns steps,
-               SwapOrder order = SwapOrder::Forward) {
+               PivotsFrom from = PivotsFrom::Factorization, SwapOrder order = SwapOrder::Forward) {
   if (a.empty() || steps.width() == 0) return;
-  const RowSwaps swaps{pivots, steps, order, static_cast<int>(a.rows)};
+  const RowSwaps swaps{pivots, steps, order};
   if constexpr (!is_gpu<Exec>) {
     if (uses_simd<Exec>()) return swap_rows_on_host(exec, a, swaps);
   }
@@ -153,10 +175,12 @@ void swap_rows(const Exec& exec, Matrix<T> a, Vector<const int> pivots, Columns 
                                    scratch_bytes<RowSwaps::Pair>(tuning::swap_round)),
                        TraceSwaps<Exec>{swaps, moves});
   using Kernel = MoveRows<Exec, T>;
+  const auto unchecked =
+      pivots.segment(steps.begin, from == PivotsFrom::Caller ? steps.width() : 0);
   Kokkos::parallel_for("gabbro::move_rows",
                        team_policy<RegistersFor<Kernel::workers>>(
                            exec, divide_up(a.cols, Kernel::width), {Kernel::workers}),
-                       Kernel{a, moves, rounds});
+                       Kernel{a, moves, rounds, unchecked});
 }
 
 }  // namespace gabbro::impl

@@ -1,7 +1,7 @@
 // Checks the arguments of a batched product, and restates it for `multiply_members`.
 #include <gabbro/impl/rank_k/batched.hpp>
 
-#include <gabbro/impl/core/member_checks.hpp>
+#include <gabbro/impl/core/disjoint.hpp>
 #include <gabbro/impl/rank_k/multiply_members.hpp>
 
 namespace gabbro::impl {
@@ -22,8 +22,7 @@ MemberProducts<T> rank_k_products(const char* routine, Symmetry symmetry, Uplo u
       routine, named_c, a, "C must be n x n where op(A) is n x k", [&](auto of_c, auto of_a) {
         return of_c.rows == of_a.transposed_if(transposed).rows && of_c.cols == of_c.rows;
       });
-  require_distinct(routine, named_c, a);
-  require_distinct(routine, named_c, b);
+  require_disjoint(routine, {{named_c, UsedPart::triangle(uplo)}}, {a, b});
   const Term<T> w = rank_k_term(symmetry, op, alpha, a.value.batch, b.value.batch);
   return {{w, beta, c.batch, symmetry, uplo}, {a.value, transposed}, {b.value, transposed}, c};
 }
@@ -52,8 +51,7 @@ void BatchedProducts<Exec, T>::gemm(const Exec& exec, Op op_a, Op op_b, T alpha,
   require_shapes(
       routine, named_c, named_b, "C needs as many columns as op(B)",
       [&](auto of_c, auto of_b) { return of_c.cols == of_b.transposed_if(transposes_b).cols; });
-  require_distinct(routine, named_c, named_a);
-  require_distinct(routine, named_c, named_b);
+  require_disjoint(routine, {named_c}, {named_a, named_b});
   const Term<T> w{alpha, operand(op_a, a.batch), operand(op_b, b.batch).transposed()};
   multiply_members(exec, routine,
                    MemberProducts<T>{{w, beta, c.batch}, {a, transposes_a}, {b, !transposes_b}, c});

@@ -1,7 +1,7 @@
 // The descriptor of a sparse matrix, and how a CsrMatrix or a KokkosSparse::CrsMatrix becomes one.
 #pragma once
 
-#include <gabbro/impl/core/error.hpp>
+#include <gabbro/impl/core/disjoint.hpp>
 #include <gabbro/impl/core/views.hpp>
 
 #include <climits>
@@ -47,6 +47,21 @@ void require_system_shape(const char* routine, Index n, Vector<const T> b, Vecto
   const Named a{"A", Matrix<T>{nullptr, n, n, 0, 0}};
   require_shape(routine, b.size == n, Named{"b", b}, a, "b needs one entry per row");
   require_shape(routine, x.size == n, Named{"x", x}, a, "x needs one entry per column");
+}
+
+/// Rejects an output that overlaps the input vector, one of A's arrays or itself.
+template <class T>
+void require_disjoint(const char* routine, const Named<Vector<T>>& output,
+                      const Named<Vector<const T>>& input, const Csr<T>& a) {
+  const Index offsets = a.rows > 0 ? Index{a.rows} + 1 : 0;
+  const Index bytes = a.row_map.wide ? 8 : 4;
+  const Footprint row_map{address_of(a.row_map.data), bytes, {offsets, bytes}};
+  require_disjoint(
+      routine, {output},
+      {input,
+       Named{"A's values", Vector<const T>{a.values, a.nonzeros, 1}},
+       Named{"A's entries", Vector<const int>{a.columns, a.nonzeros, 1}},
+       {Named{"A's row_map", Vector<const int>{nullptr, offsets, 1}}, FootprintList(row_map, {})}});
 }
 
 /// What holds `row_map` and `entries`: a KokkosSparse::CrsMatrix keeps them in its graph.

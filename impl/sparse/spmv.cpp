@@ -31,7 +31,7 @@ void spmv(const Exec& exec, T alpha, const Csr<T>& a, Vector<const T> x, T beta,
   const Named<Pattern> matrix{"A", a};
   require_shape("spmv", x.size == a.cols, Named{"x", x}, matrix, "x needs one entry per column");
   require_shape("spmv", y.size == a.rows, Named{"y", y}, matrix, "y needs one entry per row");
-  require_distinct("spmv", Named{"y", y}, Named{"x", x});
+  require_disjoint("spmv", Named{"y", y}, Named{"x", x}, a);
 
   const Region region("spmv", "portable");
   if (alpha != T(0)) {

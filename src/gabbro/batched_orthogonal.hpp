@@ -13,7 +13,7 @@ namespace gabbro::batched {
 template <class Exec, class AView, class TauView>
 void geqrf(const Exec& exec, const AView& A, const TauView& tau) {
   using T = impl::ScalarOf<AView>;
-  GABBRO_REQUIRE_BUILT("batched::geqrf");
+  GABBRO_REQUIRE_HOST_CALL("batched::geqrf");
   GABBRO_REQUIRE_OUTPUT("batched::geqrf", A, 3);
   GABBRO_REQUIRE_OUTPUT("batched::geqrf", tau, 2);
   impl::batched_geqrf(exec, impl::Factors::QR, impl::describe(A), impl::describe(tau));
@@ -23,7 +23,7 @@ void geqrf(const Exec& exec, const AView& A, const TauView& tau) {
 template <class Exec, class AView, class TauView>
 void geqlf(const Exec& exec, const AView& A, const TauView& tau) {
   using T = impl::ScalarOf<AView>;
-  GABBRO_REQUIRE_BUILT("batched::geqlf");
+  GABBRO_REQUIRE_HOST_CALL("batched::geqlf");
   GABBRO_REQUIRE_OUTPUT("batched::geqlf", A, 3);
   GABBRO_REQUIRE_OUTPUT("batched::geqlf", tau, 2);
   impl::batched_geqrf(exec, impl::Factors::QL, impl::describe(A), impl::describe(tau));
@@ -34,11 +34,11 @@ void geqlf(const Exec& exec, const AView& A, const TauView& tau) {
 /// A rank-2 C is one vector for each member: a column from the left, and a row from the right.
 ///
 /// Does not wait. Throws std::invalid_argument on a wrong shape, on Trans with complex scalars, and
-/// if C is A or tau.
+/// if C overlaps the reflectors or tau.
 template <class Exec, class AView, class TauView, class CView>
 void ormqr(const Exec& exec, Side side, Op op, const AView& A, const TauView& tau, const CView& C) {
   using T = impl::ScalarOf<CView>;
-  GABBRO_REQUIRE_BUILT("batched::ormqr");
+  GABBRO_REQUIRE_HOST_CALL("batched::ormqr");
   GABBRO_REQUIRE_INPUT("batched::ormqr", A, 3);
   GABBRO_REQUIRE_INPUT("batched::ormqr", tau, 2);
   GABBRO_REQUIRE_OUTPUT_EITHER("batched::ormqr", C, 2, 3);
@@ -50,7 +50,7 @@ void ormqr(const Exec& exec, Side side, Op op, const AView& A, const TauView& ta
 template <class Exec, class AView, class TauView, class CView>
 void ormql(const Exec& exec, Side side, Op op, const AView& A, const TauView& tau, const CView& C) {
   using T = impl::ScalarOf<CView>;
-  GABBRO_REQUIRE_BUILT("batched::ormql");
+  GABBRO_REQUIRE_HOST_CALL("batched::ormql");
   GABBRO_REQUIRE_INPUT("batched::ormql", A, 3);
   GABBRO_REQUIRE_INPUT("batched::ormql", tau, 2);
   GABBRO_REQUIRE_OUTPUT_EITHER("batched::ormql", C, 2, 3);
@@ -76,11 +76,11 @@ void unmql(const Exec& exec, Side side, Op op, const AView& A, const TauView& ta
 ///
 /// info has an int for each member: 0, or j + 1 if column j (row j, if m < n) is the first that
 /// depends on those before it, to rounding, and then that member's B is unchanged. Does not wait.
-/// Throws std::invalid_argument on a wrong shape, and if B is A.
+/// Throws std::invalid_argument on a wrong shape, and if arguments overlap.
 template <class Exec, class AView, class BView, class InfoView>
 void gels(const Exec& exec, const AView& A, const BView& B, const InfoView& info) {
   using T = impl::ScalarOf<AView>;
-  GABBRO_REQUIRE_BUILT("batched::gels");
+  GABBRO_REQUIRE_HOST_CALL("batched::gels");
   GABBRO_REQUIRE_OUTPUT("batched::gels", A, 3);
   GABBRO_REQUIRE_OUTPUT_EITHER("batched::gels", B, 2, 3);
   GABBRO_REQUIRE_OUTPUT_OF("batched::gels", info, 1, int, "int");

@@ -4,8 +4,8 @@
 // Shapes below are those of one member. alpha and beta are real numbers or, for complex scalars,
 // also std::complex, Kokkos::complex or {re, im}.
 //
-// No call waits. Each throws std::invalid_argument on a wrong shape or flag, and if C is A or B.
-// For Ragged batches, the message names the first bad member.
+// No call waits. Each throws std::invalid_argument on a wrong shape or flag, and if C overlaps
+// A, B or itself. For Ragged batches, the message names the first bad member.
 #pragma once
 
 #include <gabbro/flags.hpp>
@@ -20,7 +20,7 @@ template <class Exec, class ABatch, class BBatch, class CBatch,
 void gemm(const Exec& exec, Op op_a, Op op_b, Alpha alpha, const ABatch& A, const BBatch& B,
           Beta beta, const CBatch& C) {
   using T = impl::ScalarOf<CBatch>;
-  GABBRO_REQUIRE_BUILT("batched::gemm");
+  GABBRO_REQUIRE_HOST_CALL("batched::gemm");
   GABBRO_REQUIRE_COEFFICIENT("batched::gemm", alpha);
   GABBRO_REQUIRE_INPUT_LIKE("batched::gemm", A, C);
   GABBRO_REQUIRE_INPUT_LIKE("batched::gemm", B, C);
@@ -38,7 +38,7 @@ template <class Exec, class ABatch, class CBatch, class Alpha = impl::ScalarOf<C
 void syrk(const Exec& exec, Uplo uplo, Op op, Alpha alpha, const ABatch& A, Beta beta,
           const CBatch& C) {
   using T = impl::ScalarOf<CBatch>;
-  GABBRO_REQUIRE_BUILT("batched::syrk");
+  GABBRO_REQUIRE_HOST_CALL("batched::syrk");
   GABBRO_REQUIRE_COEFFICIENT("batched::syrk", alpha);
   GABBRO_REQUIRE_INPUT_LIKE("batched::syrk", A, C);
   GABBRO_REQUIRE_COEFFICIENT("batched::syrk", beta);
@@ -55,7 +55,7 @@ template <class Exec, class ABatch, class CBatch, class Alpha = impl::Real<impl:
 void herk(const Exec& exec, Uplo uplo, Op op, Alpha alpha, const ABatch& A, Beta beta,
           const CBatch& C) {
   using T = impl::ScalarOf<CBatch>;
-  GABBRO_REQUIRE_BUILT("batched::herk");
+  GABBRO_REQUIRE_HOST_CALL("batched::herk");
   GABBRO_REQUIRE_REAL("batched::herk", alpha);
   GABBRO_REQUIRE_INPUT_LIKE("batched::herk", A, C);
   GABBRO_REQUIRE_REAL("batched::herk", beta);
@@ -72,7 +72,7 @@ template <class Exec, class ABatch, class BBatch, class CBatch,
 void syr2k(const Exec& exec, Uplo uplo, Op op, Alpha alpha, const ABatch& A, const BBatch& B,
            Beta beta, const CBatch& C) {
   using T = impl::ScalarOf<CBatch>;
-  GABBRO_REQUIRE_BUILT("batched::syr2k");
+  GABBRO_REQUIRE_HOST_CALL("batched::syr2k");
   GABBRO_REQUIRE_COEFFICIENT("batched::syr2k", alpha);
   GABBRO_REQUIRE_INPUT_LIKE("batched::syr2k", A, C);
   GABBRO_REQUIRE_INPUT_LIKE("batched::syr2k", B, C);
@@ -92,7 +92,7 @@ template <class Exec, class ABatch, class BBatch, class CBatch,
 void her2k(const Exec& exec, Uplo uplo, Op op, Alpha alpha, const ABatch& A, const BBatch& B,
            Beta beta, const CBatch& C) {
   using T = impl::ScalarOf<CBatch>;
-  GABBRO_REQUIRE_BUILT("batched::her2k");
+  GABBRO_REQUIRE_HOST_CALL("batched::her2k");
   GABBRO_REQUIRE_COEFFICIENT("batched::her2k", alpha);
   GABBRO_REQUIRE_INPUT_LIKE("batched::her2k", A, C);
   GABBRO_REQUIRE_INPUT_LIKE("batched::her2k", B, C);

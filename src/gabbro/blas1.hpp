@@ -11,7 +11,7 @@ namespace gabbro {
 template <class Exec, class XView, class YView>
 void swap(const Exec& exec, const XView& x, const YView& y) {
   using T = impl::ScalarOf<YView>;
-  GABBRO_REQUIRE_BUILT("swap");
+  GABBRO_REQUIRE_HOST_CALL("swap");
   GABBRO_REQUIRE_OUTPUT("swap", x, 1);
   GABBRO_REQUIRE_OUTPUT("swap", y, 1);
   impl::Level1<Exec, T>::swap(exec, impl::describe(x), impl::describe(y));
@@ -21,7 +21,7 @@ void swap(const Exec& exec, const XView& x, const YView& y) {
 template <class Exec, class XView, class Alpha = impl::ScalarOf<XView>>
 void scal(const Exec& exec, Alpha alpha, const XView& x) {
   using T = impl::ScalarOf<XView>;
-  GABBRO_REQUIRE_BUILT("scal");
+  GABBRO_REQUIRE_HOST_CALL("scal");
   GABBRO_REQUIRE_COEFFICIENT("scal", alpha);
   GABBRO_REQUIRE_OUTPUT("scal", x, 1);
   impl::Level1<Exec, T>::scal(exec, impl::coefficient<T>(alpha), impl::describe(x));
@@ -31,7 +31,7 @@ void scal(const Exec& exec, Alpha alpha, const XView& x) {
 template <class Exec, class XView, class YView, class Alpha = impl::ScalarOf<YView>>
 void axpy(const Exec& exec, Alpha alpha, const XView& x, const YView& y) {
   using T = impl::ScalarOf<YView>;
-  GABBRO_REQUIRE_BUILT("axpy");
+  GABBRO_REQUIRE_HOST_CALL("axpy");
   GABBRO_REQUIRE_COEFFICIENT("axpy", alpha);
   GABBRO_REQUIRE_INPUT("axpy", x, 1);
   GABBRO_REQUIRE_OUTPUT("axpy", y, 1);
@@ -43,7 +43,7 @@ void axpy(const Exec& exec, Alpha alpha, const XView& x, const YView& y) {
 template <class Exec, class XView>
 [[nodiscard]] std::int64_t iamax(const Exec& exec, const XView& x) {
   using T = impl::ScalarOf<XView>;
-  GABBRO_REQUIRE_BUILT("iamax");
+  GABBRO_REQUIRE_HOST_CALL("iamax");
   GABBRO_REQUIRE_INPUT("iamax", x, 1);
   return impl::Level1<Exec, T>::iamax(exec, impl::describe_input(x), nullptr);
 }
@@ -52,7 +52,7 @@ template <class Exec, class XView>
 template <class Exec, class XView, class ResultView>
 void iamax(const Exec& exec, const XView& x, const ResultView& result) {
   using T = impl::ScalarOf<XView>;
-  GABBRO_REQUIRE_BUILT("iamax");
+  GABBRO_REQUIRE_HOST_CALL("iamax");
   GABBRO_REQUIRE_INPUT("iamax", x, 1);
   GABBRO_REQUIRE_OUTPUT_OF("iamax", result, 0, std::int64_t, "int64_t");
   impl::Level1<Exec, T>::iamax(exec, impl::describe_input(x),
@@ -63,7 +63,7 @@ void iamax(const Exec& exec, const XView& x, const ResultView& result) {
 template <class Exec, class XView>
 [[nodiscard]] impl::Real<impl::ScalarOf<XView>> nrm2(const Exec& exec, const XView& x) {
   using T = impl::ScalarOf<XView>;
-  GABBRO_REQUIRE_BUILT("nrm2");
+  GABBRO_REQUIRE_HOST_CALL("nrm2");
   GABBRO_REQUIRE_INPUT("nrm2", x, 1);
   return impl::Level1<Exec, T>::nrm2(exec, impl::describe_input(x), nullptr);
 }
@@ -72,7 +72,7 @@ template <class Exec, class XView>
 template <class Exec, class XView, class ResultView>
 void nrm2(const Exec& exec, const XView& x, const ResultView& result) {
   using T = impl::ScalarOf<XView>;
-  GABBRO_REQUIRE_BUILT("nrm2");
+  GABBRO_REQUIRE_HOST_CALL("nrm2");
   GABBRO_REQUIRE_INPUT("nrm2", x, 1);
   GABBRO_REQUIRE_OUTPUT_OF("nrm2", result, 0, impl::Real<T>, "x's real type");
   impl::Level1<Exec, T>::nrm2(exec, impl::describe_input(x),
@@ -83,7 +83,7 @@ void nrm2(const Exec& exec, const XView& x, const ResultView& result) {
 template <class Exec, class XView, class YView>
 [[nodiscard]] impl::ScalarOf<XView> dot(const Exec& exec, const XView& x, const YView& y) {
   using T = impl::ScalarOf<XView>;
-  GABBRO_REQUIRE_BUILT("dot");
+  GABBRO_REQUIRE_HOST_CALL("dot");
   GABBRO_REQUIRE_INPUT("dot", x, 1);
   GABBRO_REQUIRE_INPUT("dot", y, 1);
   return impl::Level1<Exec, T>::dot(exec, impl::describe_input(x), impl::describe_input(y),
@@ -94,7 +94,7 @@ template <class Exec, class XView, class YView>
 template <class Exec, class XView, class YView, class ResultView>
 void dot(const Exec& exec, const XView& x, const YView& y, const ResultView& result) {
   using T = impl::ScalarOf<XView>;
-  GABBRO_REQUIRE_BUILT("dot");
+  GABBRO_REQUIRE_HOST_CALL("dot");
   GABBRO_REQUIRE_INPUT("dot", x, 1);
   GABBRO_REQUIRE_INPUT("dot", y, 1);
   GABBRO_REQUIRE_OUTPUT("dot", result, 0);

@@ -13,7 +13,7 @@ template <class Exec, class AView, class XView, class YView, class Alpha = impl:
 void gemv(const Exec& exec, Op op, Alpha alpha, const AView& A, const XView& x, Beta beta,
           const YView& y) {
   using T = impl::ScalarOf<YView>;
-  GABBRO_REQUIRE_BUILT("gemv");
+  GABBRO_REQUIRE_HOST_CALL("gemv");
   GABBRO_REQUIRE_COEFFICIENT("gemv", alpha);
   GABBRO_REQUIRE_INPUT("gemv", A, 2);
   GABBRO_REQUIRE_INPUT("gemv", x, 1);
@@ -28,7 +28,7 @@ void gemv(const Exec& exec, Op op, Alpha alpha, const AView& A, const XView& x, 
 template <class Exec, class XView, class YView, class AView, class Alpha = impl::ScalarOf<AView>>
 void ger(const Exec& exec, Alpha alpha, const XView& x, const YView& y, const AView& A) {
   using T = impl::ScalarOf<AView>;
-  GABBRO_REQUIRE_BUILT("ger");
+  GABBRO_REQUIRE_HOST_CALL("ger");
   GABBRO_REQUIRE_COEFFICIENT("ger", alpha);
   GABBRO_REQUIRE_INPUT("ger", x, 1);
   GABBRO_REQUIRE_INPUT("ger", y, 1);
@@ -43,7 +43,7 @@ void ger(const Exec& exec, Alpha alpha, const XView& x, const YView& y, const AV
 template <class Exec, class XView, class YView, class AView, class Alpha = impl::ScalarOf<AView>>
 void geru(const Exec& exec, Alpha alpha, const XView& x, const YView& y, const AView& A) {
   using T = impl::ScalarOf<AView>;
-  GABBRO_REQUIRE_BUILT("geru");
+  GABBRO_REQUIRE_HOST_CALL("geru");
   GABBRO_REQUIRE_COEFFICIENT("geru", alpha);
   GABBRO_REQUIRE_INPUT("geru", x, 1);
   GABBRO_REQUIRE_INPUT("geru", y, 1);
@@ -57,7 +57,7 @@ void geru(const Exec& exec, Alpha alpha, const XView& x, const YView& y, const A
 template <class Exec, class XView, class YView, class AView, class Alpha = impl::ScalarOf<AView>>
 void gerc(const Exec& exec, Alpha alpha, const XView& x, const YView& y, const AView& A) {
   using T = impl::ScalarOf<AView>;
-  GABBRO_REQUIRE_BUILT("gerc");
+  GABBRO_REQUIRE_HOST_CALL("gerc");
   GABBRO_REQUIRE_COEFFICIENT("gerc", alpha);
   GABBRO_REQUIRE_INPUT("gerc", x, 1);
   GABBRO_REQUIRE_INPUT("gerc", y, 1);
@@ -73,7 +73,7 @@ template <class Exec, class AView, class XView, class YView, class Alpha = impl:
 void symv(const Exec& exec, Uplo uplo, Alpha alpha, const AView& A, const XView& x, Beta beta,
           const YView& y) {
   using T = impl::ScalarOf<YView>;
-  GABBRO_REQUIRE_BUILT("symv");
+  GABBRO_REQUIRE_HOST_CALL("symv");
   GABBRO_REQUIRE_COEFFICIENT("symv", alpha);
   GABBRO_REQUIRE_INPUT("symv", A, 2);
   GABBRO_REQUIRE_INPUT("symv", x, 1);
@@ -90,7 +90,7 @@ template <class Exec, class AView, class XView, class YView, class Alpha = impl:
 void hemv(const Exec& exec, Uplo uplo, Alpha alpha, const AView& A, const XView& x, Beta beta,
           const YView& y) {
   using T = impl::ScalarOf<YView>;
-  GABBRO_REQUIRE_BUILT("hemv");
+  GABBRO_REQUIRE_HOST_CALL("hemv");
   GABBRO_REQUIRE_COEFFICIENT("hemv", alpha);
   GABBRO_REQUIRE_INPUT("hemv", A, 2);
   GABBRO_REQUIRE_INPUT("hemv", x, 1);
@@ -106,7 +106,7 @@ void hemv(const Exec& exec, Uplo uplo, Alpha alpha, const AView& A, const XView&
 template <class Exec, class AView, class XView>
 void trsv(const Exec& exec, Uplo uplo, Op op, Diag diag, const AView& A, const XView& x) {
   using T = impl::ScalarOf<XView>;
-  GABBRO_REQUIRE_BUILT("trsv");
+  GABBRO_REQUIRE_HOST_CALL("trsv");
   GABBRO_REQUIRE_INPUT("trsv", A, 2);
   GABBRO_REQUIRE_OUTPUT("trsv", x, 1);
   impl::MatrixRoutines<Exec, T>::trsv(exec, uplo, op, diag, impl::describe_input(A),

@@ -13,7 +13,7 @@ template <class Exec, class AView, class BView, class CView, class Alpha = impl:
 void gemm(const Exec& exec, Op op_a, Op op_b, Alpha alpha, const AView& A, const BView& B,
           Beta beta, const CView& C) {
   using T = impl::ScalarOf<CView>;
-  GABBRO_REQUIRE_BUILT("gemm");
+  GABBRO_REQUIRE_HOST_CALL("gemm");
   GABBRO_REQUIRE_COEFFICIENT("gemm", alpha);
   GABBRO_REQUIRE_INPUT("gemm", A, 2);
   GABBRO_REQUIRE_INPUT("gemm", B, 2);
@@ -31,7 +31,7 @@ template <class Exec, class AView, class BView, class CView, class Alpha = impl:
 void symm(const Exec& exec, Side side, Uplo uplo, Alpha alpha, const AView& A, const BView& B,
           Beta beta, const CView& C) {
   using T = impl::ScalarOf<CView>;
-  GABBRO_REQUIRE_BUILT("symm");
+  GABBRO_REQUIRE_HOST_CALL("symm");
   GABBRO_REQUIRE_COEFFICIENT("symm", alpha);
   GABBRO_REQUIRE_INPUT("symm", A, 2);
   GABBRO_REQUIRE_INPUT("symm", B, 2);
@@ -49,7 +49,7 @@ template <class Exec, class AView, class BView, class CView, class Alpha = impl:
 void hemm(const Exec& exec, Side side, Uplo uplo, Alpha alpha, const AView& A, const BView& B,
           Beta beta, const CView& C) {
   using T = impl::ScalarOf<CView>;
-  GABBRO_REQUIRE_BUILT("hemm");
+  GABBRO_REQUIRE_HOST_CALL("hemm");
   GABBRO_REQUIRE_COEFFICIENT("hemm", alpha);
   GABBRO_REQUIRE_INPUT("hemm", A, 2);
   GABBRO_REQUIRE_INPUT("hemm", B, 2);
@@ -68,7 +68,7 @@ template <class Exec, class AView, class CView, class Alpha = impl::ScalarOf<CVi
 void syrk(const Exec& exec, Uplo uplo, Op op, Alpha alpha, const AView& A, Beta beta,
           const CView& C) {
   using T = impl::ScalarOf<CView>;
-  GABBRO_REQUIRE_BUILT("syrk");
+  GABBRO_REQUIRE_HOST_CALL("syrk");
   GABBRO_REQUIRE_COEFFICIENT("syrk", alpha);
   GABBRO_REQUIRE_INPUT("syrk", A, 2);
   GABBRO_REQUIRE_COEFFICIENT("syrk", beta);
@@ -85,7 +85,7 @@ template <class Exec, class AView, class CView, class Alpha = impl::Real<impl::S
 void herk(const Exec& exec, Uplo uplo, Op op, Alpha alpha, const AView& A, Beta beta,
           const CView& C) {
   using T = impl::ScalarOf<CView>;
-  GABBRO_REQUIRE_BUILT("herk");
+  GABBRO_REQUIRE_HOST_CALL("herk");
   GABBRO_REQUIRE_REAL("herk", alpha);
   GABBRO_REQUIRE_INPUT("herk", A, 2);
   GABBRO_REQUIRE_REAL("herk", beta);
@@ -102,7 +102,7 @@ template <class Exec, class AView, class BView, class CView, class Alpha = impl:
 void syr2k(const Exec& exec, Uplo uplo, Op op, Alpha alpha, const AView& A, const BView& B,
            Beta beta, const CView& C) {
   using T = impl::ScalarOf<CView>;
-  GABBRO_REQUIRE_BUILT("syr2k");
+  GABBRO_REQUIRE_HOST_CALL("syr2k");
   GABBRO_REQUIRE_COEFFICIENT("syr2k", alpha);
   GABBRO_REQUIRE_INPUT("syr2k", A, 2);
   GABBRO_REQUIRE_INPUT("syr2k", B, 2);
@@ -121,7 +121,7 @@ template <class Exec, class AView, class BView, class CView, class Alpha = impl:
 void her2k(const Exec& exec, Uplo uplo, Op op, Alpha alpha, const AView& A, const BView& B,
            Beta beta, const CView& C) {
   using T = impl::ScalarOf<CView>;
-  GABBRO_REQUIRE_BUILT("her2k");
+  GABBRO_REQUIRE_HOST_CALL("her2k");
   GABBRO_REQUIRE_COEFFICIENT("her2k", alpha);
   GABBRO_REQUIRE_INPUT("her2k", A, 2);
   GABBRO_REQUIRE_INPUT("her2k", B, 2);
@@ -139,7 +139,7 @@ template <class Exec, class AView, class BView, class Alpha = impl::ScalarOf<BVi
 void trmm(const Exec& exec, Side side, Uplo uplo, Op op, Diag diag, Alpha alpha, const AView& A,
           const BView& B) {
   using T = impl::ScalarOf<BView>;
-  GABBRO_REQUIRE_BUILT("trmm");
+  GABBRO_REQUIRE_HOST_CALL("trmm");
   GABBRO_REQUIRE_COEFFICIENT("trmm", alpha);
   GABBRO_REQUIRE_INPUT("trmm", A, 2);
   GABBRO_REQUIRE_OUTPUT("trmm", B, 2);
@@ -153,7 +153,7 @@ template <class Exec, class AView, class BView, class Alpha = impl::ScalarOf<BVi
 void trsm(const Exec& exec, Side side, Uplo uplo, Op op, Diag diag, Alpha alpha, const AView& A,
           const BView& B) {
   using T = impl::ScalarOf<BView>;
-  GABBRO_REQUIRE_BUILT("trsm");
+  GABBRO_REQUIRE_HOST_CALL("trsm");
   GABBRO_REQUIRE_COEFFICIENT("trsm", alpha);
   GABBRO_REQUIRE_INPUT("trsm", A, 2);
   GABBRO_REQUIRE_OUTPUT("trsm", B, 2);

@@ -28,6 +28,7 @@ class ParIlu {
   /// factors. Throws as the constructor does, and then keeps the old pattern and factors.
   template <class Sparse>
   void analyse(const Exec& exec, const Sparse& A) {
+    impl::require_outside_kernels("ParIlu", exec);
     ilu_.analyse(exec, describe("ParIlu", A));
   }
 
@@ -36,23 +37,31 @@ class ParIlu {
   /// said so.
   template <class Sparse>
   IluReport factor(const Exec& exec, const Sparse& A, const FactorOptions& options = {}) {
+    impl::require_outside_kernels("ParIlu::factor", exec);
     return ilu_.factor(exec, describe("ParIlu::factor", A), options);
   }
 
   /// x ~ (L U)^-1 b, by Jacobi sweeps or exactly, as the last report said: one fixed linear
   /// operator between two calls of `factor`. x may be b. Does not wait. Throws std::logic_error
-  /// unless the last `factor` succeeded.
+  /// unless the last `factor` succeeded, and std::invalid_argument on any other overlap of x and b.
   template <class BView, class XView>
   void apply(const Exec& exec, const BView& b, const XView& x) const {
     GABBRO_REQUIRE_INPUT("ParIlu::apply", b, 1);
     GABBRO_REQUIRE_OUTPUT("ParIlu::apply", x, 1);
+    impl::require_outside_kernels("ParIlu::apply", exec);
     ilu_.apply(exec, impl::describe_input(b), impl::describe(x));
   }
 
   /// Copies of L, with its unit diagonal, and of U, with sorted rows. They can be read after a
   /// failed `factor` too. Throws std::logic_error before any.
-  [[nodiscard]] Factor lower(const Exec& exec) const { return ilu_.triangle(exec, Uplo::Lower); }
-  [[nodiscard]] Factor upper(const Exec& exec) const { return ilu_.triangle(exec, Uplo::Upper); }
+  [[nodiscard]] Factor lower(const Exec& exec) const {
+    impl::require_outside_kernels("ParIlu::lower", exec);
+    return ilu_.triangle(exec, Uplo::Lower);
+  }
+  [[nodiscard]] Factor upper(const Exec& exec) const {
+    impl::require_outside_kernels("ParIlu::upper", exec);
+    return ilu_.triangle(exec, Uplo::Upper);
+  }
 
   /// The memory that this object holds: at most four times that of the largest matrix analysed,
   /// with its missing diagonal entries and its fill counted in.

@@ -5,10 +5,11 @@
 // Each solver takes an n x n CsrMatrix or KokkosSparse::CrsMatrix A, and b and x of n entries. x is
 // the initial guess, and a solve that falls short leaves its best iterate there. If b is zero, so
 // is x. They wait. They throw std::invalid_argument, before x is written, on a wrong shape, a
-// malformed row map or column, an option out of range, and if x is b.
+// malformed row map or column, an option out of range, and if x overlaps b or A.
 #pragma once
 
 #include <gabbro/csr_matrix.hpp>
+#include <gabbro/impl/core/disjoint.hpp>
 #include <gabbro/impl/core/requirements.hpp>
 #include <gabbro/impl/krylov/solvers.hpp>
 #include <gabbro/solve_options.hpp>
@@ -17,12 +18,16 @@ namespace gabbro {
 
 /// The preconditioner that does nothing. Solvers recognise it, and skip the copy.
 struct Identity {
-  /// x = b, without waiting. Throws std::invalid_argument if their lengths differ.
+  /// x = b, without waiting. Throws std::invalid_argument if their lengths differ, or if
+  /// they overlap without being the same.
   template <class Exec, class BView, class XView>
   void apply(const Exec& exec, const BView& b, const XView& x) const {
+    impl::require_outside_kernels("Identity::apply", exec);
     impl::require_shape("Identity::apply", x.extent(0) == b.extent(0),
                         impl::Named{"x", impl::describe(x)}, impl::Named{"b", impl::describe(b)},
                         "they need the same length");
+    impl::require_same_or_disjoint("Identity::apply", impl::Named{"x", impl::describe(x)},
+                                   impl::Named{"b", impl::describe_input(b)});
     Kokkos::deep_copy(exec, x, b);
   }
 };
@@ -44,15 +49,17 @@ class DiagonalPreconditioner {
   template <class Sparse>
   void update(const Exec& exec, const Sparse& A) {
     GABBRO_REQUIRE_SPARSE("DiagonalPreconditioner", A);
+    impl::require_outside_kernels("DiagonalPreconditioner", exec);
     impl::take_diagonal(exec, impl::describe_sparse("DiagonalPreconditioner", A), diagonal_);
   }
 
   /// x(i) = b(i) / A(i, i). x may be b. Does not wait. Throws std::invalid_argument on a wrong
-  /// length.
+  /// length, and on any other overlap of x and b.
   template <class BView, class XView>
   void apply(const Exec& exec, const BView& b, const XView& x) const {
     GABBRO_REQUIRE_INPUT("DiagonalPreconditioner::apply", b, 1);
     GABBRO_REQUIRE_OUTPUT("DiagonalPreconditioner::apply", x, 1);
+    impl::require_outside_kernels("DiagonalPreconditioner::apply", exec);
     impl::divide_by_diagonal(exec, diagonal_, impl::describe_input(b), impl::describe(x));
   }
 
@@ -61,7 +68,7 @@ class DiagonalPreconditioner {
 };
 
 #define GABBRO_REQUIRE_SYSTEM(routine)                        \
-  GABBRO_REQUIRE_BUILT(routine);                              \
+  GABBRO_REQUIRE_HOST_CALL(routine);                          \
   GABBRO_REQUIRE_SPARSE(routine, A);                          \
   GABBRO_REQUIRE_INPUT(routine, b, 1);                        \
   GABBRO_REQUIRE_OUTPUT(routine, x, 1);                       \

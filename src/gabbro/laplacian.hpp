@@ -13,21 +13,21 @@ namespace gabbro {
 /// The 5-point stencil: n^2 rows with 4 on the diagonal.
 template <class T, class Exec>
 CsrMatrix<T, typename Exec::memory_space> laplace2d(const Exec& exec, std::int64_t n) {
-  GABBRO_REQUIRE_BUILT("laplace2d");
+  GABBRO_REQUIRE_HOST_CALL("laplace2d");
   return impl::laplacian<Exec, T>(exec, "laplace2d", {.dimensions = 2, .corners = false}, n);
 }
 
 /// The 7-point stencil: n^3 rows with 6 on the diagonal.
 template <class T, class Exec>
 CsrMatrix<T, typename Exec::memory_space> laplace3d(const Exec& exec, std::int64_t n) {
-  GABBRO_REQUIRE_BUILT("laplace3d");
+  GABBRO_REQUIRE_HOST_CALL("laplace3d");
   return impl::laplacian<Exec, T>(exec, "laplace3d", {.dimensions = 3, .corners = false}, n);
 }
 
 /// The 27-point stencil: n^3 rows with 26 on the diagonal.
 template <class T, class Exec>
 CsrMatrix<T, typename Exec::memory_space> laplace3d27(const Exec& exec, std::int64_t n) {
-  GABBRO_REQUIRE_BUILT("laplace3d27");
+  GABBRO_REQUIRE_HOST_CALL("laplace3d27");
   return impl::laplacian<Exec, T>(exec, "laplace3d27", {.dimensions = 3, .corners = true}, n);
 }
 
@@ -36,7 +36,7 @@ CsrMatrix<T, typename Exec::memory_space> laplace3d27(const Exec& exec, std::int
 /// stencil, with a spacing of 2 / (n + 1). It is not symmetric.
 template <class T, class Exec>
 CsrMatrix<T, typename Exec::memory_space> convdiff2d(const Exec& exec, std::int64_t n) {
-  GABBRO_REQUIRE_BUILT("convdiff2d");
+  GABBRO_REQUIRE_HOST_CALL("convdiff2d");
   return impl::convection_diffusion<Exec, T>(exec, n);
 }
 

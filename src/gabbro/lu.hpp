@@ -1,5 +1,6 @@
 // LU with partial pivoting in LAPACK's storage, and what uses it. Pivots are counted from 0. A
-// wrong shape or flag throws std::invalid_argument before anything is written.
+// wrong shape or flag, or an output that overlaps an argument, throws std::invalid_argument before
+// anything is written.
 #pragma once
 
 #include <gabbro/flags.hpp>
@@ -17,7 +18,7 @@ namespace gabbro {
 template <class Exec, class AView, class PivotView>
 [[nodiscard]] int getrf(const Exec& exec, const AView& A, const PivotView& pivots) {
   using T = impl::ScalarOf<AView>;
-  GABBRO_REQUIRE_BUILT("getrf");
+  GABBRO_REQUIRE_HOST_CALL("getrf");
   GABBRO_REQUIRE_OUTPUT("getrf", A, 2);
   GABBRO_REQUIRE_OUTPUT_OF("getrf", pivots, 1, int, "int");
   return impl::PivotedLu<Exec, T>::factor(exec, "getrf", impl::describe(A), impl::describe(pivots));
@@ -27,7 +28,7 @@ template <class Exec, class AView, class PivotView>
 template <class Exec, class AView, class PivotView, class InfoView>
 void getrf(const Exec& exec, const AView& A, const PivotView& pivots, const InfoView& info) {
   using T = impl::ScalarOf<AView>;
-  GABBRO_REQUIRE_BUILT("getrf");
+  GABBRO_REQUIRE_HOST_CALL("getrf");
   GABBRO_REQUIRE_OUTPUT("getrf", A, 2);
   GABBRO_REQUIRE_OUTPUT_OF("getrf", pivots, 1, int, "int");
   GABBRO_REQUIRE_OUTPUT_OF("getrf", info, 0, int, "int");
@@ -39,7 +40,7 @@ void getrf(const Exec& exec, const AView& A, const PivotView& pivots, const Info
 template <class Exec, class AView, class PivotView>
 [[nodiscard]] int getf2(const Exec& exec, const AView& A, const PivotView& pivots) {
   using T = impl::ScalarOf<AView>;
-  GABBRO_REQUIRE_BUILT("getf2");
+  GABBRO_REQUIRE_HOST_CALL("getf2");
   GABBRO_REQUIRE_OUTPUT("getf2", A, 2);
   GABBRO_REQUIRE_OUTPUT_OF("getf2", pivots, 1, int, "int");
   return impl::PivotedLu<Exec, T>::factor(exec, "getf2", impl::describe(A), impl::describe(pivots));
@@ -49,7 +50,7 @@ template <class Exec, class AView, class PivotView>
 template <class Exec, class AView, class PivotView, class InfoView>
 void getf2(const Exec& exec, const AView& A, const PivotView& pivots, const InfoView& info) {
   using T = impl::ScalarOf<AView>;
-  GABBRO_REQUIRE_BUILT("getf2");
+  GABBRO_REQUIRE_HOST_CALL("getf2");
   GABBRO_REQUIRE_OUTPUT("getf2", A, 2);
   GABBRO_REQUIRE_OUTPUT_OF("getf2", pivots, 1, int, "int");
   GABBRO_REQUIRE_OUTPUT_OF("getf2", info, 0, int, "int");
@@ -58,11 +59,12 @@ void getf2(const Exec& exec, const AView& A, const PivotView& pivots, const Info
 }
 
 /// B = op(A)^-1 B, given getrf's n x n factors of A. B has n rows, or is one such vector. Does not
-/// wait. A zero on U's diagonal gives Inf or NaN, and a pivot outside [0, n) swaps nothing.
+/// wait. A zero on U's diagonal gives Inf or NaN. A pivot outside [0, n) throws
+/// std::invalid_argument on a CPU, and on a GPU makes B NaN.
 template <class Exec, class LuView, class PivotView, class BView>
 void getrs(const Exec& exec, Op op, const LuView& LU, const PivotView& pivots, const BView& B) {
   using T = impl::ScalarOf<BView>;
-  GABBRO_REQUIRE_BUILT("getrs");
+  GABBRO_REQUIRE_HOST_CALL("getrs");
   GABBRO_REQUIRE_INPUT("getrs", LU, 2);
   GABBRO_REQUIRE_INPUT_OF("getrs", pivots, 1, int, "int");
   GABBRO_REQUIRE_OUTPUT_EITHER("getrs", B, 1, 2);
@@ -75,7 +77,7 @@ void getrs(const Exec& exec, Op op, const LuView& LU, const PivotView& pivots, c
 template <class Exec, class AView, class PivotView, class BView>
 [[nodiscard]] int gesv(const Exec& exec, const AView& A, const PivotView& pivots, const BView& B) {
   using T = impl::ScalarOf<AView>;
-  GABBRO_REQUIRE_BUILT("gesv");
+  GABBRO_REQUIRE_HOST_CALL("gesv");
   GABBRO_REQUIRE_OUTPUT("gesv", A, 2);
   GABBRO_REQUIRE_OUTPUT_OF("gesv", pivots, 1, int, "int");
   GABBRO_REQUIRE_OUTPUT_EITHER("gesv", B, 1, 2);
@@ -88,7 +90,7 @@ template <class Exec, class AView, class PivotView, class BView, class InfoView>
 void gesv(const Exec& exec, const AView& A, const PivotView& pivots, const BView& B,
           const InfoView& info) {
   using T = impl::ScalarOf<AView>;
-  GABBRO_REQUIRE_BUILT("gesv");
+  GABBRO_REQUIRE_HOST_CALL("gesv");
   GABBRO_REQUIRE_OUTPUT("gesv", A, 2);
   GABBRO_REQUIRE_OUTPUT_OF("gesv", pivots, 1, int, "int");
   GABBRO_REQUIRE_OUTPUT_EITHER("gesv", B, 1, 2);
@@ -99,11 +101,12 @@ void gesv(const Exec& exec, const AView& A, const PivotView& pivots, const BView
 }
 
 /// A = P A: swaps row j with row pivots(j), for j = 0, 1, ... A has m rows, or is one such vector,
-/// and `pivots` has m entries at most. Does not wait. A pivot outside [0, m) swaps nothing.
+/// and `pivots` has m entries at most. Does not wait. A pivot outside [0, m) throws
+/// std::invalid_argument on a CPU, and on a GPU makes A NaN.
 template <class Exec, class AView, class PivotView>
 void laswp(const Exec& exec, const AView& A, const PivotView& pivots) {
   using T = impl::ScalarOf<AView>;
-  GABBRO_REQUIRE_BUILT("laswp");
+  GABBRO_REQUIRE_HOST_CALL("laswp");
   GABBRO_REQUIRE_OUTPUT_EITHER("laswp", A, 1, 2);
   GABBRO_REQUIRE_INPUT_OF("laswp", pivots, 1, int, "int");
   impl::PivotedLu<Exec, T>::laswp(exec, impl::facing(Side::Left, impl::describe(A)),

@@ -16,7 +16,7 @@ namespace gabbro {
 template <class T, class Exec>
 CsrMatrix<T, typename Exec::memory_space> read_matrix_market(const Exec& exec,
                                                              const std::string& path) {
-  GABBRO_REQUIRE_BUILT("read_matrix_market");
+  GABBRO_REQUIRE_HOST_CALL("read_matrix_market");
   MatrixMarketReader reader(path);
   return impl::MatrixMarket<Exec, T>::read_matrix(exec, reader);
 }
@@ -25,7 +25,7 @@ CsrMatrix<T, typename Exec::memory_space> read_matrix_market(const Exec& exec,
 template <class T, class Exec>
 CsrMatrix<T, typename Exec::memory_space> read_matrix_market(const Exec& exec,
                                                              MatrixMarketReader& reader) {
-  GABBRO_REQUIRE_BUILT("read_matrix_market");
+  GABBRO_REQUIRE_HOST_CALL("read_matrix_market");
   return impl::MatrixMarket<Exec, T>::read_matrix(exec, reader);
 }
 
@@ -34,7 +34,7 @@ CsrMatrix<T, typename Exec::memory_space> read_matrix_market(const Exec& exec,
 template <class T, class Exec>
 Kokkos::View<T*, typename Exec::memory_space> read_matrix_market_vector(const Exec& exec,
                                                                         const std::string& path) {
-  GABBRO_REQUIRE_BUILT("read_matrix_market_vector");
+  GABBRO_REQUIRE_HOST_CALL("read_matrix_market_vector");
   MatrixMarketReader reader(path);
   return impl::MatrixMarket<Exec, T>::read_vector(exec, reader);
 }
@@ -43,7 +43,7 @@ Kokkos::View<T*, typename Exec::memory_space> read_matrix_market_vector(const Ex
 template <class T, class Exec>
 Kokkos::View<T*, typename Exec::memory_space> read_matrix_market_vector(
     const Exec& exec, MatrixMarketReader& reader) {
-  GABBRO_REQUIRE_BUILT("read_matrix_market_vector");
+  GABBRO_REQUIRE_HOST_CALL("read_matrix_market_vector");
   return impl::MatrixMarket<Exec, T>::read_vector(exec, reader);
 }
 
@@ -57,12 +57,12 @@ template <class Exec, class Data>
 void write_matrix_market(const Exec& exec, const std::string& path, const Data& A) {
   if constexpr (Kokkos::is_view_v<Data>) {
     using T = impl::ScalarOf<Data>;
-    GABBRO_REQUIRE_BUILT("write_matrix_market");
+    GABBRO_REQUIRE_HOST_CALL("write_matrix_market");
     GABBRO_REQUIRE_INPUT("write_matrix_market", A, 1);
     impl::MatrixMarket<Exec, T>::draft_vector(exec, path, impl::describe_input(A)).commit();
   } else {
     using T = impl::SparseScalarOf<Data>;
-    GABBRO_REQUIRE_BUILT("write_matrix_market");
+    GABBRO_REQUIRE_HOST_CALL("write_matrix_market");
     GABBRO_REQUIRE_SPARSE("write_matrix_market", A);
     const auto a = impl::describe_sparse("write_matrix_market", A);
     impl::MatrixMarket<Exec, T>::draft_matrix(exec, path, a).commit();

@@ -14,7 +14,7 @@ namespace gabbro {
 template <class Exec, class AView, class TauView>
 void geqrf(const Exec& exec, const AView& A, const TauView& tau) {
   using T = impl::ScalarOf<AView>;
-  GABBRO_REQUIRE_BUILT("geqrf");
+  GABBRO_REQUIRE_HOST_CALL("geqrf");
   GABBRO_REQUIRE_OUTPUT("geqrf", A, 2);
   GABBRO_REQUIRE_OUTPUT("geqrf", tau, 1);
   impl::Orthogonal<Exec, T>::factor(exec, impl::Factors::QR, impl::describe(A),
@@ -26,7 +26,7 @@ void geqrf(const Exec& exec, const AView& A, const TauView& tau) {
 template <class Exec, class AView, class TauView>
 void geqlf(const Exec& exec, const AView& A, const TauView& tau) {
   using T = impl::ScalarOf<AView>;
-  GABBRO_REQUIRE_BUILT("geqlf");
+  GABBRO_REQUIRE_HOST_CALL("geqlf");
   GABBRO_REQUIRE_OUTPUT("geqlf", A, 2);
   GABBRO_REQUIRE_OUTPUT("geqlf", tau, 1);
   impl::Orthogonal<Exec, T>::factor(exec, impl::Factors::QL, impl::describe(A),
@@ -38,7 +38,7 @@ void geqlf(const Exec& exec, const AView& A, const TauView& tau) {
 template <class Exec, class AView, class TauView, class CView>
 void ormqr(const Exec& exec, Side side, Op op, const AView& A, const TauView& tau, const CView& C) {
   using T = impl::ScalarOf<CView>;
-  GABBRO_REQUIRE_BUILT("ormqr");
+  GABBRO_REQUIRE_HOST_CALL("ormqr");
   GABBRO_REQUIRE_INPUT("ormqr", A, 2);
   GABBRO_REQUIRE_INPUT("ormqr", tau, 1);
   GABBRO_REQUIRE_OUTPUT_EITHER("ormqr", C, 1, 2);
@@ -50,7 +50,7 @@ void ormqr(const Exec& exec, Side side, Op op, const AView& A, const TauView& ta
 template <class Exec, class AView, class TauView, class CView>
 void ormql(const Exec& exec, Side side, Op op, const AView& A, const TauView& tau, const CView& C) {
   using T = impl::ScalarOf<CView>;
-  GABBRO_REQUIRE_BUILT("ormql");
+  GABBRO_REQUIRE_HOST_CALL("ormql");
   GABBRO_REQUIRE_INPUT("ormql", A, 2);
   GABBRO_REQUIRE_INPUT("ormql", tau, 1);
   GABBRO_REQUIRE_OUTPUT_EITHER("ormql", C, 1, 2);
@@ -63,7 +63,7 @@ void ormql(const Exec& exec, Side side, Op op, const AView& A, const TauView& ta
 template <class Exec, class AView, class TauView>
 void orgqr(const Exec& exec, const AView& A, const TauView& tau) {
   using T = impl::ScalarOf<AView>;
-  GABBRO_REQUIRE_BUILT("orgqr");
+  GABBRO_REQUIRE_HOST_CALL("orgqr");
   GABBRO_REQUIRE_OUTPUT("orgqr", A, 2);
   GABBRO_REQUIRE_INPUT("orgqr", tau, 1);
   impl::Orthogonal<Exec, T>::form(exec, impl::Factors::QR, impl::describe(A),
@@ -74,7 +74,7 @@ void orgqr(const Exec& exec, const AView& A, const TauView& tau) {
 template <class Exec, class AView, class TauView>
 void orgql(const Exec& exec, const AView& A, const TauView& tau) {
   using T = impl::ScalarOf<AView>;
-  GABBRO_REQUIRE_BUILT("orgql");
+  GABBRO_REQUIRE_HOST_CALL("orgql");
   GABBRO_REQUIRE_OUTPUT("orgql", A, 2);
   GABBRO_REQUIRE_INPUT("orgql", tau, 1);
   impl::Orthogonal<Exec, T>::form(exec, impl::Factors::QL, impl::describe(A),
@@ -90,7 +90,7 @@ void orgql(const Exec& exec, const AView& A, const TauView& tau) {
 template <class Exec, class AView, class BView>
 [[nodiscard]] int gels(const Exec& exec, const AView& A, const BView& B) {
   using T = impl::ScalarOf<AView>;
-  GABBRO_REQUIRE_BUILT("gels");
+  GABBRO_REQUIRE_HOST_CALL("gels");
   GABBRO_REQUIRE_OUTPUT("gels", A, 2);
   GABBRO_REQUIRE_OUTPUT_EITHER("gels", B, 1, 2);
   return impl::Orthogonal<Exec, T>::gels(exec, impl::describe(A),

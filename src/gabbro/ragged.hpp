@@ -70,8 +70,8 @@ using PointeeOf =
 
 }  // namespace impl
 
-/// Matrices of T, which may be const, in the memory Space. Members that are written must not
-/// overlap. Copies are shallow, and a Ragged keeps its View of values alive.
+/// Matrices of T, which may be const, in the memory Space. A call that would write members
+/// that overlap refuses them. Copies are shallow, and a Ragged keeps its View of values alive.
 template <class T, class Space = Kokkos::DefaultExecutionSpace::memory_space>
 class Ragged {
  public:
@@ -107,8 +107,10 @@ class Ragged {
     requires(std::is_convertible_v<impl::PointeeOf<Pointers>*, T*>)
   Ragged(const Exec& exec, const Pointers& pointers, const Leading& leading,
          const RaggedShape<Space>& shape)
-      : table_(exec, impl::place_at_addresses(shape.table_.on_host(), addresses(exec, pointers),
-                                              impl::integers_on_host(exec, leading))) {}
+      : table_(exec,
+               impl::place_at_addresses(shape.table_.on_host(), addresses(exec, pointers),
+                                        impl::integers_on_host(exec, leading)),
+               sizeof(T)) {}
 
   [[nodiscard]] std::int64_t count() const { return std::ssize(table_.on_host()); }
 

@@ -11,13 +11,13 @@ namespace gabbro {
 /// real numbers or, for complex Views, also std::complex, Kokkos::complex or {re, im}.
 ///
 /// Does not wait, so an offset or a column out of range only shows as NaN in y. Throws
-/// std::invalid_argument on a wrong shape, and if y is x.
+/// std::invalid_argument on a wrong shape, and if y overlaps x or A.
 template <class Exec, class Sparse, class XView, class YView, class Alpha = impl::ScalarOf<YView>,
           class Beta = impl::ScalarOf<YView>>
 void spmv(const Exec& exec, Alpha alpha, const Sparse& A, const XView& x, Beta beta,
           const YView& y) {
   using T = impl::ScalarOf<YView>;
-  GABBRO_REQUIRE_BUILT("spmv");
+  GABBRO_REQUIRE_HOST_CALL("spmv");
   GABBRO_REQUIRE_SPARSE("spmv", A);
   GABBRO_REQUIRE_INPUT("spmv", x, 1);
   GABBRO_REQUIRE_OUTPUT("spmv", y, 1);

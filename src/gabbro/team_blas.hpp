@@ -7,20 +7,21 @@
 #include <gabbro/impl/blas/crew_solve.hpp>
 #include <gabbro/impl/core/team_requirements.hpp>
 
-#define GABBRO_TEAM_PRODUCT_CHECKS(routine)    \
-  using Exec = typename Team::execution_space; \
-  using T = impl::ScalarOf<CView>;             \
-  GABBRO_REQUIRE_SCALAR(routine);              \
-  GABBRO_REQUIRE_COEFFICIENT(routine, alpha);  \
-  GABBRO_REQUIRE_INPUT(routine, A, 2);         \
-  GABBRO_REQUIRE_INPUT(routine, B, 2);         \
-  GABBRO_REQUIRE_COEFFICIENT(routine, beta);   \
-  GABBRO_REQUIRE_OUTPUT(routine, C, 2);        \
-  GABBRO_ABORT_UNLESS_DISTINCT(routine, C, A); \
-  GABBRO_ABORT_UNLESS_DISTINCT(routine, C, B)
+#define GABBRO_TEAM_PRODUCT_CHECKS(routine, of_c)                         \
+  using Exec = typename Team::execution_space;                            \
+  using T = impl::ScalarOf<CView>;                                        \
+  GABBRO_REQUIRE_SCALAR(routine);                                         \
+  GABBRO_REQUIRE_COEFFICIENT(routine, alpha);                             \
+  GABBRO_REQUIRE_INPUT(routine, A, 2);                                    \
+  GABBRO_REQUIRE_INPUT(routine, B, 2);                                    \
+  GABBRO_REQUIRE_COEFFICIENT(routine, beta);                              \
+  GABBRO_REQUIRE_OUTPUT(routine, C, 2);                                   \
+  GABBRO_ABORT_IF_REPEATS(routine, C, (of_c).diagonal == impl::no_bound); \
+  GABBRO_ABORT_IF_PARTS_OVERLAP(routine, C, of_c, A, {});                 \
+  GABBRO_ABORT_IF_PARTS_OVERLAP(routine, C, of_c, B, {})
 
 #define GABBRO_TEAM_RANK_2K_CHECKS(routine, taken, refused)                                      \
-  GABBRO_TEAM_PRODUCT_CHECKS(routine);                                                           \
+  GABBRO_TEAM_PRODUCT_CHECKS(routine, impl::UsedPart::triangle(uplo));                           \
   GABBRO_ABORT_UNLESS_EITHER(routine, uplo, Uplo, Lower, Upper);                                 \
   GABBRO_ABORT_UNLESS_TRANSPOSE(routine, op, taken, refused);                                    \
   GABBRO_ABORT_UNLESS(routine, B.extent(0) == A.extent(0) && B.extent(1) == A.extent(1),         \
@@ -49,7 +50,7 @@ template <class Team, class AView, class BView, class CView, class Alpha = impl:
           class Beta = impl::ScalarOf<CView>>
 KOKKOS_FUNCTION void gemm(const Team& member, Op op_a, Op op_b, Alpha alpha, const AView& A,
                           const BView& B, Beta beta, const CView& C) {
-  GABBRO_TEAM_PRODUCT_CHECKS("team::gemm");
+  GABBRO_TEAM_PRODUCT_CHECKS("team::gemm", impl::UsedPart{});
   GABBRO_ABORT_UNLESS_OP("team::gemm", op_a);
   GABBRO_ABORT_UNLESS_OP("team::gemm", op_b);
   const impl::Product<T> product{
@@ -114,7 +115,8 @@ KOKKOS_FUNCTION void trsm(const Team& member, Side side, Uplo uplo, Op op, Diag 
   GABBRO_ABORT_UNLESS("team::trsm", A.extent(0) == A.extent(1), "A must be square");
   GABBRO_ABORT_UNLESS("team::trsm", B.extent(side == Side::Left ? 0 : 1) == A.extent(0),
                       "B needs as many rows as A or, for Side::Right, that many columns");
-  GABBRO_ABORT_UNLESS_DISTINCT("team::trsm", B, A);
+  GABBRO_ABORT_IF_REPEATS("team::trsm", B, true);
+  GABBRO_ABORT_IF_PARTS_OVERLAP("team::trsm", B, {}, A, impl::UsedPart::triangle(uplo, diag));
   impl::crew_solve(
       impl::WholeTeam<Team>(member),
       impl::as_triangular(impl::Action::Solve, side, uplo, op, diag,

@@ -11,13 +11,18 @@
   GABBRO_REQUIRE_OUTPUT(routine, A, 2);                                                     \
   GABBRO_REQUIRE_OUTPUT_OF(routine, pivots, 1, int, "int");                                 \
   GABBRO_ABORT_UNLESS(routine, pivots.extent(0) == impl::smaller(A.extent(0), A.extent(1)), \
-                      "pivots needs min(m, n) entries")
+                      "pivots needs min(m, n) entries");                                    \
+  GABBRO_ABORT_IF_REPEATS(routine, A, true);                                                \
+  GABBRO_ABORT_IF_REPEATS(routine, pivots, true);                                           \
+  GABBRO_ABORT_IF_OVERLAP(routine, pivots, A)
 
 #define GABBRO_CREW_SYSTEM_CHECKS(routine, A)                                                \
   GABBRO_REQUIRE_OUTPUT_EITHER(routine, B, 1, 2);                                            \
   GABBRO_ABORT_UNLESS(routine, (A).extent(0) == (A).extent(1), #A " must be square");        \
   GABBRO_ABORT_UNLESS(routine, B.extent(0) == (A).extent(0), "B needs as many rows as " #A); \
-  GABBRO_ABORT_UNLESS_DISTINCT(routine, B, A)
+  GABBRO_ABORT_IF_REPEATS(routine, B, true);                                                 \
+  GABBRO_ABORT_IF_OVERLAP(routine, B, A);                                                    \
+  GABBRO_ABORT_IF_OVERLAP(routine, B, pivots)
 
 #define GABBRO_CREW_SOLVE_CHECKS(routine)                  \
   using T = impl::ScalarOf<BView>;                         \
@@ -42,7 +47,8 @@ template <class Team, class AView, class PivotView>
                               impl::describe_in_kernel(pivots));
 }
 
-/// B = op(A)^-1 B, from what getrf made of a square A. B is n x nrhs, or of rank 1.
+/// B = op(A)^-1 B, from what getrf made of a square A. B is n x nrhs, or of rank 1. A pivot
+/// outside [0, n) makes B NaN.
 template <class Team, class LuView, class PivotView, class BView>
 KOKKOS_FUNCTION void getrs(const Team& member, Op op, const LuView& LU, const PivotView& pivots,
                            const BView& B) {

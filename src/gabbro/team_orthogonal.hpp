@@ -13,9 +13,11 @@
   GABBRO_REQUIRE_OUTPUT(routine, tau, 1);                                                \
   GABBRO_ABORT_UNLESS(routine, tau.extent(0) == impl::smaller(A.extent(0), A.extent(1)), \
                       "tau needs min(m, n) entries");                                    \
-  GABBRO_ABORT_UNLESS_DISTINCT(routine, tau, A)
+  GABBRO_ABORT_IF_REPEATS(routine, A, true);                                             \
+  GABBRO_ABORT_IF_REPEATS(routine, tau, true);                                           \
+  GABBRO_ABORT_IF_OVERLAP(routine, tau, A)
 
-#define GABBRO_TEAM_MULTIPLY_CHECKS(routine, unread)                                            \
+#define GABBRO_TEAM_MULTIPLY_CHECKS(routine, of_ql)                                             \
   using Exec = typename Team::execution_space;                                                  \
   using T = impl::ScalarOf<CView>;                                                              \
   GABBRO_REQUIRE_SCALAR(routine);                                                               \
@@ -30,11 +32,11 @@
       routine,                                                                                  \
       impl::facing(side, impl::describe_in_kernel(C)).rows == impl::describe_in_kernel(A).rows, \
       "C needs as many rows as A or, for Side::Right, that many columns");                      \
-  const auto guarded = impl::guarded_columns(impl::describe_input_in_kernel(A), unread,         \
-                                             impl::facing(side, impl::describe_in_kernel(C)));  \
-  GABBRO_ABORT_UNLESS(routine, C.size() == 0 || guarded.empty() || C.data() != guarded.data,    \
-                      "the output C is the same View as the input A");                          \
-  GABBRO_ABORT_UNLESS_DISTINCT(routine, C, tau)
+  GABBRO_ABORT_IF_REPEATS(routine, C, true);                                                    \
+  GABBRO_ABORT_IF_PARTS_OVERLAP(                                                                \
+      routine, C, {}, A,                                                                        \
+      impl::UsedPart::reflectors(of_ql, A.extent_int(0), A.extent_int(1), tau.extent_int(0)));  \
+  GABBRO_ABORT_IF_OVERLAP(routine, C, tau)
 
 namespace gabbro::team {
 
@@ -59,7 +61,7 @@ KOKKOS_FUNCTION void geqlf(const Team& member, const AView& A, const TauView& ta
 template <class Team, class AView, class TauView, class CView>
 KOKKOS_FUNCTION void ormqr(const Team& member, Side side, Op op, const AView& A, const TauView& tau,
                            const CView& C) {
-  GABBRO_TEAM_MULTIPLY_CHECKS("team::ormqr", 0);
+  GABBRO_TEAM_MULTIPLY_CHECKS("team::ormqr", false);
   impl::team_multiply_by_q(member, impl::FormOfQ::of(side, op), impl::describe_input_in_kernel(A),
                            impl::describe_input_in_kernel(tau),
                            impl::facing(side, impl::describe_in_kernel(C)));
@@ -69,7 +71,7 @@ KOKKOS_FUNCTION void ormqr(const Team& member, Side side, Op op, const AView& A,
 template <class Team, class AView, class TauView, class CView>
 KOKKOS_FUNCTION void ormql(const Team& member, Side side, Op op, const AView& A, const TauView& tau,
                            const CView& C) {
-  GABBRO_TEAM_MULTIPLY_CHECKS("team::ormql", A.extent(1) - tau.extent(0));
+  GABBRO_TEAM_MULTIPLY_CHECKS("team::ormql", true);
   impl::team_multiply_by_q(member, impl::FormOfQ::of(side, op),
                            impl::describe_input_in_kernel(A).reversed(),
                            impl::describe_input_in_kernel(tau).reversed(),

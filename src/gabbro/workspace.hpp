@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gabbro/impl/core/host_call.hpp>
 #include <gabbro/impl/core/workspace.hpp>
 
 namespace gabbro {
@@ -8,6 +9,7 @@ namespace gabbro {
 /// from its calls become invalid. The next call allocates again.
 template <class Exec>
 void release_workspace(const Exec& exec) {
+  impl::require_outside_kernels("release_workspace", exec);
   exec.fence("gabbro::release_workspace");
   impl::forget_instance(impl::instance_key(exec));
 }

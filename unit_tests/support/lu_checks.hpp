@@ -102,7 +102,6 @@ void expect_laswp_swaps(Index m, Index n, const std::vector<int>& pivots, Layout
   const auto a = random_input<T>(m, n);
   auto expected = a;
   for (Index i = 0; i < std::ssize(pivots); ++i) {
-    if (pivots[i] < 0 || pivots[i] >= m) continue;
     for (Index j = 0; j < n; ++j) std::swap(expected(i, j), expected(pivots[i], j));
   }
   on_every_path([&] {
