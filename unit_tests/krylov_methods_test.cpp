@@ -168,11 +168,11 @@ TYPED_TEST(Bicgstab, RestartsOnceRhoIsLostInRounding) {
 
 template <class T>
 void check_running_ahead(Method method) {
-  const auto a = upload<T>(diagonal<T>(200, [](int i) { return (i + 1) * (i + 1); }));
+  const auto a = laplace2d<T>(Exec(), 70);
   const auto b = to_device<T>(random_values<T>(a.rows));
   const auto run = [&](int limit) {
     return solve_by(method, a, b, to_device<T>(Values<T>(a.rows)), Identity{},
-                    SolveOptions{.tolerance = 1e-2, .max_iterations = limit});
+                    SolveOptions{.tolerance = 1e-4, .max_iterations = limit});
   };
   on_every_path([&] {
     int iterations = 0;
