@@ -128,6 +128,13 @@ TYPED_TEST_SUITE(HostBlas, Scalars, ScalarName);
 constexpr int blas_side = impl::tuning::host_blas_side;
 constexpr Dimensions blas_sizes{blas_side, blas_side + 1, blas_side + 2};
 
+/// Of a solve, only the products between its halves reach the BLAS.
+Dimensions sizes_for_blas(const BlasProblem& variant) {
+  if (!variant.is(Trsm)) return blas_sizes;
+  return variant.side == Side::Left ? Dimensions{2 * blas_side, blas_side}
+                                    : Dimensions{blas_side, 2 * blas_side};
+}
+
 /// Runs the case once, holds it to the oracle, and returns the regions that it opened.
 template <class T>
 std::vector<std::string> checked_regions(const BlasCase<T>& p, Layouts layouts) {
@@ -148,9 +155,9 @@ TYPED_TEST(HostBlas, TakesLargeCallsInEitherOrder) {
   int triangular = 0;
   int turn = 0;
   for (const BlasProblem& variant : variants_of<T>(routines(Gemm))) {
-    // Of the 48 triangular variants, every fifth.
-    if (variant.is(Trmm, Trsm) && ++triangular % 5 != 0) continue;
-    BlasCase<T> p(variant, blas_sizes);
+    // Of the 48 triangular variants, every fifth product and a few of the solves, which are larger.
+    if (variant.is(Trmm, Trsm) && ++triangular % (variant.is(Trmm) ? 5 : 11) != 0) continue;
+    BlasCase<T> p(variant, sizes_for_blas(variant));
     EXPECT_TRUE(takes_blas<T>(p, all_padded)) << variant;
     if (++turn % 2 == 0) p.beta = 0;
     EXPECT_TRUE(takes_blas<T>(p, all_by_rows)) << variant;
@@ -165,7 +172,7 @@ TYPED_TEST(HostBlas, TakesMixedOrders) {
   for (const Layouts layouts : mixed_orders(gemm)) {
     EXPECT_TRUE(takes_blas<T>({gemm, blas_sizes, 2, 0}, layouts));
   }
-  for (const Blas routine : {Syrk, Trsm}) {
+  for (const Blas routine : {Syrk, Trmm}) {
     const BlasProblem variant = variants_of<T>({routine}).front();
     EXPECT_TRUE(takes_blas<T>({variant, blas_sizes}, {Layout::Row, Layout::Row, Layout::Padded}));
   }
@@ -175,7 +182,7 @@ TYPED_TEST(HostBlas, TakesMixedOrders) {
 TYPED_TEST(HostBlas, TakesTheConjugateOfAProblem) {
   using T = TypeParam;
   if constexpr (is_complex<T>) {
-    for (const Blas routine : {Gemm, Trsm}) {
+    for (const Blas routine : {Gemm, Trmm}) {
       BlasProblem variant = variants_of<T>({routine}).front();
       variant.op = Op::ConjTrans;
       if (routine == Gemm) variant.op_b = Op::Trans;

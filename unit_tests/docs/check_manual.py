@@ -18,7 +18,7 @@ UNLISTED = re.compile(r"\b(?:using|friend|operator|static_assert|GABBRO_\w+)\b|~
 
 @dataclass
 class Entity:
-    is_type: bool
+    is_function: bool
     members: list[str] = field(default_factory=list)
 
 
@@ -64,9 +64,9 @@ def entities(code: str, scope: str = "") -> Iterator[tuple[str, Entity]]:
             if not namespace[1].endswith("impl"):
                 yield from entities(body, f"{scope}{namespace[1]}::".removeprefix("gabbro::"))
         elif kind := re.match(r"\s*(enum class|class|struct)\s+(\w+)", head):
-            yield scope + kind[2], Entity(True, list(members_of(kind[1], body)))
+            yield scope + kind[2], Entity(False, list(members_of(kind[1], body)))
         elif name := declared_name(head):
-            yield scope + name, Entity(False)
+            yield scope + name, Entity("(" in head)
 
 
 def public_entities(root: Path) -> dict[str, Entity]:
@@ -92,10 +92,10 @@ def undocumented(root: Path) -> Iterator[str]:
         text = "".join(page.read_text("utf-8") for page in pages if page.is_file())
         blocks = "".join(re.findall(r"^```c(?:pp)?\b.*?^```$", text, re.MULTILINE | re.DOTALL))
         code = NOT_CODE.sub("", blocks).replace("gabbro::", "")
-        if not entity.is_type and not re.search(rf"(?<![\w:]){name}[(<]", code):
+        if entity.is_function and not re.search(rf"(?<![\w:]){name}[(<]", code):
             yield f"the pages that docs/reference.md names for it have no call of {name}"
         quoted = code + " ".join(re.findall(r"`([^`\n]+)`", text))
-        for word in [name.split("::")[-1], *entity.members] if entity.is_type else []:
+        for word in [] if entity.is_function else [name.split("::")[-1], *entity.members]:
             if not re.search(rf"\b{word}\b", quoted):
                 yield f"the pages that docs/reference.md names for {name} do not mention {word}"
 
