@@ -21,7 +21,8 @@ class TriangularLeaf {
       : problem_(problem),
         rows_(static_cast<int>(problem.l.rows)),
         width_bits_(std::countr_zero(static_cast<unsigned>(
-            workers / power_of_two_between(4, divide_up(rows_, block), most_rows / block)))) {}
+            workers /
+            power_of_two_between(least_blocks, divide_up(rows_, block), most_rows / block)))) {}
 
   void run(const Exec& exec) const {
     Kokkos::parallel_for(
@@ -78,6 +79,7 @@ class TriangularLeaf {
   static constexpr int most_rows = tuning::triangular_leaf;
   static constexpr int block = 8;
   static constexpr int workers = most_rows / block * 32;
+  static constexpr int least_blocks = sizeof(T) > 8 ? 8 : 4;  // or the scratch would be too wide
   static constexpr int staged = most_rows * block / workers;
   static constexpr int pitch = most_rows + 16 / sizeof(T);  // padded against bank conflicts
 
@@ -164,7 +166,7 @@ class TriangularLeaf {
 
   Triangular<T> problem_;
   int rows_;
-  int width_bits_;  // a lower triangle leaves workers for more columns
+  int width_bits_;  // a smaller triangle leaves workers for more columns
 };
 
 }  // namespace gabbro::impl

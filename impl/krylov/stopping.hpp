@@ -39,11 +39,7 @@ class Stopping {
         now_(start),
         least_(start.norm) {
     note({{unit, 1, 1}, 0});
-    if (!std::isfinite(start.norm / unit) || !std::isfinite(unit)) {
-      break_down(BreakdownCause::NonFinite);
-    } else if (start.meets(tolerance)) {
-      stop(SolveStatus::Converged);
-    }
+    stop_if_decided();
   }
 
   /// The next cycle's: it would meet the tolerance, unless rounding has shown that to be futile.
@@ -67,8 +63,8 @@ class Stopping {
     const double least = least_;
     pass(iterate);
     at_rounding_ = false;
-    if (now_.meets(tolerance_)) return stop(SolveStatus::Converged);
-    if (!std::isfinite(now_.norm)) return break_down(BreakdownCause::NonFinite);
+    stop_if_decided();
+    if (status_) return;
 
     // Rounding shows as a gap between the method's residual and the true one. Only a small
     // correction that removes much of the former confirms that x itself is settled.
@@ -76,13 +72,6 @@ class Stopping {
         (met_goal || now_.norm > 2 * end.estimate) && is_rounding(measure_terms());
     const bool plausible = end.step <= iterate.length / far && !has_grown_in_vain(iterate);
     at_rounding_ = is_noise && plausible && (met_goal || end.estimate <= before / 4);
-    if (at_rounding_ && accepts_rounding_) return stop(SolveStatus::Converged);
-
-    const bool restarts =
-        end.cause == BreakdownCause::NoDirection || end.cause == BreakdownCause::ZeroOmega;
-    if (end.cause != BreakdownCause::None && !at_rounding_ && !(restarts && now_.norm < before)) {
-      return break_down(end.cause);
-    }
 
     // A cycle whose own residual has risen, as bicgstab's may, is not counted as idle.
     const double progress = is_noise ? 0.5 : 1 - least_gain * iterations;
@@ -91,9 +80,15 @@ class Stopping {
     } else if (is_noise || (end.estimate <= before && now_.norm >= progress * before)) {
       ++idle_cycles_;
     }
-    if (idle_cycles_ < patience) return;
-    at_rounding_ = plausible && is_rounding(measure_terms());
-    stop(at_rounding_ && accepts_rounding_ ? SolveStatus::Converged : SolveStatus::Stagnated);
+
+    const bool may_restart = restart_may_cure(end.cause) && now_.norm < before;
+    if (end.cause != BreakdownCause::None && !at_rounding_ && !may_restart) {
+      break_down(end.cause);
+    } else if (idle_cycles_ >= patience) {
+      at_rounding_ = plausible && is_rounding(measure_terms());
+      status_ = SolveStatus::Stagnated;
+    }
+    if (at_rounding_ && accepts_rounding_) status_ = SolveStatus::Converged;
   }
 
   [[nodiscard]] const ResidualSize& residual() const { return now_; }
@@ -125,8 +120,7 @@ class Stopping {
   /// Of iterates of about one length, the first and any that is much better are enough.
   void note(const Iterate& iterate) {
     const auto stands_for_it = [&](const Iterate& other) {
-      return !(other.length > 2 * iterate.length ||
-               other.residual.norm > 2 * iterate.residual.norm);
+      return other.length <= 2 * iterate.length && other.residual.norm <= 2 * iterate.residual.norm;
     };
     if (std::none_of(seen_.begin(), seen_.end(), stands_for_it)) seen_.push_back(iterate);
   }
@@ -139,7 +133,18 @@ class Stopping {
     return now_.relative <= limit(terms.relative) && now_.equilibrated <= limit(terms.equilibrated);
   }
 
-  void stop(SolveStatus status) { status_ = status; }
+  void stop_if_decided() {
+    if (!std::isfinite(now_.norm / unit_) || !std::isfinite(unit_)) {
+      break_down(BreakdownCause::NonFinite);
+    } else if (now_.meets(tolerance_)) {
+      status_ = SolveStatus::Converged;
+    }
+  }
+
+  static bool restart_may_cure(BreakdownCause cause) {
+    return cause == BreakdownCause::NoDirection || cause == BreakdownCause::ZeroOmega;
+  }
+
   void break_down(BreakdownCause cause) {
     status_ = SolveStatus::Breakdown;
     cause_ = cause;

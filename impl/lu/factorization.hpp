@@ -50,7 +50,7 @@ class LuFactorization {
             factor(instance, next);
           },
           [&] {
-            swap(exec_, block, 0, block.begin);
+            apply_swaps(exec_, block, 0, block.begin);
             swap_and_solve(exec_, block, next.end, a.cols);
             subtract(exec_, block, next.end, a.cols);
           });
@@ -129,7 +129,7 @@ class LuFactorization {
     if (around.count() == 0) return;
     const Columns factored = around.factored;
     if (!swap_and_solve_at_once(exec, around)) {
-      swap(exec, factored, around.begin, factored.begin);
+      apply_swaps(exec, factored, around.begin, factored.begin);
       swap_and_solve(exec, factored, factored.end, around.end);
     }
     subtract(exec, factored, factored.end, around.end);
@@ -158,13 +158,13 @@ class LuFactorization {
 
   // The steps by which `factored` updates the columns [begin, end).
 
-  void swap(const Exec& exec, Columns factored, Index begin, Index end) const {
+  void apply_swaps(const Exec& exec, Columns factored, Index begin, Index end) const {
     swap_rows(exec, panel_.a.block(0, begin, panel_.a.rows, end - begin), panel_.pivots.as_const(),
               factored);
   }
 
   void swap_and_solve(const Exec& exec, Columns factored, Index begin, Index end) const {
-    swap(exec, factored, begin, end);
+    apply_swaps(exec, factored, begin, end);
     const Matrix<T> rows = panel_.a.row_range(factored.begin, factored.width());
     apply_triangle(
         exec, "trsm",
