@@ -153,9 +153,11 @@ TYPED_TEST(Stopping, AnInconsistentSystemKeepsItsBestIterateAndNeverConverges) {
           std::accumulate(b.begin(), b.end(), Host<T>(0)) / static_cast<Real<T>>(a.rows());
       for (Host<T>& entry : b) entry += scalar<Host<T>>(mean) - excess;
       for (const Method method : {Method::Gmres, Method::Cg, Method::Bicgstab}) {
-        const auto outcome = solve<T>(method, a, b, {.max_iterations = 400});
-        EXPECT_NE(outcome.status, SolveStatus::Converged) << name_of(method);
-        EXPECT_LT(outcome.residual, 10 * mean) << name_of(method);
+        const auto x = to_device<T>(Values<T>(a.rows()));
+        const SolveReport report = solve_by(method, upload<T>(a), to_device<T>(b), x, Identity{},
+                                            SolveOptions{.max_iterations = 400});
+        EXPECT_NE(report.status, SolveStatus::Converged) << name_of(method);
+        EXPECT_LT(oracle::relative_residual(a, b, to_host(x)), 10 * mean) << name_of(method);
       }
     }
   }

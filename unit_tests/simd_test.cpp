@@ -130,9 +130,7 @@ constexpr Dimensions blas_sizes{blas_side, blas_side + 1, blas_side + 2};
 
 /// Of a solve, only the products between its halves reach the BLAS.
 Dimensions sizes_for_blas(const BlasProblem& variant) {
-  if (!variant.is(Trsm)) return blas_sizes;
-  return variant.side == Side::Left ? Dimensions{2 * blas_side, blas_side}
-                                    : Dimensions{blas_side, 2 * blas_side};
+  return variant.is(Trsm) ? Dimensions{2 * blas_side, blas_side} : blas_sizes;
 }
 
 /// Runs the case once, holds it to the oracle, and returns the regions that it opened.

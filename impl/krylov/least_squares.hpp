@@ -2,6 +2,7 @@
 
 #include <gabbro/impl/core/sum_of_squares.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -40,21 +41,24 @@ class HessenbergLeastSquares {
   [[nodiscard]] double residual() const { return Kokkos::abs(rhs_.back()); }
   [[nodiscard]] std::size_t columns() const { return triangle_.size(); }
 
-  /// The number of columns that gives the least residual, if a y is also off by `error` times its
-  /// norm. With a nearly singular H, later columns gain less than that costs.
+  /// With a nearly singular H, the last columns lengthen y and gain nothing. This is the number of
+  /// columns without those, if a y also leaves a residual of `error` times its norm.
   [[nodiscard]] std::size_t useful_columns(double error) const {
-    std::size_t best = columns();
+    constexpr double about_as_good = 1.01;
+    constexpr double far_shorter = 8;
+    const double full_length = norm_of(solve(columns()));
     double tail = residual();
-    double least = tail + error * norm_of(solve(best));
-    for (std::size_t count = best; count-- > 1;) {
+    double least = tail + error * full_length;
+    std::size_t useful = columns();
+    for (std::size_t count = columns(); count-- > 1;) {
       tail = std::hypot(tail, Kokkos::abs(rhs_[count]));
-      if (tail >= least) break;
-      if (const double total = tail + error * norm_of(solve(count)); total < least / 2) {
-        best = count;
-        least = total;
-      }
+      if (tail > about_as_good * least) break;
+      const double length = norm_of(solve(count));
+      const double total = tail + error * length;
+      least = std::min(least, total);
+      if (total <= about_as_good * least && far_shorter * length < full_length) useful = count;
     }
-    return best;
+    return useful;
   }
 
   /// For the first `count` columns.
