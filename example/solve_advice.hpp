@@ -68,7 +68,7 @@ inline std::vector<std::string> stronger_factors(const SolveArguments& arguments
 inline std::string advice(const SolveArguments& arguments, const SolveReport& report,
                           const std::optional<IluReport>& factored, bool suits_cg) {
   if (!std::isfinite(report.residual)) return no_flag_helps;
-  if (report.at_rounding) return suggest({"a looser --tol", "none"});
+  if (report.at_rounding) return suggest({"a looser --tol", "the default one"});
   if (report.cause == BreakdownCause::IndefiniteMatrix) return suggest({"--solver gmres"});
   if (report.cause == BreakdownCause::IndefinitePreconditioner && factored) {
     return suggest({larger_shift(arguments), "--precond diagonal", "--solver gmres"});
@@ -85,7 +85,7 @@ inline std::string advice(const SolveArguments& arguments, const SolveReport& re
   }
   if (report.status == SolveStatus::IterationLimit) {
     tries.emplace_back("more --max-iterations");
-  } else if (factored) {
+  } else if (factored && arguments.factor.shift == 0) {
     tries.push_back(larger_shift(arguments));
   }
   return suggest(tries);

@@ -152,12 +152,18 @@ TYPED_TEST(Stopping, AnInconsistentSystemKeepsItsBestIterateAndNeverConverges) {
       const Host<T> excess =
           std::accumulate(b.begin(), b.end(), Host<T>(0)) / static_cast<Real<T>>(a.rows());
       for (Host<T>& entry : b) entry += scalar<Host<T>>(mean) - excess;
-      for (const Method method : {Method::Gmres, Method::Cg, Method::Bicgstab}) {
+      const auto check = [&](Method method, const auto& preconditioner) {
         const auto x = to_device<T>(Values<T>(a.rows()));
-        const SolveReport report = solve_by(method, upload<T>(a), to_device<T>(b), x, Identity{},
-                                            SolveOptions{.max_iterations = 400});
+        const SolveReport report = solve_by(method, upload<T>(a), to_device<T>(b), x,
+                                            preconditioner, SolveOptions{.max_iterations = 400});
         EXPECT_NE(report.status, SolveStatus::Converged) << name_of(method);
         EXPECT_LT(oracle::relative_residual(a, b, to_host(x)), 10 * mean) << name_of(method);
+      };
+      ParIlu<T> ilu(Exec(), upload<T>(a), {.hermitian = true, .exact_apply = true});
+      ASSERT_EQ(ilu.factor(Exec(), upload<T>(a)).status, IluStatus::Ok);
+      for (const Method method : {Method::Gmres, Method::Cg, Method::Bicgstab}) {
+        check(method, Identity{});
+        if (side == 32 && mean < 1e-2) check(method, ilu);
       }
     }
   }

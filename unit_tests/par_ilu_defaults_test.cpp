@@ -68,14 +68,15 @@ TYPED_TEST(ParIluDefaults, ChoiceIgnoresASymmetricScaling) {
   });
 }
 
-/// 2 I, but that every `gap`-th row from `first` on belongs to tridiag(-1, 2, -1) of order `hard`.
+/// A multiple of I, but that every `gap`-th row from `first` on belongs to tridiag(-1, 2, -1) of
+/// order `hard`.
 template <class T>
-HostCsr<T> with_hard_rows(int n, int hard, int first, int gap) {
+HostCsr<T> with_hard_rows(int n, int hard, int first, int gap, double easy = 2) {
   HostCsr<T> a;
   for (int i = 0; i < n; ++i) {
     const int place = i >= first && (i - first) % gap == 0 ? (i - first) / gap : hard;
     if (place > 0 && place < hard) a.add(i - gap, -1);
-    a.add(i, 2);
+    a.add(i, scalar<Host<T>>(place < hard ? 2 : easy));
     if (place + 1 < hard) a.add(i + gap, -1);
     a.end_row();
   }
@@ -84,9 +85,11 @@ HostCsr<T> with_hard_rows(int n, int hard, int first, int gap) {
 
 TYPED_TEST(ParIluDefaults, AFewHardRowsAreNotAveragedAway) {
   using T = TypeParam;
-  for (const auto& [n, hard, gap] :
-       {std::tuple{22'000, 2000, 1}, {100'000, 100, 1}, {100'000, 100, 997}}) {
-    const HostCsr<T> a = with_hard_rows<T>(n, hard, n - hard * gap, gap);
+  for (const auto& [n, hard, gap, easy] : {std::tuple{22'000, 2000, 1, 2},
+                                           {6000, 2000, 1, 100},
+                                           {100'000, 100, 1, 2},
+                                           {100'000, 100, 997, 2}}) {
+    const HostCsr<T> a = with_hard_rows<T>(n, hard, n - hard * gap, gap, easy);
     const auto A = upload<T>(a);
     const auto b = to_device<T>(oracle::random_vector<Host<T>>(n, 1));
     ParIlu<T> ilu(Exec(), A);

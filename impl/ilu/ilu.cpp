@@ -87,7 +87,12 @@ struct Ilu<Exec, T>::State {
       return factors.iterate(exec, how, warm, steps);
     }
     const ilu::Outcome first = factors.iterate(exec, how, warm, steps, tuning::ilu_trial_sweeps);
-    if (!first.fell_short && !hides_hard_rows(exec, first, how.tolerance)) return first;
+    // Whoever sets a tolerance or starts warm has said what is good enough.
+    const bool may_be_poor =
+        !warm && how.tolerance == FactorOptions{}.tolerance && first.verdict.residual > 0;
+    const bool tries_exact =
+        first.fell_short || (may_be_poor && has_hard_rows(exec, first.verdict));
+    if (!tries_exact) return first;
     structure.schedule(exec, room);
     ilu::Outcome outcome = factors.finish_exactly(exec, first, room);
     if (outcome.exact) return outcome;
@@ -101,14 +106,10 @@ struct Ilu<Exec, T>::State {
     return outcome;
   }
 
-  /// Whether a few rows, which sweeps are slow to finish, met the tolerance only among many others.
-  [[nodiscard]] bool hides_hard_rows(const Exec& exec, const ilu::Outcome& outcome,
-                                     double tolerance) const {
-    const ilu::Verdict& verdict = outcome.verdict;
+  /// Whether some rows are so strongly coupled that a small residual still leaves a poor inverse.
+  [[nodiscard]] bool has_hard_rows(const Exec& exec, const ilu::Verdict& verdict) const {
     constexpr int hard = tuning::ilu_hard_steps;
-    return verdict.worst_share * layout().rows >
-               tuning::ilu_hard_residual * tolerance * tolerance * verdict.matrix &&
-           ilu::steps_to_fade(exec, layout(), factors.values(), verdict, hard, hard) > hard;
+    return ilu::steps_to_fade(exec, layout(), factors.values(), verdict, hard, hard) > hard;
   }
 };
 

@@ -38,14 +38,16 @@ template <class T>
 struct FindAlpha {
   static constexpr const char* label = "gabbro::bicgstab::find_alpha";
   const T* shadow;
+  const T* y;
 
   KOKKOS_FUNCTION void operator()(const Multipliers<T>& /*m*/, Index i, T v,
                                   Tally<T>& tally) const {
     tally.add_product(shadow[i], v);
+    tally.add_square(y[i]);
   }
   KOKKOS_FUNCTION void conclude(const Tally<T>& total, Scalars<T>& s) const {
     if (!s.accept(total.product, total.product != Wide<T>(0), BreakdownCause::NoDirection)) return;
-    s.alpha = static_cast<T>(divide(s.rho, total.product));
+    s.take_alpha(static_cast<T>(divide(s.rho, total.product)), total.squares);
   }
 };
 
@@ -143,7 +145,7 @@ class Bicgstab {
     const RowWeights<T>& weights = steps_.norms().weights();
     steps_.run(step::UpdateDirection<T>{at(r), at(v), at(d), at(p), at(kept)});
     const Index y = steps_.precondition(p, own_y);
-    steps_.multiply_and_run(y, v, step::FindAlpha<T>{at(shadow)});
+    steps_.multiply_and_run(y, v, step::FindAlpha<T>{at(shadow), at(y)});
     steps_.run(step::FirstHalf<T>{at(v), at(r), weights});
     const Index z = steps_.precondition(r, own_z);
     steps_.multiply_and_run(z, t, step::FindOmega<T>{at(r), weights});

@@ -58,11 +58,12 @@ struct FindAlpha {
   KOKKOS_FUNCTION void operator()(const Multipliers<T>& /*m*/, Index i, T q,
                                   Tally<T>& tally) const {
     tally.add_product(p[i], q);
+    tally.add_square(p[i]);
   }
   KOKKOS_FUNCTION void conclude(const Tally<T>& total, Scalars<T>& s) const {
     const double curvature = real_part(total.product);
     const bool positive = s.accept(curvature, curvature > 0, BreakdownCause::IndefiniteMatrix);
-    s.alpha = static_cast<Real<T>>(positive ? real_part(s.rho) / curvature : 0);
+    s.take_alpha(static_cast<Real<T>>(positive ? real_part(s.rho) / curvature : 0), total.squares);
   }
 };
 

@@ -56,7 +56,7 @@ std::ostream& operator<<(std::ostream& out, const SolveReport& report) {
   } else if (status == SolveStatus::Breakdown) {
     explain_breakdown(out << "; ", report);
   } else if (status == SolveStatus::IterationLimit) {
-    out << "; try " << stronger_preconditioner << ", or more iterations";
+    out << "; unless A is singular, try " << stronger_preconditioner << ", or more iterations";
   } else if (status == SolveStatus::Stagnated) {
     out << "; unless A is singular, try " << stronger_preconditioner
         << ", another solver or, for gmres, a longer restart";

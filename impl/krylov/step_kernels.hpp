@@ -50,6 +50,8 @@ struct Scalars : Multipliers<T> {
   double goal = 0;
   double residual = 1;
   double kept_residual = 1;
+  double length = 0;  // of the steps by alpha, end to end
+  double settled_length = 0;
   double history[tuning::unwatched_iterations] = {};  // a ring of the latest residuals
   int iterations = 0;
   int kept_iteration = 0;
@@ -71,16 +73,28 @@ struct Scalars : Multipliers<T> {
 
   KOKKOS_FUNCTION void count_iteration() {
     history[iterations++ % tuning::unwatched_iterations] = residual;
-    // With a singular A, d grows meanwhile, and its rounding soon makes the recurrence worthless.
-    has_strayed =
-        has_strayed ||
-        (kept_iteration > 0 && (residual > tuning::stray_rise * kept_residual ||
-                                iterations > 2 * Index{kept_iteration} + tuning::stray_iterations));
+    has_strayed = has_strayed || strays();
+    if (settled_length == 0 && residual < tuning::settled_residual) settled_length = length;
     const double share = kept_iteration > 0 ? tuning::kept_residual_share : 1;
     this->keeps = !has_strayed && residual < share * kept_residual;
     if (!this->keeps) return;
     kept_residual = residual;
     kept_iteration = iterations;
+  }
+
+  /// With a singular A, d grows without gain, and its rounding soon makes the recurrence worthless.
+  [[nodiscard]] KOKKOS_FUNCTION bool strays() const {
+    constexpr double growth = std::is_same_v<Real<T>, float> ? 0x1p6 : 0x1p13;
+    return kept_iteration > 0 &&
+           (residual > tuning::stray_rise * kept_residual ||
+            iterations > 2 * Index{kept_iteration} + tuning::stray_iterations ||
+            (settled_length > 0 && length > growth * settled_length));
+  }
+
+  /// Takes the alpha of a step along a direction with this sum of squares.
+  KOKKOS_FUNCTION void take_alpha(T value, double squares) {
+    this->alpha = value;
+    length += largest_part(value) * Kokkos::sqrt(squares);
   }
 
   /// Whether a number is `usable` and finite. If not, the recurrence breaks down.

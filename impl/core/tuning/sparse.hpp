@@ -21,6 +21,8 @@ inline constexpr double kept_residual_share = 0.75;
 /// many iterations again, and these.
 inline constexpr double stray_rise = 100;
 inline constexpr int stray_iterations = 16;
+/// It also stays once the iterate has grown far since its residual fell below this share.
+inline constexpr double settled_residual = 1e-3;
 /// The default tolerance in single precision.
 inline constexpr double float_tolerance = 1e-5;
 /// A method iterates in a weighted norm if some row would weigh so many times as much as another.
@@ -81,10 +83,8 @@ inline constexpr int ilu_steps_per_sweep = 3;
 /// One in so many strongly coupled rows starts such a walk, up to a number of them.
 inline constexpr int ilu_rows_per_walk = 16;
 inline constexpr int ilu_most_walks = 16384;
-/// Rows whose walks outlast so many steps also need exact factors, if they hold so many times their
-/// share of the residual that the tolerance allows.
+/// Rows whose walks outlast so many steps also need exact factors.
 inline constexpr int ilu_hard_steps = 16;
-inline constexpr double ilu_hard_residual = 16;
 /// Exact factors are tried at once if so many sweeps leave nothing usable.
 inline constexpr int ilu_trial_sweeps = 3;
 /// A GPU affords a sweep for each so many levels of an exact solve, but always a few and never more
