@@ -32,6 +32,6 @@ ln -sfn "$PWD/impl" "$overlay/gabbro/impl"
 cmake "-Doutput=$overlay/gabbro/config.hpp" -P .ci/CudaConfig.cmake
 
 # shellcheck disable=SC2034  # for the scripts that source this one
-cuda_flags=(-std=c++20 -I "$PWD/src" -I "$PWD/unit_tests" -I "$overlay" -isystem "$kokkos_headers"
+cuda_flags=(-std=c++20 -I "$PWD/src" -I "$PWD" -I "$overlay" -isystem "$kokkos_headers"
   -DGABBRO_BENCH_CUDA_PEERS=1 -DKOKKOS_ENABLE_CUDA -DDESUL_ATOMICS_ENABLE_CUDA
   -DKOKKOS_ARCH_NVIDIA_GPU=90 -DKOKKOS_ARCH_HOPPER -DKOKKOS_ARCH_HOPPER90)

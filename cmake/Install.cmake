@@ -27,7 +27,7 @@ gabbro_install(gabbro ${CMAKE_INSTALL_FULL_LIBDIR} EXPORT GabbroTargets)
 install(EXPORT GabbroTargets NAMESPACE Gabbro:: DESTINATION ${package})
 install(DIRECTORY src/gabbro/ DESTINATION ${headers} FILES_MATCHING PATTERN *.hpp)
 install(DIRECTORY impl DESTINATION ${headers} FILES_MATCHING PATTERN *.hpp
-        PATTERN cuda EXCLUDE PATTERN host EXCLUDE)
+        PATTERN device EXCLUDE PATTERN host EXCLUDE)
 install(FILES ${generated}/gabbro/config.hpp DESTINATION ${headers})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/Gabbro)
 

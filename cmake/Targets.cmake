@@ -2,7 +2,9 @@
 # Gabbro keeps its own settings.
 
 function(gabbro_enable_warnings target)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow
+    # Kernels join conditions with & and |, which need no branch.
+    $<$<CXX_COMPILER_ID:Clang,IntelLLVM>:-Wno-bitwise-instead-of-logical>)
   if(Gabbro_WARNINGS_AS_ERRORS)
     target_compile_options(${target} PRIVATE -Werror)
   endif()

@@ -1,6 +1,6 @@
 #include "solve_files.hpp"
 
-#include <gabbro/impl/io/destination.hpp>
+#include <gabbro/impl/sparse/io/destination.hpp>
 
 #include <fcntl.h>
 

@@ -4,7 +4,7 @@
 #include "solve_files.hpp"
 
 #include <gabbro/ilu.hpp>
-#include <gabbro/impl/io/destination.hpp>
+#include <gabbro/impl/sparse/io/destination.hpp>
 #include <gabbro/matrix_market.hpp>
 
 #include <iostream>
@@ -21,12 +21,12 @@ void write_factors(const Exec& exec, const ParIlu<T, Exec>& ilu, bool succeeded,
     std::cout << "factors: not written, as failed ones would replace " << path << '\n';
     return;
   }
-  const auto draft = [&](const std::string& path, const auto& factor) {
-    return impl::MatrixMarket<Exec, T>::draft_matrix(
+  const auto prepare = [&](const std::string& path, const auto& factor) {
+    return impl::MatrixMarket<Exec, T>::prepare_matrix(
         exec, path, impl::describe_sparse("write_matrix_market", factor));
   };
-  impl::io::Draft lower = draft(arguments.lower, ilu.lower(exec));
-  impl::io::Draft upper = draft(arguments.upper, ilu.upper(exec));
+  impl::io::PendingFile lower = prepare(arguments.lower, ilu.lower(exec));
+  impl::io::PendingFile upper = prepare(arguments.upper, ilu.upper(exec));
   lower.commit();
   upper.commit();
   std::cout << "factors: " << arguments.lower << ", " << arguments.upper << '\n';

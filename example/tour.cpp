@@ -1,10 +1,10 @@
 // gabbro-tour: each family of routines once, timed, and checked against LAPACK.
 #include <gabbro/gabbro.hpp>
-#include <support/blas_call.hpp>
-#include <support/dense_oracle.hpp>
-#include <support/lu_cases.hpp>
-#include <support/qr_oracle.hpp>
-#include <support/sparse_oracle.hpp>
+#include <oracles/blas_call.hpp>
+#include <oracles/dense_oracle.hpp>
+#include <oracles/lu_cases.hpp>
+#include <oracles/qr_oracle.hpp>
+#include <oracles/sparse_oracle.hpp>
 
 #include <Kokkos_Random.hpp>
 

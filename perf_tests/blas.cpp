@@ -133,7 +133,7 @@ class BlasOperands {
 
 template <class T>
 Result measure_blas(const Case& request, const BlasProblem& problem) {
-  if (request.routine == "ger" && impl::is_complex<T>) {
+  if (request.routine == "ger" && is_complex<T>) {
     throw Unavailable("ger is for real scalars; complex ones have gerc and geru");
   }
   const double limit = std::max(16.0, 2 * std::sqrt(problem.k)) * oracle::eps<T>;

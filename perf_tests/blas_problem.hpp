@@ -4,7 +4,7 @@
 #include "case.hpp"
 #include "entries.hpp"
 
-#include <support/blas_call.hpp>
+#include <oracles/blas_call.hpp>
 
 namespace gabbro::bench {
 

@@ -4,18 +4,33 @@
 #include "case.hpp"
 #include "cuda/peers.hpp"
 
-#include <gabbro/impl/core/policy.hpp>
-#include <gabbro/impl/core/views.hpp>
-#include <support/host_matrix.hpp>
+#include <gabbro/config.hpp>
+#include <oracles/host_matrix.hpp>
+
+#include <Kokkos_Core.hpp>
 
 namespace gabbro::bench {
 
 using Exec = Kokkos::DefaultExecutionSpace;
 using HostExec = Kokkos::DefaultHostExecutionSpace;
-using impl::Index;
 using oracle::Host;
+using oracle::Index;
+using oracle::is_complex;
+using oracle::Real;
 
-inline constexpr bool on_gpu = impl::is_gpu<Exec>;
+inline constexpr bool on_gpu = !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
+
+/// Kokkos would otherwise wait when it launches a large functor.
+template <class Policy>
+auto light(const Policy& policy) {
+  return Kokkos::Experimental::require(policy,
+                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+template <class Space>
+auto range_policy(const Space& space, Index count) {
+  return light(Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>(space, 0, count));
+}
 
 /// The default instance's stream, on which the peers run too.
 inline peer::Stream stream() {
@@ -62,13 +77,12 @@ void from_host(const std::vector<Host<typename View::value_type>>& values, const
 
 template <class T>
 inline constexpr Scalar scalar_of =
-    std::is_same_v<impl::Real<T>, float>
-        ? (impl::is_complex<T> ? Scalar::ComplexFloat : Scalar::Float)
-        : (impl::is_complex<T> ? Scalar::ComplexDouble : Scalar::Double);
+    std::is_same_v<Real<T>, float> ? (is_complex<T> ? Scalar::ComplexFloat : Scalar::Float)
+                                   : (is_complex<T> ? Scalar::ComplexDouble : Scalar::Double);
 
 /// Real operations in one of T's, averaged over a multiply and an add.
 template <class T>
-inline constexpr double flops_per_operation = impl::is_complex<T> ? 4 : 1;
+inline constexpr double flops_per_operation = is_complex<T> ? 4 : 1;
 
 /// Returns `body(T())` for the type that `scalar` names.
 template <class Body>

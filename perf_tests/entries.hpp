@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gabbro/flags.hpp>
-#include <support/host_matrix.hpp>
+#include <oracles/host_matrix.hpp>
 
 #include <functional>
 

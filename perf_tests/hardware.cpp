@@ -3,7 +3,7 @@
 #include "operand.hpp"
 #include "timing.hpp"
 
-#include <support/dense_oracle.hpp>
+#include <oracles/dense_oracle.hpp>
 
 #include <iomanip>
 #include <map>
@@ -33,12 +33,12 @@ double measure_copy_rate() {
   const Exec exec;
   const auto from = uninitialized<double>(bytes / sizeof(double));
   const auto to = uninitialized<double>(bytes / sizeof(double));
-  Kokkos::parallel_for("gabbro-bench::fill", impl::range_policy(exec, bytes / sizeof(double)),
+  Kokkos::parallel_for("gabbro-bench::fill", range_policy(exec, bytes / sizeof(double)),
                        FillRandom<double>{from.data(), {}});
   const Copy copy{reinterpret_cast<const Copy::Word*>(from.data()),
                   reinterpret_cast<Copy::Word*>(to.data())};
   const double kernel_ms = median_ms([&] {
-    Kokkos::parallel_for("gabbro-bench::copy", impl::range_policy(exec, bytes / sizeof(Copy::Word)),
+    Kokkos::parallel_for("gabbro-bench::copy", range_policy(exec, bytes / sizeof(Copy::Word)),
                          copy);
   });
   return 2.0 * bytes / std::min(kernel_ms, median_ms([&] { Kokkos::deep_copy(exec, to, from); }));

@@ -49,7 +49,7 @@ struct ScaleToUnitDiagonal {
   SortedRows<T> a;
   T* scaled;
 
-  [[nodiscard]] KOKKOS_FUNCTION impl::Real<T> root(int i) const {
+  [[nodiscard]] KOKKOS_FUNCTION Real<T> root(int i) const {
     return Kokkos::sqrt(Kokkos::abs(a.values[a.find(i, i)]));
   }
   KOKKOS_FUNCTION void operator()(int i) const {

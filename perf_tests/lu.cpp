@@ -8,26 +8,27 @@
 #include <gabbro/batched.hpp>
 #include <gabbro/lu.hpp>
 #include <gabbro/team.hpp>
-#include <support/dense_oracle.hpp>
+#include <oracles/dense_oracle.hpp>
 
 namespace gabbro::bench {
 namespace {
 
 /// Turns random values into integers from -2 to 2, of which three in four are zero. Every eighth
 /// member gets a column of zeros.
-template <class T>
+template <class T, class Space>
 struct MakeTies {
-  impl::Batch<T> a;
+  typename Operand<T, Space>::template Strided<T***> a;
 
   KOKKOS_FUNCTION void operator()(Index place) const {
-    const Index row = place % a.first.rows;
-    const Index col = place / a.first.rows % a.first.cols;
-    const Index member = place / a.first.rows / a.first.cols;
-    T& entry = a[member](row, col);
+    const Index rows = a.extent_int(1);
+    const Index cols = a.extent_int(2);
+    const Index col = place / rows % cols;
+    const Index member = place / rows / cols;
+    T& entry = a(member, place % rows, col);
     const double value = projection::Wide(entry).real();
     const int size = Kokkos::abs(value) < 0.75 ? 0 : Kokkos::abs(value) < 0.9375 ? 1 : 2;
-    const bool cleared = member % 8 == 7 && col == member / 8 % a.first.cols;
-    entry = static_cast<impl::Real<T>>(cleared ? 0 : value < 0 ? -size : size);
+    const bool cleared = member % 8 == 7 && col == member / 8 % cols;
+    entry = static_cast<Real<T>>(cleared ? 0 : value < 0 ? -size : size);
   }
 };
 
@@ -120,7 +121,7 @@ class LuOperands {
     const Operand<int>::Strided<int***> infos(info_.data(),
                                               Kokkos::LayoutStride(p_.batch, 1, 1, 1, 1, 1));
     Kokkos::parallel_for(
-        "gabbro-bench::undo_swaps", impl::range_policy(Exec(), count),
+        "gabbro-bench::undo_swaps", range_policy(Exec(), count),
         UndoSwaps<T>{a.view(), pivots_.sample().view(), sample_of(infos), first_row_, product});
     const Vectors mix = random_signs(count, p_.k);
     const Vectors solution = times(b, Part::Whole, mix);
@@ -170,9 +171,8 @@ class LuOperands {
   void fill_a() const {
     a_.fill(a_seed_);
     if (input_ != Input::Ties) return;
-    Kokkos::parallel_for("gabbro-bench::ties",
-                         impl::range_policy(Space(), Index{p_.batch} * p_.m * p_.n),
-                         MakeTies<T>{impl::describe(a_.view())});
+    Kokkos::parallel_for("gabbro-bench::ties", range_policy(Space(), Index{p_.batch} * p_.m * p_.n),
+                         MakeTies<T, Space>{a_.view()});
   }
 
   /// The factors for getrs come from the same library, untimed.

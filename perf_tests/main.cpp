@@ -56,6 +56,18 @@ TargetTable select_targets(const Options& options) {
   return table;
 }
 
+void require_device(TargetDevice device) {
+  if (on_gpu != (device <= TargetDevice::Gpu)) {
+    throw Unavailable(on_gpu ? "this build is for a GPU" : "this build is for a CPU");
+  }
+  if (on_gpu && static_cast<int>(device) != GABBRO_HIGHEST_TIER) {
+    throw Unavailable("this build has another Gabbro_GPU_TIER");
+  }
+  if (device == TargetDevice::Cpu16 && Exec().concurrency() != 16) {
+    throw Unavailable("this run does not have 16 threads");
+  }
+}
+
 /// A missed target is reported, but is no failure: it depends on the machine.
 Exit run_targets(const Options& options) {
   const TargetTable table = select_targets(options);
@@ -71,9 +83,7 @@ Exit run_targets(const Options& options) {
     const std::string row = "  line " + std::to_string(target.line) + ", " + target.text + ": ";
     Result result;
     try {
-      if (target.on_gpu != on_gpu) {
-        throw Unavailable(on_gpu ? "this build is for a GPU" : "this build is for a CPU");
-      }
+      require_device(target.device);
       result = run(target.request);
     } catch (const Unavailable& reason) {
       not_run.push_back(row + reason.what());

@@ -24,9 +24,9 @@ struct RandomValues {
     return static_cast<double>(static_cast<Index>(mix(place + seed))) * 0x1p-63 * scale;
   }
   KOKKOS_FUNCTION T operator()(Index place) const {
-    using R = impl::Real<T>;
+    using R = Real<T>;
     const double shift = order > 0 && place % (order + 1) == 0 ? 2 : 0;
-    if constexpr (impl::is_complex<T>) {
+    if constexpr (is_complex<T>) {
       return {static_cast<R>(part(2 * place) + shift), static_cast<R>(part(2 * place + 1))};
     } else {
       return static_cast<R>(part(place) + shift);
@@ -42,13 +42,18 @@ struct FillRandom {
   KOKKOS_FUNCTION void operator()(Index i) const { values[i] = random(i); }
 };
 
-template <class T>
-struct PackMember {
-  impl::Matrix<T> member;
-  T* packed;
+/// Copies a block of a member by columns.
+template <class Batch>
+struct PackBlock {
+  Batch batch;
+  Index member;
+  Index first_row;
+  Index first_col;
+  Index rows;
+  typename Batch::value_type* packed;
 
   KOKKOS_FUNCTION void operator()(Index i) const {
-    packed[i] = member(i % member.rows, i / member.rows);
+    packed[i] = batch(member, first_row + i % rows, first_col + i / rows);
   }
 };
 
@@ -103,7 +108,7 @@ class Operand {
       random_.order = view_.extent(1);
       random_.scale = std::ldexp(1, -std::ilogb(random_.order) / 2);
     }
-    Kokkos::parallel_for("gabbro-bench::fill", impl::range_policy(Space(), storage_.size()),
+    Kokkos::parallel_for("gabbro-bench::fill", range_policy(Space(), storage_.size()),
                          FillRandom<T>{storage_.data(), random_});
   }
 
@@ -112,16 +117,18 @@ class Operand {
 
   /// What the last `fill` gave a member.
   [[nodiscard]] Entries entries(Index index = 0) const {
-    return [random = random_, all = impl::describe(view_), index](Index i, Index j) -> Number {
-      return Host<T>(
-          random(index * all.stride + i * all.first.row_stride + j * all.first.col_stride));
+    return [random = random_, all = view_, index](Index i, Index j) -> Number {
+      return Host<T>(random(index * all.stride(0) + i * all.stride(1) + j * all.stride(2)));
     };
   }
 
   /// What a member holds at the time of each call.
   [[nodiscard]] Blocks blocks(Index index = 0) const {
-    return [member = impl::describe(view_)[index]](Index i, Index j, Index rows, Index cols) {
-      const auto values = to_host(packed(member.block(i, j, rows, cols)));
+    return [all = view_, index](Index i, Index j, Index rows, Index cols) {
+      const auto packed = uninitialized<T, Space>(rows * cols);
+      Kokkos::parallel_for("gabbro-bench::pack", range_policy(Space(), rows * cols),
+                           PackBlock<Strided<T***>>{all, index, i, j, rows, packed.data()});
+      const auto values = to_host(packed);
       oracle::Matrix<Number> block(rows, cols);
       std::copy(values.begin(), values.end(), block.values.begin());
       return block;
@@ -129,13 +136,6 @@ class Operand {
   }
 
  private:
-  static Kokkos::View<T*, Space> packed(impl::Matrix<T> block) {
-    const auto values = uninitialized<T, Space>(block.rows * block.cols);
-    Kokkos::parallel_for("gabbro-bench::pack", impl::range_policy(Space(), block.rows * block.cols),
-                         PackMember<T>{block, values.data()});
-    return values;
-  }
-
   static Index checked_size(Index batch, Index rows, Index cols) {
     constexpr Index most = std::numeric_limits<Index>::max() / sizeof(T);
     if (rows * cols > most / batch) throw std::invalid_argument("no memory holds that batch");

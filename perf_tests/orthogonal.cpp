@@ -7,7 +7,7 @@
 
 #include <gabbro/batched.hpp>
 #include <gabbro/orthogonal.hpp>
-#include <support/qr_oracle.hpp>
+#include <oracles/qr_oracle.hpp>
 
 namespace gabbro::bench {
 namespace {
@@ -51,7 +51,7 @@ class OrthogonalOperands {
     const auto by_q = [&](const Operand<T>& factors, Op op, const Vectors& x) {
       return reflected(factors, tau_, p_.ql, op, x);
     };
-    const double deviation = std::sqrt((impl::is_complex<T> ? 2 : 1) / 3.0);  // of a random entry
+    const double deviation = std::sqrt((is_complex<T> ? 2 : 1) / 3.0);  // of a random entry
     const double input_norm = deviation * std::sqrt(1.0 * p_.m * p_.n);
     const Vectors x = random_signs(p_.batch, p_.n);
 

@@ -2,7 +2,7 @@
 
 #include "hardware.hpp"
 
-#include <support/fortran.hpp>
+#include <oracles/fortran.hpp>
 
 namespace gabbro::bench {
 namespace {

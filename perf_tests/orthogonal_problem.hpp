@@ -1,7 +1,7 @@
 // A call of a QR or QL routine as plain data, which Gabbro, LAPACK and the CUDA peers all take.
 #pragma once
 
-#include <support/blas_call.hpp>
+#include <oracles/blas_call.hpp>
 
 namespace gabbro::bench {
 

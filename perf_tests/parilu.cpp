@@ -5,7 +5,7 @@
 #include "routines.hpp"
 
 #include <gabbro/ilu.hpp>
-#include <support/reporting.hpp>
+#include <oracles/reporting.hpp>
 
 #include <iomanip>
 #include <iostream>

@@ -3,8 +3,8 @@
 #include "csv.hpp"
 #include "parse.hpp"
 
-#include <support/blas_oracle.hpp>
-#include <support/dense_oracle.hpp>
+#include <oracles/blas_oracle.hpp>
+#include <oracles/dense_oracle.hpp>
 
 #include <filesystem>
 

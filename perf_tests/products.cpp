@@ -90,9 +90,9 @@ struct MultiplyInTeams {
   void launch() const {
     const int warps =
         static_cast<int>(std::min<std::size_t>((c.extent(1) * c.extent(2) + 511) / 512, 8));
-    Kokkos::parallel_for(
-        "gabbro-bench::team_gemm",
-        impl::team_policy<impl::RegistersFor<256>>(Exec(), c.extent_int(0), {warps, 32}), *this);
+    const Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<256, 1>> policy(
+        c.extent_int(0), on_gpu ? warps : 1, on_gpu ? 32 : 1);
+    Kokkos::parallel_for("gabbro-bench::team_gemm", light(policy), *this);
   }
 };
 
@@ -185,7 +185,7 @@ class ProductOperands {
 
   ProductProblem p_;
   Host<T> alpha_ = oracle::scalar<Host<T>>(p_.alpha.real(), p_.alpha.imag());
-  impl::Real<T> beta_ = static_cast<impl::Real<T>>(p_.beta);
+  Real<T> beta_ = static_cast<Real<T>>(p_.beta);
   ProductOperand<T, Space> a_;
   ProductOperand<T, Space> b_;
   ProductOperand<T, Space> c_;

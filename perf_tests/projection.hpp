@@ -62,8 +62,7 @@ struct Multiply {
 template <class T>
 Vectors times(const Operand<T>& a, Part part, const Vectors& x, Index first = 0) {
   const Vectors y("y", x.extent(0), a.view().extent(is_flipped(part) ? 2 : 1));
-  Kokkos::parallel_for("gabbro-bench::multiply",
-                       impl::range_policy(Exec(), static_cast<Index>(y.size())),
+  Kokkos::parallel_for("gabbro-bench::multiply", range_policy(Exec(), static_cast<Index>(y.size())),
                        Multiply<T>{a.view(), part, x, first, y});
   return y;
 }

@@ -4,7 +4,7 @@
 #include "device.hpp"
 #include "hardware.hpp"
 
-#include <support/sparse_oracle.hpp>
+#include <oracles/sparse_oracle.hpp>
 
 namespace gabbro::bench {
 

@@ -6,7 +6,7 @@
 #include "orthogonal_problem.hpp"
 #include "product_problem.hpp"
 
-#include <support/blas_call.hpp>
+#include <oracles/blas_call.hpp>
 
 #include <functional>
 

@@ -8,7 +8,7 @@
 #include <gabbro/ilu.hpp>
 #include <gabbro/krylov.hpp>
 #include <gabbro/sparse.hpp>
-#include <support/reporting.hpp>
+#include <oracles/reporting.hpp>
 
 #include <iomanip>
 #include <sstream>
@@ -28,18 +28,18 @@ struct VectorPair {
   /// An action that draws the next input, and sets the output to `start`.
   [[nodiscard]] Action series(T start) const {
     return [*this, start, run = std::uint64_t{0}]() mutable {
-      Kokkos::parallel_for("gabbro-bench::fill", impl::range_policy(Exec(), in.extent_int(0)),
+      Kokkos::parallel_for("gabbro-bench::fill", range_policy(Exec(), in.extent_int(0)),
                            FillRandom<T>{in.data(), {++run << 40}});
       Kokkos::deep_copy(Exec(), out, start);
     };
   }
   [[nodiscard]] double time(const Action& call) const {
-    return median_ms(series(std::numeric_limits<impl::Real<T>>::quiet_NaN()), call);
+    return median_ms(series(std::numeric_limits<Real<T>>::quiet_NaN()), call);
   }
 };
 
 template <class T>
-inline constexpr double solve_tolerance = std::is_same_v<impl::Real<T>, float> ? 1e-4 : 1e-8;
+inline constexpr double solve_tolerance = std::is_same_v<Real<T>, float> ? 1e-4 : 1e-8;
 
 /// One way to a solution. Only `set_up` and `solve` are timed.
 struct Contender {

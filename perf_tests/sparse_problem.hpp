@@ -6,7 +6,7 @@
 
 #include <sparse_input.hpp>
 
-#include <support/sparse_oracle.hpp>
+#include <oracles/sparse_oracle.hpp>
 
 #include <algorithm>
 #include <numeric>

@@ -9,6 +9,8 @@
 namespace gabbro::bench {
 namespace {
 
+const std::vector<std::string> device_names{"gpu-plain", "gpu-ampere", "gpu", "cpu", "cpu16"};
+
 Target parse_target(const CsvRow& row, const std::string& folder) {
   const auto field = [&](const std::string& name) { return row.field(name); };
   const auto choice = [&](const std::string& name, const std::vector<std::string>& names) {
@@ -35,7 +37,7 @@ Target parse_target(const CsvRow& row, const std::string& folder) {
   return {.text = row.text,
           .line = row.line,
           .set = field("set"),
-          .on_gpu = choice("device", {"cpu", "gpu"}) == 1,
+          .device = static_cast<TargetDevice>(choice("device", device_names)),
           .request = request,
           .min_speedup = limit("min_speedup"),
           .max_floor_ratio = limit("max_floor_ratio")};

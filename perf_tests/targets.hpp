@@ -5,11 +5,14 @@
 
 namespace gabbro::bench {
 
+/// The GPUs are in the order of the tiers.
+enum class TargetDevice { GpuPlain, GpuAmpere, Gpu, Cpu, Cpu16 };
+
 struct Target {
   std::string text;  // the row as it was written
   int line = 0;
   std::string set;
-  bool on_gpu = false;
+  TargetDevice device = TargetDevice::Cpu;
   Case request;
   std::optional<double> min_speedup;
   std::optional<double> max_floor_ratio;

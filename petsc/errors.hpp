@@ -1,7 +1,7 @@
 // From C++'s exceptions to PETSc's error codes.
 #pragma once
 
-#include <gabbro/impl/sparse/allocate.hpp>
+#include <gabbro/impl/sparse/csr/allocate.hpp>
 
 #include <petscsys.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <gabbro/ilu.hpp>
-#include <gabbro/impl/sparse/allocate.hpp>
+#include <gabbro/impl/sparse/csr/allocate.hpp>
 
 #include <algorithm>
 #include <climits>

@@ -3,13 +3,15 @@ find_package(Threads REQUIRED)
 
 set(Gabbro_TEST_FILES "*" CACHE STRING "Which NAME_test.cpp files to build: a list of patterns")
 list(TRANSFORM Gabbro_TEST_FILES APPEND _test.cpp OUTPUT_VARIABLE patterns)
-file(GLOB tests CONFIGURE_DEPENDS ${patterns})
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS ${patterns})
+list(FILTER tests EXCLUDE REGEX "/unit_tests/(mock_blas|petsc)/")  # programs of their own
 if(NOT GABBRO_HAS_KOKKOS_KERNELS)
   list(FILTER tests EXCLUDE REGEX "/kokkos_kernels[^/]*$")
 endif()
 
 add_executable(gabbro-tests ${tests} support/harness.cpp support/random_cases.cpp)
 target_link_libraries(gabbro-tests PRIVATE Gabbro::gabbro gabbro_oracle GTest::gtest Threads::Threads)
+target_include_directories(gabbro-tests PRIVATE .)
 target_compile_definitions(gabbro-tests PRIVATE GABBRO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 gabbro_enable_warnings(gabbro-tests)
 if(NOT Gabbro_EXEC_SPACES MATCHES "Cuda|HIP|SYCL")

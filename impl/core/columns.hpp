@@ -18,7 +18,7 @@ struct Columns {
 };
 
 /// Columns that were just factored, and the range around them that is to be brought up to date.
-struct Surroundings {
+struct UpdateRange {
   Columns factored;
   Index begin;
   Index end;

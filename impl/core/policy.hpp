@@ -11,7 +11,7 @@ template <class Exec>
 inline constexpr bool is_gpu = !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
 
 template <class Exec>
-using Member = typename Kokkos::TeamPolicy<Exec>::member_type;
+using TeamHandle = typename Kokkos::TeamPolicy<Exec>::member_type;
 
 /// Threads in a team on a CPU. One is fastest; tests raise it to exercise the barriers.
 inline thread_local int host_team_size = 1;

@@ -9,7 +9,7 @@ namespace gabbro::impl {
 template <class Exec, class T, bool Staged>
 class Staging {
  public:
-  KOKKOS_FORCEINLINE_FUNCTION explicit Staging(const Member<Exec>& team) : team_(team) {}
+  KOKKOS_FORCEINLINE_FUNCTION explicit Staging(const TeamHandle<Exec>& team) : team_(team) {}
 
   /// What `fetch` takes for a matrix. An odd pitch spreads a row over all banks.
   template <class Value>
@@ -54,7 +54,7 @@ class Staging {
     }
   }
 
-  const Member<Exec>& team_;
+  const TeamHandle<Exec>& team_;
 };
 
 }  // namespace gabbro::impl

@@ -1,12 +1,5 @@
-// Every size at which the library changes its method. Tests cover both sides of each. A family
-// includes only the tables that it reads, so that a changed value rebuilds little.
+// The thresholds of workspaces. Each family has a table like this. Tests cover both sides of each.
 #pragma once
-
-#include <gabbro/impl/core/tuning/blas.hpp>
-#include <gabbro/impl/core/tuning/householder.hpp>
-#include <gabbro/impl/core/tuning/lu.hpp>
-#include <gabbro/impl/core/tuning/rank_k.hpp>
-#include <gabbro/impl/core/tuning/sparse.hpp>
 
 namespace gabbro::impl::tuning {
 

@@ -9,7 +9,7 @@ namespace gabbro::impl {
 template <class Exec, int Count, class Value>
 class Workers {
  public:
-  KOKKOS_FORCEINLINE_FUNCTION explicit Workers(const Member<Exec>& team)
+  KOKKOS_FORCEINLINE_FUNCTION explicit Workers(const TeamHandle<Exec>& team)
       : rank_(team.team_rank()), threads_(team.team_size()) {}
 
   /// Calls visit(worker, value) for those of this thread.

@@ -1,7 +1,7 @@
 // Memory and handles that calls reuse, kept for each execution space instance.
 #pragma once
 
-#include <gabbro/impl/core/scalar.hpp>
+#include <gabbro/impl/core/policy.hpp>
 
 #include <array>
 #include <memory>
@@ -16,18 +16,18 @@ namespace gabbro::impl {
 enum class Slot {
   Result,
   Panel,
-  Mailbox,
+  PivotBoxes,
   Moves,
   Solutions,
   Unknowns,
   Multipliers,
   MemberTickets,
-  Cublas,
+  VendorBlas,
   Fold,
   Shares,
   Reflectors,
   Projections,
-  SumMailbox,
+  SumBoxes,
   Tau,
   ColumnSizes,
   Packing,
@@ -83,17 +83,20 @@ int idle_workspace_limit(bool on_host);
 std::shared_ptr<InstanceState> find_or_add_instance(InstanceKey key);
 void forget_instance(InstanceKey key);
 
+namespace device {
+/// Each backend defines this.
 template <class Exec>
-bool is_capturing_graph(const Exec& /*exec*/) {
-  return false;
+bool is_capturing_graph(const Exec& exec);
+}  // namespace device
+
+template <class Exec>
+bool is_captured([[maybe_unused]] const Exec& exec) {
+  if constexpr (is_gpu<Exec>) {
+    return device::is_capturing_graph(exec);
+  } else {
+    return false;
+  }
 }
-#ifdef KOKKOS_ENABLE_CUDA
-inline bool is_capturing_graph(const Kokkos::Cuda& exec) {
-  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-  cudaStreamIsCapturing(exec.cuda_stream(), &status);
-  return status != cudaStreamCaptureStatusNone;
-}
-#endif
 
 /// One call's exclusive use of an instance's workspace. Nested calls may take it again.
 template <class Exec>
@@ -103,7 +106,7 @@ class Workspace {
       : exec_(exec),
         state_(find_or_add_instance(instance_key(exec))),
         lock_(state_->mutex),
-        capturing_(is_capturing_graph(exec)) {
+        capturing_(is_captured(exec)) {
     state_->in_graph = state_->in_graph || capturing_;
   }
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <gabbro/config.hpp>
-#include <gabbro/impl/blas/blas_call.hpp>
-#include <gabbro/impl/core/tuning/blas.hpp>
+#include <gabbro/impl/core/blas_call.hpp>
+#include <gabbro/impl/host/tuning.hpp>
 
 #include <dlfcn.h>
 

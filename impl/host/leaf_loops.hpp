@@ -2,8 +2,8 @@
 #pragma once
 
 #include <gabbro/impl/core/pivot_key.hpp>
-#include <gabbro/impl/core/tuning/blas.hpp>
 #include <gabbro/impl/host/threads.hpp>
+#include <gabbro/impl/host/tuning.hpp>
 
 namespace gabbro::impl::host {
 

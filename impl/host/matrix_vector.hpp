@@ -1,8 +1,8 @@
 // Products whose C is one column. X is read once, where it is, in the order of its memory.
 #pragma once
 
-#include <gabbro/impl/core/tuning/blas.hpp>
 #include <gabbro/impl/host/threads.hpp>
+#include <gabbro/impl/host/tuning.hpp>
 
 namespace gabbro::impl::host {
 

@@ -1,9 +1,9 @@
 // Chooses the kernel and the threads for a product on a CPU.
 #pragma once
 
-#include <gabbro/impl/core/tuning/blas.hpp>
 #include <gabbro/impl/host/matrix_vector.hpp>
 #include <gabbro/impl/host/packed_product.hpp>
+#include <gabbro/impl/host/tuning.hpp>
 
 namespace gabbro::impl::host {
 

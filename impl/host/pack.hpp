@@ -1,8 +1,8 @@
 // Copies a block of an operand into panels that the microkernel reads in order.
 #pragma once
 
-#include <gabbro/impl/core/tuning/blas.hpp>
 #include <gabbro/impl/host/threads.hpp>
+#include <gabbro/impl/host/tuning.hpp>
 
 namespace gabbro::impl::host {
 

@@ -2,8 +2,8 @@
 // tile.
 #pragma once
 
-#include <gabbro/impl/core/tuning/blas.hpp>
 #include <gabbro/impl/host/pack.hpp>
+#include <gabbro/impl/host/tuning.hpp>
 
 namespace gabbro::impl::host {
 

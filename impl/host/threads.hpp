@@ -2,11 +2,11 @@
 // no thread waits for another, so results repeat bit for bit.
 #pragma once
 
-#include <gabbro/impl/blas/product.hpp>
 #include <gabbro/impl/core/policy.hpp>
-#include <gabbro/impl/core/tuning/blas.hpp>
+#include <gabbro/impl/core/product.hpp>
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/host/entries.hpp>
+#include <gabbro/impl/host/tuning.hpp>
 
 #include <algorithm>
 

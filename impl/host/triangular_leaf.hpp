@@ -1,9 +1,9 @@
 // The leaf of triangular products and solves on a CPU.
 #pragma once
 
-#include <gabbro/impl/blas/triangular.hpp>
-#include <gabbro/impl/core/tuning/blas.hpp>
+#include <gabbro/impl/core/triangular.hpp>
 #include <gabbro/impl/host/pack.hpp>
+#include <gabbro/impl/host/tuning.hpp>
 
 namespace gabbro::impl::host {
 

@@ -8,7 +8,7 @@
 #include "../lu_problem.hpp"
 #include "../orthogonal_problem.hpp"
 
-#include <support/blas_call.hpp>
+#include <oracles/blas_call.hpp>
 
 #include <cstdint>
 #include <functional>

@@ -3,7 +3,7 @@
 
 #include "peers.hpp"
 
-#include <support/cublas_call.hpp>
+#include <oracles/cublas_call.hpp>
 
 #include <cuda_runtime.h>
 #include <cusolverDn.h>

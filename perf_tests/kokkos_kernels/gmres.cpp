@@ -1,6 +1,6 @@
 #include "peers.hpp"
 
-#include <support/kokkos_kernels.hpp>
+#include <oracles/kokkos_kernels.hpp>
 
 #include <KokkosBlas1_axpby.hpp>
 #include <KokkosSparse_gmres.hpp>

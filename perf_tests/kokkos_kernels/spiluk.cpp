@@ -1,6 +1,6 @@
 #include "peers.hpp"
 
-#include <support/kokkos_kernels.hpp>
+#include <oracles/kokkos_kernels.hpp>
 
 namespace gabbro::bench {
 

@@ -3,7 +3,7 @@
 
 #include <gabbro/flags.hpp>
 #include <gabbro/impl/core/requirements.hpp>
-#include <gabbro/impl/lu/batched.hpp>
+#include <gabbro/impl/dense/lu/batched/batched.hpp>
 #include <gabbro/ragged.hpp>
 
 namespace gabbro::batched {

@@ -3,7 +3,7 @@
 
 #include <gabbro/flags.hpp>
 #include <gabbro/impl/core/requirements.hpp>
-#include <gabbro/impl/householder/batched.hpp>
+#include <gabbro/impl/dense/qr/batched/batched.hpp>
 
 namespace gabbro::batched {
 

@@ -9,7 +9,7 @@
 #pragma once
 
 #include <gabbro/flags.hpp>
-#include <gabbro/impl/rank_k/batched.hpp>
+#include <gabbro/impl/dense/blas/batched/batched.hpp>
 #include <gabbro/ragged.hpp>
 
 namespace gabbro::batched {

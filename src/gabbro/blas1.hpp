@@ -1,9 +1,9 @@
 // BLAS level 1. blas.hpp has the rules of every call.
 #pragma once
 
-#include <gabbro/impl/blas/level1.hpp>
 #include <gabbro/impl/core/error.hpp>
 #include <gabbro/impl/core/requirements.hpp>
+#include <gabbro/impl/dense/blas/level1.hpp>
 
 namespace gabbro {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <gabbro/flags.hpp>
-#include <gabbro/impl/blas/matrix_routines.hpp>
 #include <gabbro/impl/core/requirements.hpp>
+#include <gabbro/impl/dense/blas/matrix_routines.hpp>
 
 namespace gabbro {
 

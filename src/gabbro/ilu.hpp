@@ -3,7 +3,7 @@
 #include <gabbro/csr_matrix.hpp>
 #include <gabbro/ilu_options.hpp>
 #include <gabbro/impl/core/requirements.hpp>
-#include <gabbro/impl/ilu/ilu.hpp>
+#include <gabbro/impl/sparse/ilu/ilu.hpp>
 
 namespace gabbro {
 

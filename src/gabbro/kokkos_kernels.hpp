@@ -4,7 +4,7 @@
 
 #include <gabbro/blas1.hpp>
 #include <gabbro/ilu.hpp>
-#include <gabbro/impl/sparse/allocate.hpp>
+#include <gabbro/impl/sparse/csr/allocate.hpp>
 
 #include <KokkosSparse_CrsMatrix.hpp>
 #include <KokkosSparse_Preconditioner.hpp>

@@ -11,7 +11,7 @@
 #include <gabbro/csr_matrix.hpp>
 #include <gabbro/impl/core/disjoint.hpp>
 #include <gabbro/impl/core/requirements.hpp>
-#include <gabbro/impl/krylov/solvers.hpp>
+#include <gabbro/impl/sparse/krylov/solvers.hpp>
 #include <gabbro/solve_options.hpp>
 
 namespace gabbro {

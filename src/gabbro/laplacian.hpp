@@ -6,7 +6,7 @@
 
 #include <gabbro/csr_matrix.hpp>
 #include <gabbro/impl/core/requirements.hpp>
-#include <gabbro/impl/sparse/laplacian.hpp>
+#include <gabbro/impl/sparse/csr/laplacian.hpp>
 
 namespace gabbro {
 

@@ -6,7 +6,7 @@
 #include <gabbro/flags.hpp>
 #include <gabbro/impl/core/error.hpp>
 #include <gabbro/impl/core/requirements.hpp>
-#include <gabbro/impl/lu/lu.hpp>
+#include <gabbro/impl/dense/lu/lu.hpp>
 
 namespace gabbro {
 

@@ -3,7 +3,7 @@
 
 #include <gabbro/csr_matrix.hpp>
 #include <gabbro/impl/core/requirements.hpp>
-#include <gabbro/impl/io/matrix_market.hpp>
+#include <gabbro/impl/sparse/io/matrix_market.hpp>
 #include <gabbro/matrix_market_header.hpp>
 
 namespace gabbro {
@@ -59,13 +59,13 @@ void write_matrix_market(const Exec& exec, const std::string& path, const Data& 
     using T = impl::ScalarOf<Data>;
     GABBRO_REQUIRE_HOST_CALL("write_matrix_market");
     GABBRO_REQUIRE_INPUT("write_matrix_market", A, 1);
-    impl::MatrixMarket<Exec, T>::draft_vector(exec, path, impl::describe_input(A)).commit();
+    impl::MatrixMarket<Exec, T>::prepare_vector(exec, path, impl::describe_input(A)).commit();
   } else {
     using T = impl::SparseScalarOf<Data>;
     GABBRO_REQUIRE_HOST_CALL("write_matrix_market");
     GABBRO_REQUIRE_SPARSE("write_matrix_market", A);
     const auto a = impl::describe_sparse("write_matrix_market", A);
-    impl::MatrixMarket<Exec, T>::draft_matrix(exec, path, a).commit();
+    impl::MatrixMarket<Exec, T>::prepare_matrix(exec, path, a).commit();
   }
 }
 

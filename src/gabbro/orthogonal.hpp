@@ -4,7 +4,7 @@
 
 #include <gabbro/flags.hpp>
 #include <gabbro/impl/core/requirements.hpp>
-#include <gabbro/impl/householder/orthogonal.hpp>
+#include <gabbro/impl/dense/qr/orthogonal.hpp>
 
 namespace gabbro {
 

@@ -2,7 +2,7 @@
 
 namespace gabbro {
 
-/// `Best` lets a call use CUDA kernels and vendor libraries; `Portable` keeps it to Kokkos.
+/// `Portable` turns off vendor libraries, and the launches that Kokkos has no form of.
 enum class Path { Best, Portable };
 
 /// The path of this thread's calls: the innermost ScopedPath's, else the environment's

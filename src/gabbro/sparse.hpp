@@ -2,7 +2,7 @@
 
 #include <gabbro/csr_matrix.hpp>
 #include <gabbro/impl/core/requirements.hpp>
-#include <gabbro/impl/sparse/spmv.hpp>
+#include <gabbro/impl/sparse/csr/spmv.hpp>
 
 namespace gabbro {
 

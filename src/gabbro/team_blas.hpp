@@ -3,9 +3,9 @@
 #pragma once
 
 #include <gabbro/flags.hpp>
-#include <gabbro/impl/blas/crew_product.hpp>
-#include <gabbro/impl/blas/crew_solve.hpp>
 #include <gabbro/impl/core/team_requirements.hpp>
+#include <gabbro/impl/dense/blas/group_product.hpp>
+#include <gabbro/impl/dense/blas/group_solve.hpp>
 
 #define GABBRO_TEAM_PRODUCT_CHECKS(routine, of_c)                         \
   using Exec = typename Team::execution_space;                            \
@@ -37,8 +37,8 @@ KOKKOS_FORCEINLINE_FUNCTION void team_rank_2k(const Team& member, Symmetry symme
                                               Op op, T alpha, Matrix<const T> a, Matrix<const T> b,
                                               T beta, Matrix<T> c) {
   const Term<T> w = rank_k_term(symmetry, op, alpha, batch_of_one(a), batch_of_one(b));
-  crew_multiply<true>(WholeTeam<Team>(member),
-                      Product<T>{w, beta, batch_of_one(c), symmetry, uplo});
+  group_multiply<true>(WholeTeam<Team>(member),
+                       Product<T>{w, beta, batch_of_one(c), symmetry, uplo});
 }
 
 }  // namespace gabbro::impl
@@ -66,7 +66,7 @@ KOKKOS_FUNCTION void gemm(const Team& member, Op op_a, Op op_b, Alpha alpha, con
                       "C needs as many rows as op(A)");
   GABBRO_ABORT_UNLESS("team::gemm", product.c.first.cols == y.rows,
                       "C needs as many columns as op(B)");
-  impl::crew_multiply<false>(impl::WholeTeam<Team>(member), product);
+  impl::group_multiply<false>(impl::WholeTeam<Team>(member), product);
 }
 
 /// C = alpha (op(A) op(B)^T + op(B) op(A)^T) + beta C on the triangle `uplo`, where op(A) and op(B)
@@ -117,7 +117,7 @@ KOKKOS_FUNCTION void trsm(const Team& member, Side side, Uplo uplo, Op op, Diag 
                       "B needs as many rows as A or, for Side::Right, that many columns");
   GABBRO_ABORT_IF_REPEATS("team::trsm", B, true);
   GABBRO_ABORT_IF_PARTS_OVERLAP("team::trsm", B, {}, A, impl::UsedPart::triangle(uplo, diag));
-  impl::crew_solve(
+  impl::group_solve(
       impl::WholeTeam<Team>(member),
       impl::as_triangular(impl::Action::Solve, side, uplo, op, diag,
                           impl::coefficient_in_kernel<T>(alpha), impl::describe_input_in_kernel(A),

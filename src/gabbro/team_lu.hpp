@@ -3,7 +3,7 @@
 
 #include <gabbro/flags.hpp>
 #include <gabbro/impl/core/team_requirements.hpp>
-#include <gabbro/impl/lu/crew_lu.hpp>
+#include <gabbro/impl/dense/lu/group_lu.hpp>
 
 #define GABBRO_CREW_FACTOR_CHECKS(routine)                                                  \
   using T = impl::ScalarOf<AView>;                                                          \
@@ -43,8 +43,8 @@ template <class Team, class AView, class PivotView>
                                         const PivotView& pivots) {
   using Exec = typename Team::execution_space;
   GABBRO_CREW_FACTOR_CHECKS("team::getrf");
-  return impl::crew_factor_lu(impl::WholeTeam<Team>(member), impl::describe_in_kernel(A),
-                              impl::describe_in_kernel(pivots));
+  return impl::group_factor_lu(impl::WholeTeam<Team>(member), impl::describe_in_kernel(A),
+                               impl::describe_in_kernel(pivots));
 }
 
 /// B = op(A)^-1 B, from what getrf made of a square A. B is n x nrhs, or of rank 1. A pivot
@@ -54,9 +54,9 @@ KOKKOS_FUNCTION void getrs(const Team& member, Op op, const LuView& LU, const Pi
                            const BView& B) {
   using Exec = typename Team::execution_space;
   GABBRO_CREW_SOLVE_CHECKS("team::getrs");
-  impl::crew_solve_lu(impl::WholeTeam<Team>(member), op, impl::describe_input_in_kernel(LU),
-                      impl::describe_input_in_kernel(pivots),
-                      impl::facing(Side::Left, impl::describe_in_kernel(B)));
+  impl::group_solve_lu(impl::WholeTeam<Team>(member), op, impl::describe_input_in_kernel(LU),
+                       impl::describe_input_in_kernel(pivots),
+                       impl::facing(Side::Left, impl::describe_in_kernel(B)));
 }
 
 /// getrf, then B = A^-1 B. Returns getrf's info; unless that is 0, B is unchanged.
@@ -66,9 +66,9 @@ template <class Team, class AView, class PivotView, class BView>
   using Exec = typename Team::execution_space;
   GABBRO_CREW_FACTOR_CHECKS("team::gesv");
   GABBRO_CREW_SYSTEM_CHECKS("team::gesv", A);
-  return impl::crew_factor_and_solve(impl::WholeTeam<Team>(member), impl::describe_in_kernel(A),
-                                     impl::describe_in_kernel(pivots),
-                                     impl::facing(Side::Left, impl::describe_in_kernel(B)));
+  return impl::group_factor_and_solve(impl::WholeTeam<Team>(member), impl::describe_in_kernel(A),
+                                      impl::describe_in_kernel(pivots),
+                                      impl::facing(Side::Left, impl::describe_in_kernel(B)));
 }
 
 }  // namespace gabbro::team
@@ -81,17 +81,17 @@ template <class AView, class PivotView>
 [[nodiscard]] KOKKOS_FUNCTION int getrf(const AView& A, const PivotView& pivots) {
   using Exec = Kokkos::AnonymousSpace;
   GABBRO_CREW_FACTOR_CHECKS("serial::getrf");
-  return impl::crew_factor_lu(impl::OneThread{}, impl::describe_in_kernel(A),
-                              impl::describe_in_kernel(pivots));
+  return impl::group_factor_lu(impl::OneThread{}, impl::describe_in_kernel(A),
+                               impl::describe_in_kernel(pivots));
 }
 
 template <class LuView, class PivotView, class BView>
 KOKKOS_FUNCTION void getrs(Op op, const LuView& LU, const PivotView& pivots, const BView& B) {
   using Exec = Kokkos::AnonymousSpace;
   GABBRO_CREW_SOLVE_CHECKS("serial::getrs");
-  impl::crew_solve_lu(impl::OneThread{}, op, impl::describe_input_in_kernel(LU),
-                      impl::describe_input_in_kernel(pivots),
-                      impl::facing(Side::Left, impl::describe_in_kernel(B)));
+  impl::group_solve_lu(impl::OneThread{}, op, impl::describe_input_in_kernel(LU),
+                       impl::describe_input_in_kernel(pivots),
+                       impl::facing(Side::Left, impl::describe_in_kernel(B)));
 }
 
 template <class AView, class PivotView, class BView>
@@ -99,9 +99,9 @@ template <class AView, class PivotView, class BView>
   using Exec = Kokkos::AnonymousSpace;
   GABBRO_CREW_FACTOR_CHECKS("serial::gesv");
   GABBRO_CREW_SYSTEM_CHECKS("serial::gesv", A);
-  return impl::crew_factor_and_solve(impl::OneThread{}, impl::describe_in_kernel(A),
-                                     impl::describe_in_kernel(pivots),
-                                     impl::facing(Side::Left, impl::describe_in_kernel(B)));
+  return impl::group_factor_and_solve(impl::OneThread{}, impl::describe_in_kernel(A),
+                                      impl::describe_in_kernel(pivots),
+                                      impl::facing(Side::Left, impl::describe_in_kernel(B)));
 }
 
 }  // namespace gabbro::serial

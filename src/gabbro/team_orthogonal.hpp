@@ -3,7 +3,7 @@
 
 #include <gabbro/flags.hpp>
 #include <gabbro/impl/core/team_requirements.hpp>
-#include <gabbro/impl/householder/team_qr.hpp>
+#include <gabbro/impl/dense/qr/team_qr.hpp>
 
 #define GABBRO_TEAM_FACTOR_CHECKS(routine)                                               \
   using Exec = typename Team::execution_space;                                           \

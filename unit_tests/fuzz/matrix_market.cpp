@@ -1,8 +1,8 @@
 // A libFuzzer target. Whatever a file holds, the reader either refuses it by name, or gives sorted
 // rows of the declared shape, which can be written and read back. A stream gives the same.
-#include <gabbro/impl/io/host_files.hpp>
+#include <gabbro/impl/sparse/io/host_files.hpp>
 #include <gabbro/matrix_market_header.hpp>
-#include <support/reporting.hpp>
+#include <oracles/reporting.hpp>
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <gabbro/blas.hpp>
-#include <gabbro/impl/core/tuning.hpp>
-#include <support/blas_oracle.hpp>
+#include <oracles/blas_oracle.hpp>
 #include <support/device_data.hpp>
 
 #include <cctype>

@@ -1,8 +1,8 @@
 // Host matrices as those of Kokkos Kernels.
 #pragma once
 
+#include <oracles/kokkos_kernels.hpp>
 #include <support/ilu_checks.hpp>
-#include <support/kokkos_kernels.hpp>
 
 namespace gabbro::test {
 

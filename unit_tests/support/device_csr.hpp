@@ -2,8 +2,8 @@
 #pragma once
 
 #include <gabbro/csr_matrix.hpp>
+#include <oracles/sparse_oracle.hpp>
 #include <support/device_data.hpp>
-#include <support/sparse_oracle.hpp>
 
 namespace gabbro::test {
 

@@ -3,6 +3,7 @@
 
 #include <gabbro/impl/core/policy.hpp>
 #include <gabbro/path.hpp>
+#include <model/machine.hpp>
 #include <support/device_data.hpp>
 #include <support/recorders.hpp>
 
@@ -33,7 +34,21 @@ void on_path(const char* name, Path path, int team_size, const std::function<voi
 void on_every_path(const std::function<void()>& body) {
   on_path("best path", Path::Best, 1, body);
   on_path("portable path", Path::Portable, 1, body);
-  if (!on_gpu && Exec().concurrency() > 1) on_path("teams of two", Path::Portable, 2, body);
+  if (has_model) {
+    const AtExit restore{[before = model::device] { model::device = before; }};
+    on_path("model with subgroups of 32", Path::Best, 2, body);
+    model::device.subgroup_size = 64;
+    on_path("model with subgroups of 64", Path::Best, 2, body);
+    model::device.roles = false;
+    on_path("model with no roles", Path::Portable, 2, body);
+  } else if (!on_gpu && Exec().concurrency() > 1) {
+    on_path("teams of two", Path::Portable, 2, body);
+  }
+}
+
+std::string own_label() {
+  const bool on_device = on_gpu || (has_model && impl::host_team_size > 1);
+  return on_device && current_path() == Path::Best ? "[" GABBRO_DEVICE_BACKEND "]" : "[portable]";
 }
 
 std::filesystem::path data_directory() {

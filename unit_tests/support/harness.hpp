@@ -3,8 +3,15 @@
 
 #include <gabbro/config.hpp>
 #include <gabbro/impl/core/tuning.hpp>
-#include <support/host_matrix.hpp>
-#include <support/reporting.hpp>
+#include <gabbro/impl/dense/blas/batched/tuning.hpp>
+#include <gabbro/impl/dense/blas/tuning.hpp>
+#include <gabbro/impl/dense/lu/tuning.hpp>
+#include <gabbro/impl/dense/qr/tuning.hpp>
+#include <gabbro/impl/device/backend.hpp>
+#include <gabbro/impl/host/tuning.hpp>
+#include <gabbro/impl/sparse/tuning.hpp>
+#include <oracles/host_matrix.hpp>
+#include <oracles/reporting.hpp>
 
 #include <gtest/gtest.h>
 #include <Kokkos_Core.hpp>
@@ -23,7 +30,8 @@ namespace tuning = impl::tuning;  // NOLINT(misc-unused-alias-decls): not by eve
 
 using Exec = Kokkos::DefaultExecutionSpace;
 inline constexpr bool on_gpu = !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
-inline constexpr bool has_cuda_kernels = on_gpu && GABBRO_HAS_CUDA_KERNELS != 0;
+/// Whether the CPU has a model of a GPU, which `on_every_path` then turns on for some paths.
+inline constexpr bool has_model = !on_gpu && impl::has_device<Exec>;
 inline constexpr bool has_cublas = on_gpu && GABBRO_HAS_CUBLAS != 0;
 
 using oracle::eps;
@@ -62,7 +70,11 @@ struct ScalarName {
 /// Every variant of every kernel, on cases small enough to run under a sanitizer.
 GABBRO_SCALAR_SUITE(Small);
 
-/// Runs `body` on Path::Best, on Path::Portable and, on a CPU, in teams of two threads.
+/// What regions call Gabbro's own kernels just now, with its brackets.
+std::string own_label();
+
+/// Runs `body` on Path::Best, on Path::Portable and, on a CPU, in teams of two threads. With a
+/// model of a GPU, those are three paths: subgroups of 32, of 64, and no barriers but the simplest.
 void on_every_path(const std::function<void()>& body);
 
 /// GABBRO_DATA_DIR if that is set, else ../shared/data from the root of the sources.

@@ -3,8 +3,8 @@
 
 #include <gabbro/ilu.hpp>
 #include <gabbro/matrix_market.hpp>
+#include <oracles/sparse_cases.hpp>
 #include <support/device_csr.hpp>
-#include <support/sparse_cases.hpp>
 
 namespace gabbro::test {
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <gabbro/lu.hpp>
-#include <support/dense_oracle.hpp>
+#include <oracles/dense_oracle.hpp>
+#include <oracles/lu_cases.hpp>
 #include <support/device_data.hpp>
-#include <support/lu_cases.hpp>
 
 namespace gabbro::test {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <gabbro/batched.hpp>
+#include <oracles/dense_oracle.hpp>
 #include <support/blas_checks.hpp>
-#include <support/dense_oracle.hpp>
 #include <support/device_ragged.hpp>
 
 namespace gabbro::test {
@@ -196,8 +196,5 @@ void expect_like_blas(const BlasProblem& variant, Sizes sizes, Layouts layouts =
   const ProductBatch<T> clean(variant, sizes, factors);
   expect_like_blas(clean, on_device(clean.poisoned(), layouts));
 }
-
-/// The label of a batch that is too small for cuBLAS.
-inline std::string own_kernel() { return has_cuda_kernels ? "[cuda]" : "[portable]"; }
 
 }  // namespace gabbro::test

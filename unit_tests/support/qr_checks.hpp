@@ -2,8 +2,8 @@
 #pragma once
 
 #include <gabbro/orthogonal.hpp>
+#include <oracles/qr_cases.hpp>
 #include <support/device_data.hpp>
-#include <support/qr_cases.hpp>
 
 namespace gabbro::test {
 

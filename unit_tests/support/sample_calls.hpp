@@ -2,7 +2,6 @@
 // that is added here is held to every rule in calls_test.cpp.
 #pragma once
 
-#include <gabbro/impl/core/tuning.hpp>
 #include <gabbro/krylov.hpp>
 #include <gabbro/sparse.hpp>
 #include <support/batched_lu_checks.hpp>
@@ -248,7 +247,7 @@ std::vector<Call> sample_calls_of(bool large) {
       products_call<T>(transposed_her2k, {5, 70, 40}, Layout::BatchFastest),
       products_call<T>({Blas::Syrk, true}, {40, 6, 9}, Layout::BatchFastest),
       products_call<T>(plain_syrk, {2, 9, tuning::batch_split_depth}),
-      products_call<T>(plain_gemm, {3, tuning::gemm_cublas + 1, 9, 5}),
+      products_call<T>(plain_gemm, {3, tuning::gemm_vendor + 1, 9, 5}),
       ragged_products_call<T>(plain_syr2k),
       ragged_products_call<T>(plain_gemm),
       batched_qr_call<T>(9, 19, 10, Layout::BatchFastest),
@@ -259,7 +258,7 @@ std::vector<Call> sample_calls_of(bool large) {
       spmv_call<T>(mixed_rows(1000))};
   for (Call& call : blas_calls<T>()) calls.push_back(std::move(call));
   if (large && on_gpu) {
-    constexpr int size = tuning::rank_k_cublas;
+    constexpr int size = tuning::rank_k_vendor;
     calls.insert(calls.end(), {getf2_call<T>(8192, 64), getf2_call<T>(60000, 33),
                                getf2_call<T>(70000, 8), getf2_call<T>(8300, 140),
                                products_call<T>({Blas::Syr2k, true}, {1, size, size})});

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <gabbro/krylov.hpp>
+#include <oracles/sparse_cases.hpp>
 #include <support/device_csr.hpp>
-#include <support/sparse_cases.hpp>
 
 namespace gabbro::test::solvers {
 

@@ -1,8 +1,8 @@
 // The microkernel, which keeps a tile of C in registers, and the loops around it.
 #pragma once
 
-#include <gabbro/impl/core/tuning/blas.hpp>
 #include <gabbro/impl/host/simd/vector.hpp>
+#include <gabbro/impl/host/tuning.hpp>
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 // Products of a matrix and a vector, a few columns at a time.
 #pragma once
 
-#include <gabbro/impl/core/tuning/blas.hpp>
 #include <gabbro/impl/host/simd/vector.hpp>
+#include <gabbro/impl/host/tuning.hpp>
 
 #include <algorithm>
 

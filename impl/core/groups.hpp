@@ -1,0 +1,137 @@
+// Who runs an algorithm on one small matrix or vector: a team, a part of one, a thread's lanes or
+// one thread. These are the groups that a user's kernel can have. Those of Gabbro's own kernels are
+// in device/groups.hpp.
+#pragma once
+
+#include <gabbro/impl/core/join.hpp>
+#include <gabbro/impl/core/policy.hpp>
+
+namespace gabbro::impl {
+
+/// All of its workers make each call, and see what the others wrote after `sync`.
+template <class G>
+concept Group = requires(const G& group, void (*visit)(int)) {
+  group.each(0, 0, visit);
+  group.sync();
+};
+
+/// All threads and vector lanes of a team.
+template <class Team>
+class WholeTeam {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION explicit WholeTeam(const Team& team) : team_(team) {}
+
+  /// visit(i) for i in [first, last). On a GPU, neighbouring lanes get neighbouring i.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void each(int first, int last, Visit visit) const {
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(team_, first, last), visit);
+  }
+
+  /// What visit(i, value) joins into a Value, on every worker.
+  template <class Value, class Visit>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Value reduce(int first, int last, Visit visit) const {
+    Value result;
+    Kokkos::parallel_reduce(Kokkos::TeamVectorRange(team_, first, last), visit,
+                            Join<Value>(result));
+    return result;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void sync() const { team_.team_barrier(); }
+
+ private:
+  const Team& team_;
+};
+
+struct OneThread {
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void each(int first, int last, Visit visit) const {
+    for (int i = first; i < last; ++i) visit(i);
+  }
+
+  template <class Value, class Visit>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Value reduce(int first, int last, Visit visit) const {
+    Value result;
+    for (int i = first; i < last; ++i) visit(i, result);
+    return result;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void sync() const {}
+};
+
+/// Some threads of a team. Its subteams share their barriers, so all must take the same steps, and
+/// one without work takes them idly. A subteam cannot reduce.
+template <class Team>
+class Subteam {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION Subteam(const Team& team, int rank, int size, bool idle)
+      : team_(team), rank_(rank), size_(size), idle_(idle) {}
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void each(int first, int last, Visit visit) const {
+    if (idle_) return;
+    for (int i = first + rank_; i < last; i += size_) visit(i);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void sync() const { team_.team_barrier(); }
+
+ private:
+  const Team& team_;
+  int rank_;
+  int size_;
+  bool idle_;
+};
+
+/// The vector lanes of one thread of a team. They never wait for its other threads, which may
+/// therefore take different steps, and `each` and `once` end with a `sync`.
+template <class Team>
+class Lanes {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION explicit Lanes(const Team& team) : team_(team) {}
+
+  /// visit(i) for i in [first, last).
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void each(Index first, Index last, Visit visit) const {
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team_, first, last), visit);
+  }
+
+  /// What add(i, sum) adds up for i in [first, last). Every lane gets the same bits.
+  template <class T, class Add>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T sum(Index first, Index last, Add add) const {
+    T total(0);
+    for (; first < last; first += piece)
+      total += short_sum<T>(first, smaller(first + piece, last), add);
+    return total;
+  }
+
+  template <class Action>
+  KOKKOS_FORCEINLINE_FUNCTION void once(Action action) const {
+    Kokkos::single(Kokkos::PerThread(team_), action);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void sync() const {
+    once([] {});
+  }
+
+ private:
+  /// A long sum is made of short ones, which keeps its rounding errors from piling up.
+  static constexpr Index piece = 512;
+
+  template <class T, class Add>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T short_sum(Index first, Index last, Add add) const {
+    T sums[4] = {};
+    if constexpr (is_gpu<typename Team::execution_space>) {
+      Kokkos::parallel_reduce(Kokkos::ThreadVectorRange(team_, first, last), add, sums[0]);
+      return sums[0];
+    } else {  // Kokkos would make one chain of additions, each waiting for the last
+      for (; first + 4 <= last; first += 4) {
+        for (int lane = 0; lane < 4; ++lane) add(first + lane, sums[lane]);
+      }
+      for (; first < last; ++first) add(first, sums[0]);
+      return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    }
+  }
+
+  const Team& team_;
+};
+
+}  // namespace gabbro::impl

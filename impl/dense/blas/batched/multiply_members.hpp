@@ -1,0 +1,75 @@
+// Sends a batch of products on its way.
+#pragma once
+
+#include <gabbro/impl/dense/blas/batched/fold.hpp>
+#include <gabbro/impl/dense/blas/batched/interleaved.hpp>
+#include <gabbro/impl/dense/blas/batched/plan.hpp>
+#include <gabbro/impl/dense/blas/batched/ragged_simd.hpp>
+#include <gabbro/impl/dense/blas/batched/scheduled_product.hpp>
+#include <gabbro/impl/dense/blas/multiply.hpp>
+#include <gabbro/impl/dense/blas/vendor.hpp>
+
+namespace gabbro::impl {
+
+/// Returns false if the vendor cannot take the layouts.
+template <class Exec, class T>
+bool multiply_with_vendor([[maybe_unused]] const Exec& exec, [[maybe_unused]] const char* routine,
+                          [[maybe_unused]] const Product<T>& product) {
+  if constexpr (device::has_blas<Exec>) {
+    // Its own syr2k reaches its gemm's rate only on members too large to fold.
+    if (const auto gemm = gemm_to_fold(product)) {
+      const Region region(routine, device::blas_label);
+      multiply_and_fold(exec, product, *gemm);
+      return true;
+    }
+    const auto call = as_blas_call_in_place(product);
+    return call && device::blas_takes(*call) && call_vendor(exec, routine, call);
+  } else {
+    return false;
+  }
+}
+
+/// Members of any shapes, and any depth.
+template <class Exec, class T>
+void multiply_uneven(const Exec& exec, const char* routine, const MemberProducts<T>& products) {
+  const Region region(routine, kernels_label<Exec>());
+  if constexpr (has_device<Exec>) {
+    if (uses_device<Exec>()) return multiply_by_schedule(exec, products);
+  }
+  if constexpr (!is_gpu<Exec>) host::multiply_ragged(exec, products);
+}
+
+template <class Exec, class T>
+void multiply_uniform(const Exec& exec, const char* routine, const Product<T>& any_layout) {
+  using Method = BatchedProductMethod;
+  const Product<T> product =
+      any_layout.c.first.column_major() ? any_layout : any_layout.transposed();
+  Device gpu = device_of(exec);
+  if (plan_batched_product(gpu, product) == Method::Vendor) {
+    if (multiply_with_vendor(exec, routine, product)) return;
+    gpu.vendor_blas = false;
+  }
+  const Method method = plan_batched_product(gpu, product);
+  if (method == Method::Schedule ||
+      (!uses_device<Exec>() && product.depth() > tuning::host_long_depth)) {
+    return multiply_uneven(exec, routine, MemberProducts<T>::of(product));
+  }
+  if (method == Method::Interleaved && !uses_simd<Exec>()) {
+    const Region region(routine, "portable");
+    return multiply_interleaved(exec, product);
+  }
+  const Region region(routine, kernels_label<Exec>());
+  if constexpr (has_device<Exec>) {
+    if (uses_device<Exec>()) return multiply_on_device(exec, product);
+  }
+  multiply_portably(exec, product);
+}
+
+template <class Exec, class T>
+void multiply_members(const Exec& exec, const char* routine, const MemberProducts<T>& products) {
+  if (products.bounds.changes_nothing()) return;
+  if (products.c.ragged) return multiply_uneven(exec, routine, products);
+  multiply_uniform(exec, routine, products.bounds.without_zero_term());
+}
+
+}  // namespace gabbro::impl

@@ -1,0 +1,104 @@
+// A triangle is halved until it is a leaf. Nearly all the work is then products, which a vendor may
+// take. It never takes a whole solve, as it would lose the range of a division by the diagonal.
+#include <gabbro/impl/dense/blas/triangular.hpp>
+
+#include <gabbro/impl/dense/blas/entrywise.hpp>
+#include <gabbro/impl/dense/blas/multiply.hpp>
+#include <gabbro/impl/dense/blas/triangular_leaf.hpp>
+#include <gabbro/impl/dense/blas/trsv/launches.hpp>
+#include <gabbro/impl/dense/blas/tuning.hpp>
+#include <gabbro/impl/dense/blas/vendor.hpp>
+#include <gabbro/impl/host/triangular_leaf.hpp>
+
+namespace gabbro::impl {
+namespace {
+
+template <class Exec, class T>
+void apply_leaf(const Exec& exec, const Triangular<T>& problem) {
+  if constexpr (!is_gpu<Exec>) {
+    if (uses_simd<Exec>()) return host::substitute(exec, problem);
+  }
+  TriangularLeaf<Exec, T>(problem).run(exec);
+}
+
+/// Whether reading L once for each column costs a GPU less than the launches of halving.
+template <class T>
+bool solves_by_vectors(const Triangular<T>& problem) {
+  const Matrix<T>& b = problem.b;
+  const bool few = b.cols <= tuning::trsv_most_columns && b.rows > tuning::triangular_leaf &&
+                   b.rows * b.cols * Index{sizeof(T)} <= tuning::trsv_bytes;
+  return problem.action == Action::Solve && (b.cols <= tuning::trsv_columns || few);
+}
+
+/// The rows of the upper half, or 0 for a leaf.
+template <class Exec, class T>
+Index top_rows(const Triangular<T>& problem) {
+  const Index leaf = uses_simd<Exec>() ? host::leaf_order(problem) : tuning::triangular_leaf;
+  return problem.l.rows <= leaf ? 0 : divide_up(problem.l.rows, 2 * leaf) * leaf;
+}
+
+/// What the upper half of B gives to the lower one.
+template <class T>
+Product<T> between_halves(const Triangular<T>& problem, Index top) {
+  const Index bottom = problem.l.rows - top;
+  const bool solves = problem.action == Action::Solve;
+  const Operand<T> l{batch_of_one(problem.l.block(top, 0, bottom, top)), problem.conjugated};
+  const Operand<T> x = operand(Op::Trans, problem.b.row_range(0, top).as_const());
+  return {{solves ? T(-1) : problem.alpha, l, x},
+          solves ? problem.alpha : T(1),
+          batch_of_one(problem.b.row_range(top, bottom))};
+}
+
+template <class Exec, class T>
+void apply_by_halves(const Exec& exec, const Triangular<T>& problem) {
+  const Index top = top_rows<Exec>(problem);
+  if (top == 0) return apply_leaf(exec, problem);
+
+  const Index bottom = problem.l.rows - top;
+  const bool solves = problem.action == Action::Solve;
+  apply_by_halves(exec, solves ? problem.part(0, top, problem.alpha)
+                               : problem.part(top, bottom, problem.alpha));
+  const Product<T> product = between_halves(problem, top);
+  if (!call_vendor(exec, "gemm", vendor_call<Exec>(product))) multiply_portably(exec, product);
+  apply_by_halves(exec,
+                  solves ? problem.part(top, bottom, T(1)) : problem.part(0, top, problem.alpha));
+}
+
+}  // namespace
+
+template <class Exec, class T>
+void apply_triangle(const Exec& exec, const char* routine, const Triangular<T>& problem) {
+  if (problem.b.empty()) return;
+  if (problem.alpha == T(0)) {
+    const Region region(routine, "portable");
+    return set_to_zero(exec, problem.b);
+  }
+  if (problem.action == Action::Multiply &&
+      call_vendor(exec, routine, vendor_call<Exec>(problem))) {
+    return;
+  }
+  if constexpr (has_device<Exec>) {
+    if (uses_device<Exec>() && solves_by_vectors(problem)) {
+      const Region region(routine, kernels_label<Exec>());
+      return device::solve_for_vectors(exec, problem);
+    }
+  }
+  const Index top = top_rows<Exec>(problem);
+  const auto reaches_vendor = [&](const Triangular<T>& form) {
+    return top > 0 && vendor_call<Exec>(between_halves(form, top)).has_value();
+  };
+  // BLAS cannot conjugate L without transposing it, but B can be conjugated instead.
+  const bool direct = reaches_vendor(problem);
+  const bool conjugates_b =
+      !direct && is_complex<T> && problem.conjugated && reaches_vendor(problem.for_conjugate());
+  const Region region(routine, direct || conjugates_b ? vendor_label<Exec> : "portable");
+  if (conjugates_b) conjugate_entries(exec, Entries<T>{problem.b});
+  apply_by_halves(exec, conjugates_b ? problem.for_conjugate() : problem);
+  if (conjugates_b) conjugate_entries(exec, Entries<T>{problem.b});
+}
+
+#define GABBRO_INSTANTIATE(Exec, T) \
+  template void apply_triangle(const Exec&, const char*, const Triangular<T>&);
+GABBRO_FOR_EACH_SPACE_AND_SCALAR(GABBRO_INSTANTIATE)
+
+}  // namespace gabbro::impl

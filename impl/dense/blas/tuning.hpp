@@ -1,0 +1,50 @@
+// The thresholds of BLAS.
+#pragma once
+
+namespace gabbro::impl::tuning {
+
+// ---- Teams ----
+
+/// Entries of a vector that one team takes, at the least, and the most teams in a reduction.
+inline constexpr int vector_chunk_gpu = 2048;
+inline constexpr int vector_chunk_cpu = 16384;
+inline constexpr int reduction_teams = 4096;
+/// Up to this side a warp takes a whole member, in teams of so many. Above, a team takes a tile.
+inline constexpr int warp_product_side = 16;
+inline constexpr int warp_product_warps = 4;
+/// The tiles for real scalars, and what an entry of each costs. Complex ones take the first.
+struct TileCost {
+  int size;
+  double cost;
+};
+inline constexpr TileCost product_tiles[] = {{32, 1.5}, {48, 1.15}, {64, 1}};
+/// Where the batch index is the fastest, a team takes several members, from so many on.
+inline constexpr int side_by_side_members = 4;
+/// Room for the columns of a symmetric operand that are written out at a time.
+inline constexpr int expanded_bytes = 32 << 20;
+/// A product that would get at most so many teams has its inner dimension split among more, in
+/// parts of at least this depth, if that makes four parts or more.
+inline constexpr int split_teams = 256;
+inline constexpr int split_depth = 256;
+/// Above this size, a symmetric product in layouts that only gemm takes is halved into gemms.
+inline constexpr int halved_product = 256;
+/// Rows of a triangle that one launch solves or multiplies.
+inline constexpr int triangular_leaf = 128;
+/// On a GPU, up to so many right-hand sides are each solved for as a vector.
+inline constexpr int trsv_columns = 4;
+/// So are up to the second number, if the triangle is more than a leaf and B has at most these
+/// bytes.
+inline constexpr int trsv_most_columns = 16;
+inline constexpr int trsv_bytes = 1 << 19;
+
+// ---- Inside a kernel ----
+
+/// A worker's tile of a product has this side. Complex scalars take the smaller, which has as many
+/// operations for each byte loaded, and so does a C that would not give a warp the larger.
+inline constexpr int group_tile = 4;
+inline constexpr int group_small_tile = 2;
+inline constexpr int group_least_tiles = 32;
+/// Rows that a triangular solve finishes before it updates the rest.
+inline constexpr int group_solve_block = 4;
+
+}  // namespace gabbro::impl::tuning

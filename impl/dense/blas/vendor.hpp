@@ -1,0 +1,64 @@
+// The vendor's BLAS for an execution space, where there is one.
+#pragma once
+
+#include <gabbro/impl/core/region.hpp>
+#include <gabbro/impl/dense/blas/entrywise.hpp>
+#include <gabbro/impl/device/vendor_blas.hpp>
+#include <gabbro/impl/host/blas.hpp>
+#include <gabbro/path.hpp>
+
+namespace gabbro::impl {
+
+template <class Exec>
+inline constexpr const char* vendor_label = is_gpu<Exec> ? device::blas_label : "blas";
+
+/// The call that a Product or a triangular one should be, if the best path is the vendor's.
+template <class Exec, template <class> class Problem, class T>
+MaybeBlasCall<T> vendor_call([[maybe_unused]] const Problem<T>& problem) {
+  if constexpr (device::has_blas<Exec>) {
+    if (current_path() == Path::Best) {
+      const auto call = as_blas_call(problem);
+      if (call && device::blas_takes(*call)) return call;
+    }
+  } else if constexpr (host::has_blas<Exec>) {
+    if (current_path() == Path::Best && uses_simd<Exec>() && host::is_large(problem)) {
+      const auto call = as_blas_call(problem);
+      if (call && host::fits_fortran(*call) && host::blas_suits_threads<Exec>()) return call;
+    }
+  }
+  return std::nullopt;
+}
+
+template <class Exec, class T>
+void conjugate_output(const Exec& exec, const BlasCall<T>& call) {
+  using enum BlasRoutine;
+  const bool vector = call.routine == Gemv || call.routine == Symv;
+  const bool triangle = call.routine == Syrk || call.routine == Syr2k;
+  const Matrix<T> c{call.c.data, call.m, call.n, vector ? call.c.ld : 1, call.c.ld};
+  for (Index member = 0; member < call.count; ++member) {
+    const Entries<T> entries{Batch<T>{c, call.count, call.c.stride}[member], triangle, call.uplo};
+    conjugate_entries(exec, entries);
+  }
+}
+
+/// Returns false, with C as it was, if there is no call or the vendor turns it down.
+template <class Exec, class T>
+[[nodiscard]] bool call_vendor(const Exec& exec, const char* routine,
+                               const MaybeBlasCall<T>& call) {
+  if (!call) return false;
+  const Region region(routine, vendor_label<Exec>);
+  const auto conjugate_c_if = [&]([[maybe_unused]] bool wanted) {
+    if constexpr (is_complex<T>) {
+      if (wanted && call->conjugates_c) conjugate_output(exec, *call);
+    }
+  };
+  const bool reads_c = call->beta != T(0);
+  conjugate_c_if(reads_c);
+  bool done = true;
+  if constexpr (device::has_blas<Exec>) done = device::call_blas(exec, *call);
+  if constexpr (host::has_blas<Exec>) host::call_blas(*call);
+  conjugate_c_if(done || reads_c);
+  return done;
+}
+
+}  // namespace gabbro::impl

@@ -1,0 +1,228 @@
+// LU of members so small that a few lanes hold one in registers. Rows never move there: each knows
+// where the swaps would have put it, and goes to that place when it is stored. That is the "lazy
+// swap" of Abdelfattah, Haidar, Tomov and Dongarra, ICCS 2017.
+#pragma once
+
+#include <gabbro/impl/dense/lu/batched/batch.hpp>
+#include <gabbro/impl/dense/lu/batched/strip.hpp>
+#include <gabbro/impl/device/kernel.hpp>
+
+namespace gabbro::impl::device {
+
+/// A member of up to Size x Size. Lane l of its group holds rows l, l + lanes, and so on.
+template <class T, int Size>
+class MemberInLanes {
+ public:
+  static constexpr int lanes = LanesShape<T>{Size}.lanes();
+  static constexpr int own_rows = divide_up(Size, lanes);
+  static constexpr int pitch = Size + 1;
+
+  GABBRO_DEVICE MemberInLanes(Matrix<T> a, T* staged)
+      : staged_(staged), m_(static_cast<int>(a.rows)), n_(static_cast<int>(a.cols)) {
+#pragma unroll
+    for (int r = 0; r < own_rows; ++r) {
+      position_[r] = row(r) < m_ ? row(r) : -1;
+      const T* entry = &a(smaller(row(r), m_ - 1), 0);
+#pragma unroll
+      for (int c = 0; c < Size; ++c, entry = atom::keep_address(entry + a.col_stride)) {
+        a_[r][c] = c < n_ ? *entry : T(0);
+      }
+    }
+  }
+
+  /// Returns info.
+  GABBRO_DEVICE int factor() {
+    int info = 0;
+#pragma unroll
+    for (int j = 0; j < Size; ++j) {
+      if (j < smaller(m_, n_)) eliminate(j, info);
+    }
+#pragma unroll
+    for (int r = 0; r < own_rows; ++r) {
+#pragma unroll
+      for (int c = 0; c < Size; ++c) {
+        if (position_[r] >= 0) staged_[c * pitch + position_[r]] = a_[r][c];
+      }
+    }
+    Warp::sync();
+    return info;
+  }
+
+  /// Lanes run along the direction in which the member is stored.
+  GABBRO_DEVICE void store(Matrix<T> a, Vector<int> pivots) const {
+    const bool down = a.column_major();
+    const Matrix<T> stored = down ? a : a.transposed();
+    const auto across = static_cast<int>(stored.cols);
+#pragma unroll
+    for (int r = 0; r < own_rows; ++r) {
+      if (row(r) < pivots.size) pivots[row(r)] = pivots_[r];
+      if (row(r) >= stored.rows) continue;
+      T* entry = &stored(row(r), 0);
+      const T* const source = staged_ + row(r) * (down ? 1 : pitch);
+#pragma unroll
+      for (int c = 0; c < Size; ++c, entry = atom::keep_address(entry + stored.col_stride)) {
+        if (c < across) *entry = source[c * (down ? pitch : 1)];
+      }
+    }
+  }
+
+  /// b = A^-1 b, but it is written only if `wanted`.
+  GABBRO_DEVICE void solve(Vector<T> b, bool wanted) const {
+    T* const permuted = staged_ + Size;  // in the padding of each column
+#pragma unroll
+    for (int r = 0; r < own_rows; ++r) {
+      if (position_[r] >= 0) permuted[position_[r] * pitch] = b[row(r)];
+    }
+    Warp::sync();
+    T x[own_rows];
+#pragma unroll
+    for (int r = 0; r < own_rows; ++r) x[r] = row(r) < n_ ? permuted[row(r) * pitch] : T(0);
+    Warp::sync();
+
+#pragma unroll
+    for (int r = 0; r < own_rows; ++r) {
+#pragma unroll 1
+      for (int j = r * lanes; j < smaller(n_, (r + 1) * lanes); ++j) {
+        subtract_column(x, j, from_group(x[r], j), j + 1, n_);
+      }
+    }
+#pragma unroll
+    for (int r = own_rows - 1; r >= 0; --r) {
+#pragma unroll 1
+      for (int j = smaller(n_, (r + 1) * lanes) - 1; j >= r * lanes; --j) {
+        const T solved = quotient(from_group(x[r], j), staged_[j * pitch + j]);
+        if (row(r) == j) x[r] = solved;
+        subtract_column(x, j, solved, 0, j);
+      }
+    }
+#pragma unroll
+    for (int r = 0; r < own_rows; ++r) {
+      if (wanted && row(r) < n_) b[row(r)] = x[r];
+    }
+  }
+
+ private:
+  [[nodiscard]] GABBRO_DEVICE static int row(int r) { return r * lanes + Warp::rank() % lanes; }
+
+  template <class Value>
+  GABBRO_DEVICE static Value from_group(Value value, int lane) {
+    return lanes == 1 ? value : Warp::broadcast(value, lane, lanes);
+  }
+
+  /// By the whole of each key, and then by position. Returns the row.
+  [[nodiscard]] GABBRO_DEVICE int search_exactly(int j) const {
+    PivotKey key = 0;
+    unsigned tag = no_row;
+    const auto offer = [&](PivotKey other_key, unsigned other_tag) {
+      const bool better = (other_key > key) | ((other_key == key) & (other_tag < tag));
+      key = better ? other_key : key;
+      tag = better ? other_tag : tag;
+    };
+#pragma unroll
+    for (int r = 0; r < own_rows; ++r) {
+      const bool runs = position_[r] >= j;
+      offer(runs ? pivot_key(a_[r][j]) : 0, runs ? position_[r] * warp_size + row(r) : no_row);
+    }
+#pragma unroll
+    for (int bit = 1; bit < lanes; bit *= 2)
+      offer(Warp::exchange(key, bit), Warp::exchange(tag, bit));
+    return static_cast<int>(tag % warp_size);
+  }
+
+  GABBRO_DEVICE void eliminate(int j, int& info) {
+    RoughSearch<T, warp_size, own_rows> rough;
+#pragma unroll
+    for (int r = 0; r < own_rows; ++r) rough.offer(r, a_[r][j], position_[r] >= j ? row(r) : -1);
+    int top = rough.best();
+#pragma unroll
+    for (int bit = 1; bit < lanes; bit *= 2) top = larger(top, Warp::exchange(top, bit));
+    int winner = rough.row_of(top);
+    const bool extreme = !are_moderate_bits<T>(top);
+    if (Warp::any(extreme | rough.is_close(top))) [[unlikely]] {
+      winner = search_exactly(j);
+    }
+    const auto pivot_row = [&](int c) {
+      T entry = a_[0][c];
+#pragma unroll
+      for (int r = 1; r < own_rows; ++r) entry = select(winner >= r * lanes, a_[r][c], entry);
+      return from_group(entry, winner);
+    };
+    int position = position_[0];
+#pragma unroll
+    for (int r = 1; r < own_rows; ++r)
+      position += winner >= r * lanes ? position_[r] - position : 0;
+    position = from_group(position, winner);
+    if (row(j / lanes) == j) pivots_[j / lanes] = position;
+
+    const T pivot = pivot_row(j);
+    const T reciprocal = moderate_reciprocal(pivot);
+    T l[own_rows];
+#pragma unroll
+    for (int r = 0; r < own_rows; ++r) {
+      position_[r] = row(r) == winner ? j : (position_[r] == j ? position : position_[r]);
+      l[r] = a_[r][j] * reciprocal;
+    }
+    if (extreme) [[unlikely]] {
+      if (pivot == T(0) && info == 0) info = j + 1;
+      const ExtremePivot<T> safe(pivot);
+#pragma unroll
+      for (int r = 0; r < own_rows; ++r) l[r] = a_[r][j] * safe.scale * safe.reciprocal;
+    }
+#pragma unroll
+    for (int c = j; c < Size; ++c) {
+      const T u = c == j ? pivot : pivot_row(c);
+#pragma unroll
+      for (int r = 0; r < own_rows; ++r) {
+        if (position_[r] > j) a_[r][c] = c == j ? l[r] : multiply_add(-l[r], u, a_[r][c]);
+      }
+    }
+  }
+
+  /// Takes `factor` times column j of the factors from the rows [begin, end) of x.
+  GABBRO_DEVICE void subtract_column(T (&x)[own_rows], int j, T factor, int begin, int end) const {
+#pragma unroll
+    for (int r = 0; r < own_rows; ++r) {
+      if (row(r) >= begin && row(r) < end)
+        x[r] = multiply_add(-staged_[j * pitch + row(r)], factor, x[r]);
+    }
+  }
+
+  T* staged_;
+  int m_;
+  int n_;
+  T a_[own_rows][Size];
+  int position_[own_rows];  // -1 past the last row
+  int pivots_[own_rows] = {};
+};
+
+template <class T, int Size>
+struct LanesKernel {
+  static constexpr int members = LanesShape<T>{Size}.members();
+  static constexpr int staged_size = LanesShape<T>{Size}.staged_size();
+  static constexpr KernelTraits traits{"gabbro::batched_lu_lanes", LanesShape<T>::threads,
+                                       sizeof(T) * Size <= 64 ? 6 : 4, Needs::LargeScratch};
+
+  LuBatch<T> batch;
+
+  GABBRO_DEVICE void operator()(char* scratch) const {
+    using Member = MemberInLanes<T, Size>;
+    const int group = Team::rank() / Member::lanes;
+    const Index index = Index{Grid::rank()} * members + group;
+    // Lanes past the end repeat the last member, as all of a warp must take part in its shuffles.
+    const bool exists = index < batch.a.count;
+    const Index member = exists ? index : batch.a.count - 1;
+    T* const staged = reinterpret_cast<T*>(scratch) + group * staged_size;
+    atom::wait_for_previous_kernel();
+    if (!Warp::any(exists)) return;
+
+    Member held(batch.a[member], staged);
+    const int info = held.factor();
+    if (exists) held.store(batch.a[member], batch.pivots.transposed().column(member));
+    if (exists && Team::rank() % Member::lanes == 0) batch.info[member] = info;
+    for (Index c = 0; c < batch.b.first.cols; ++c) {
+      held.solve(batch.b[member].column(c), exists && info == 0);
+    }
+  }
+};
+
+}  // namespace gabbro::impl::device

@@ -1,0 +1,127 @@
+// LU and its solve by one group, in place, in any memory. Both go a block of columns at a time,
+// which spares most of the loads and stores that single columns would take.
+#pragma once
+
+#include <gabbro/impl/core/groups.hpp>
+#include <gabbro/impl/dense/blas/group_solve.hpp>
+#include <gabbro/impl/dense/lu/pivot.hpp>
+#include <gabbro/impl/dense/lu/tuning.hpp>
+
+namespace gabbro::impl {
+
+/// Eliminates the first column of a block of at most Depth below its first row. Returns the
+/// largest of the entries that this leaves in the second column, if there is one.
+template <int Depth, Group G, class T>
+KOKKOS_FORCEINLINE_FUNCTION Largest<int> eliminate_in_block(const G& group, const Matrix<T>& a) {
+  const auto rows = static_cast<int>(a.rows);
+  const auto cols = static_cast<int>(a.cols);
+  if (cols == 1) {
+    group.each(1, rows, [&](int i) { a(i, 0) = multiplier(a(i, 0), a(0, 0)); });
+    return {};
+  }
+  const auto load = [&](int i, T* row) {
+    GABBRO_UNROLL
+    for (int j = 0; j < Depth; ++j) row[j] = j < cols ? a(i, j) : T(0);
+  };
+  T pivot_row[Depth];
+  load(0, pivot_row);
+  return group.template reduce<Largest<int>>(1, rows, [&](int i, Largest<int>& largest) {
+    T row[Depth];
+    load(i, row);
+    const T factor = multiplier(row[0], pivot_row[0]);
+    a(i, 0) = factor;
+    GABBRO_UNROLL
+    for (int j = 1; j < Depth; ++j) {
+      if (j < cols) a(i, j) = row[j] = multiply_add(-factor, pivot_row[j], row[j]);
+    }
+    largest.join({pivot_key(row[1]), i - 1});
+  });
+}
+
+/// Returns LAPACK's info on every worker, after a barrier.
+template <int Block = tuning::lu_group_block, Group G, class T>
+KOKKOS_FORCEINLINE_FUNCTION int group_factor_lu(const G& group, const Matrix<T>& a,
+                                                const Vector<int>& pivots) {
+  const auto rows = static_cast<int>(a.rows);
+  const auto cols = static_cast<int>(a.cols);
+  const int steps = smaller(rows, cols);
+  int info = 0;
+  for (int first = 0; first < steps; first += Block) {
+    const int width = smaller(steps - first, Block);
+    const int end = first + width;
+    auto largest = group.template reduce<Largest<int>>(
+        first, rows,
+        [&](int i, Largest<int>& so_far) { so_far.join({pivot_key(a(i, first)), i - first}); });
+    for (int j = first; j < end; ++j) {
+      const int pivot = j + largest.row;
+      if (largest.key == 0) note_zero_pivot(&info, j);
+      group.sync();
+      group.each(0, cols, [&](int k) {
+        if (k == j) pivots[j] = pivot;
+        if (pivot != j) Kokkos::kokkos_swap(a(j, k), a(pivot, k));
+      });
+      group.sync();
+      largest = eliminate_in_block<Block>(group, a.block(j, j, rows - j, end - j));
+    }
+    if (end == cols) break;
+    const Matrix<const T> l = a.block(first, first, rows - first, width).as_const();
+    const Matrix<T> u = a.block(first, end, width, cols - end);
+    solve_in_registers<Block>(group, l.row_range(0, width), Diag::Unit, u);
+    group.sync();
+    subtract_in_tiles<Block, 4, 2>(group, l.from(width, 0), u.as_const(), a.from(end, end),
+                                   a.column_major());
+    group.sync();
+  }
+  group.sync();
+  return info;
+}
+
+/// Applies the swaps to each column of b, the last first if `backwards`. A pivot that names no row
+/// makes b NaN. Ends with a barrier.
+template <Group G, class T>
+KOKKOS_FORCEINLINE_FUNCTION void group_swap_rows(const G& group, const Vector<const int>& pivots,
+                                                 bool backwards, const Matrix<T>& b) {
+  const auto order = static_cast<int>(b.rows);
+  group.each(0, static_cast<int>(b.cols), [&](int j) {
+    int step = 0;
+    for (; step < order; ++step) {
+      const int i = backwards ? order - 1 - step : step;
+      const int pivot = pivots[i];
+      if (!names_a_row(pivot, order)) break;
+      Kokkos::kokkos_swap(b(i, j), b(pivot, j));
+    }
+    if (step == order) return;
+    for (int i = 0; i < order; ++i) b(i, j) = not_a_number<T>();
+  });
+  group.sync();
+}
+
+/// b = op(A)^-1 b from A's factors. Ends with a barrier. The steps depend only on op and the order.
+template <int Block = tuning::lu_group_block, Group G, class T>
+KOKKOS_FORCEINLINE_FUNCTION void group_solve_lu(const G& group, Op op, const Matrix<const T>& lu,
+                                                const Vector<const int>& pivots,
+                                                const Matrix<T>& b) {
+  const bool transposed = op != Op::NoTrans;
+  const bool conjugated = is_complex<T> && op == Op::ConjTrans;  // A^T conj(x) = conj(b)
+  if (conjugated) group_conjugate(group, b);
+  if (!transposed) group_swap_rows(group, pivots, false, b);
+  const Matrix<const T> factors = transposed ? lu.transposed() : lu;
+  group_substitute<Block>(group, factors, transposed ? Diag::NonUnit : Diag::Unit, b);
+  group_substitute<Block>(group, factors.reversed(), transposed ? Diag::Unit : Diag::NonUnit,
+                          b.reversed(true, false));
+  if (transposed) group_swap_rows(group, pivots, true, b);
+  if (conjugated) group_conjugate(group, b);
+}
+
+/// Factors a and, unless it is singular, solves for b if that has columns.
+template <Group G, class T>
+KOKKOS_FORCEINLINE_FUNCTION int group_factor_and_solve(const G& group, const Matrix<T>& a,
+                                                       const Vector<int>& pivots,
+                                                       const Matrix<T>& b) {
+  const int info = group_factor_lu(group, a, pivots);
+  if (info == 0 && b.cols > 0)
+    group_solve_lu(group, Op::NoTrans, a.as_const(), pivots.as_const(), b);
+  return info;
+}
+
+}  // namespace gabbro::impl

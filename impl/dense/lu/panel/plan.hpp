@@ -1,0 +1,107 @@
+// How a GPU splits a panel's columns, and which kernel eliminates a leaf.
+#pragma once
+
+#include <gabbro/impl/dense/lu/panel/leaf_state.hpp>
+
+#include <bit>
+
+namespace gabbro::impl {
+
+enum class LuLeafKernel {
+  None,       ///< the columns are too many for a leaf
+  Registers,  ///< leaf_kernel.hpp
+  Tall,       ///< tall_leaf_kernel.hpp
+  Stepwise    ///< stepwise_leaf.hpp
+};
+
+struct LuLeafPlan {
+  LuLeafKernel kernel = LuLeafKernel::None;
+  Launch launch{};
+  int slab_rows = 0;     // of each team
+  int scratch_rows = 0;  // of those, in a tall leaf
+};
+
+/// A row in each thread. Small teams are faster, but there may not be room for so many.
+template <class T>
+LuLeafPlan plan_leaf_in_registers(const Device& gpu, int rows, Teams grouping) {
+  const bool cluster = grouping == Teams::Cluster;
+  const int state = cluster ? sizeof(device::ClusterLeafState<T>) : sizeof(device::LeafState<T>);
+  constexpr int row_bytes = device::leaf_width<T> * sizeof(T);
+  const int room = smaller((gpu.team_scratch - state) / row_bytes, gpu.team_threads - warp_size);
+  // The exchange warp comes last, and must not share a subgroup with rows.
+  const int most = smaller(room / gpu.subgroup_size * gpu.subgroup_size, tuning::leaf_most_rows);
+  if (!gpu.roles || most <= 0) return {};
+  for (int wanted = cluster ? tuning::leaf_least_cluster_rows : tuning::leaf_least_grid_rows;
+       wanted < 2 * most || wanted == tuning::leaf_least_grid_rows; wanted *= 2) {
+    const int slab = smaller(wanted, most);
+    // Messages within a cluster need two teams, even if one has no rows.
+    const int teams = larger(divide_up(rows, slab), cluster ? 2 : 1);
+    if (teams > gpu.most_teams(grouping)) continue;
+    return {LuLeafKernel::Registers,
+            {teams, slab + warp_size, state + slab * row_bytes,
+             teams == 1 ? Teams::Independent : grouping},
+            slab};
+  }
+  return {};
+}
+
+template <class T>
+LuLeafPlan plan_leaf_in_registers(const Device& gpu, int rows) {
+  const LuLeafPlan plan = plan_leaf_in_registers<T>(gpu, rows, Teams::Cluster);
+  return plan.kernel != LuLeafKernel::None
+             ? plan
+             : plan_leaf_in_registers<T>(gpu, rows, Teams::Cooperative);
+}
+
+inline bool takes_tall_leaves(const Device& gpu) {
+  return gpu.grid_barrier && gpu.team_threads >= device::tall_leaf_threads;
+}
+
+/// Declines a leaf of which much would stay in global memory, if halving it would help.
+template <class T>
+LuLeafPlan plan_tall_leaf(const Device& gpu, int rows, int cols, bool by_columns) {
+  constexpr int state = sizeof(device::TallLeafState<T>);
+  const int slab =
+      larger(divide_up(rows, gpu.most_teams(Teams::Cooperative)), tuning::leaf_most_rows);
+  const int row_bytes = cols * static_cast<int>(sizeof(T));
+  const int kept = smaller(slab, (gpu.team_scratch - state) / row_bytes);
+  const double least =
+      by_columns ? tuning::tall_leaf_shared_part : tuning::tall_leaf_shared_part_by_rows;
+  if (cols > device::tall_leaf_width<T> ||
+      (cols > tuning::tall_leaf_narrowest && kept < least * slab)) {
+    return {};
+  }
+  return {LuLeafKernel::Tall,
+          {divide_up(rows, slab), device::tall_leaf_threads, state + kept * row_bytes,
+           Teams::Cooperative},
+          slab,
+          kept};
+}
+
+/// For columns from their diagonal down.
+template <class T>
+LuLeafPlan plan_lu_leaf(const Device& gpu, int rows, int cols, bool by_columns) {
+  if (cols > device::leaf_width<T>) return {};
+  const LuLeafPlan plan = plan_leaf_in_registers<T>(gpu, rows);
+  if (plan.kernel != LuLeafKernel::None) return plan;
+  if (takes_tall_leaves(gpu)) return plan_tall_leaf<T>(gpu, rows, cols, by_columns);
+  return {cols <= tuning::lu_stepwise_leaf ? LuLeafKernel::Stepwise : LuLeafKernel::None};
+}
+
+inline int half_of_columns(int cols) {
+  return static_cast<int>(std::bit_floor(static_cast<unsigned>(cols - 1)));
+}
+
+/// The width of the parts of columns that are no leaf. Halving moves the least memory. Where
+/// launches cost more than that, parts are of a fixed size.
+template <class T>
+int plan_lu_parts(const Device& gpu, int rows, int cols) {
+  const bool in_registers = plan_leaf_in_registers<T>(gpu, rows).kernel != LuLeafKernel::None;
+  const int leaf = in_registers ? device::leaf_width<T> : tuning::lu_stepwise_leaf;
+  if (cols <= leaf || (!in_registers && takes_tall_leaves(gpu))) return half_of_columns(cols);
+  return rows <= tuning::lu_single_block_rows || cols <= tuning::lu_panel_block
+             ? leaf
+             : tuning::lu_panel_block;
+}
+
+}  // namespace gabbro::impl

@@ -1,0 +1,98 @@
+// The thresholds of LU.
+#pragma once
+
+namespace gabbro::impl::tuning {
+
+// ---- One matrix ----
+
+/// The columns of a stepwise leaf on a GPU, and on a CPU.
+inline constexpr int lu_stepwise_leaf = 16;
+inline constexpr int lu_simd_leaf = 8;
+/// Its rows that one team takes, at the least. Up to this, a leaf is one launch.
+inline constexpr int lu_stepwise_slab_gpu = 128;
+inline constexpr int lu_stepwise_slab_cpu = 1024;
+/// The most teams that share it on a GPU.
+inline constexpr int lu_stepwise_slabs_gpu = 1024;
+/// Rows in a team of a leaf in registers: the fewest of these that fit a cluster, or else a grid.
+inline constexpr int leaf_least_cluster_rows = 128;
+inline constexpr int leaf_least_grid_rows = 256;
+inline constexpr int leaf_most_rows = 512;
+/// A taller leaf is halved until this part of its rows fits scratch, or it is this narrow.
+/// The others cost more if they are stored by rows.
+inline constexpr double tall_leaf_shared_part = 0.4;
+inline constexpr double tall_leaf_shared_part_by_rows = 0.75;
+inline constexpr int tall_leaf_narrowest = 4;
+/// Columns factored before the rest gets one large product.
+inline constexpr int lu_panel_block = 128;
+/// But not up to this many rows, where the leaves' own updates beat a call of the vendor's gemm.
+inline constexpr int lu_single_block_rows = 8192;
+/// Up to this many columns are a single block.
+inline constexpr int lu_single_block_cols = 512;
+/// One launch swaps and solves up to this product of the columns and the square of L's order, if L
+/// is stored by columns, and if by rows.
+inline constexpr int lu_fused_solve_work = 1 << 27;
+inline constexpr int lu_fused_solve_work_by_rows = 1 << 23;
+/// Columns in a block of a wider matrix.
+inline constexpr int lu_block = 256;
+/// From this many entries left to update, the next block is factored meanwhile, on another stream.
+inline constexpr int lu_look_ahead_entries = 1 << 16;
+/// Row swaps that a team makes at once, and columns that a CPU swaps together if stored by columns.
+inline constexpr int swap_round = 256;
+inline constexpr int swap_columns_cpu = 4;
+/// A gesv that does not wait copies so many entries of B at a time, or else so many columns.
+inline constexpr int gesv_copied_entries = 1 << 22;
+inline constexpr int gesv_copied_cols = 2048;
+
+// ---- Batches, and inside a kernel ----
+
+/// Columns that a team or a thread eliminates before it updates the rest, and the same where a
+/// batch's kernel works on real scalars in global memory.
+inline constexpr int lu_group_block = 4;
+inline constexpr int lu_long_block = 8;
+/// A GPU's thread factors a member of up to so many entries, and solves for as many of a ragged B.
+inline constexpr int lu_thread_member = 110;
+inline constexpr int lu_thread_solve = 16;
+/// A portable team copies its member into scratch if that takes at most this.
+inline constexpr int lu_staged_bytes = 32000;
+/// Ragged members go in one launch for each of these bounds on their scratch, and one for the rest.
+inline constexpr int lu_ragged_bytes[] = {9000, lu_staged_bytes};
+/// The most threads in a team on a GPU, and the entries for each, in scratch and in global memory.
+inline constexpr int lu_team_size = 256;
+inline constexpr int lu_staged_thread_entries = 64;
+inline constexpr int lu_thread_entries = 144;
+/// Up to this many right-hand sides, the launch that factors a small member also solves.
+inline constexpr int lu_fused_sides = 16;
+/// A team of getrs has so many threads. A subteam of them has one for each column of B, or for so
+/// many rows, which are more where the batch index is the fastest.
+inline constexpr int lu_solve_team_size = 128;
+inline constexpr int lu_subteam_rows = 8;
+inline constexpr int lu_interleaved_subteam_rows = 32;
+/// But subteams are made larger until a launch has this many threads.
+inline constexpr int lu_solve_threads = 1 << 15;
+/// Members go one by one to getrf or getrs if they have this many entries for each such member, of
+/// which at most so many count. getrs counts the entries of B, or a part of A's if that is more.
+inline constexpr int lu_large_entries_gpu = 1 << 16;
+inline constexpr int lu_large_entries_cpu = 1 << 12;
+inline constexpr int lu_large_members_gpu = 128;
+inline constexpr int lu_large_members_cpu = 8;
+inline constexpr int lu_solve_part = 16;
+
+// ---- Uniform batches on a GPU ----
+
+/// Packed members of 1 x 1 and 2 x 2: a team's threads, and the loads that each has in flight.
+inline constexpr int batched_lu_packed_threads = 256;
+inline constexpr int batched_lu_packed_turns = 4;
+/// Up to this size a few lanes take a member, with a kernel for 2 and each multiple of four.
+inline constexpr int batched_lu_lanes = 16;
+/// Up to this many rows a member stays in scratch, where so many right-hand sides are solved
+/// for in the same launch.
+inline constexpr int batched_lu_resident = 64;
+inline constexpr int batched_lu_fused_sides = 4;
+/// Where the batch index is the fastest, a team takes up to this many of those at once.
+inline constexpr int batched_lu_together = 8;
+/// Up to this many rows a team takes a member by panels. Its kernels are for 128, 256 and these.
+inline constexpr int batched_lu_rows = 512;
+/// Bytes for the multipliers of the members in flight.
+inline constexpr int batched_lu_workspace = 192 << 20;
+
+}  // namespace gabbro::impl::tuning

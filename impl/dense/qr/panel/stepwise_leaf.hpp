@@ -1,0 +1,218 @@
+// QR of a leaf by teams that cannot wait for one another: a CPU's, or a GPU's where no grid holds
+// it.
+#pragma once
+
+#include <gabbro/impl/core/join.hpp>
+#include <gabbro/impl/core/transfer.hpp>
+#include <gabbro/impl/core/workspace.hpp>
+#include <gabbro/impl/dense/qr/panel/leaf.hpp>
+#include <gabbro/impl/dense/qr/reflector.hpp>
+#include <gabbro/impl/dense/qr/tuning.hpp>
+#include <gabbro/impl/host/leaf_loops.hpp>
+
+namespace gabbro::impl {
+
+/// A value for each column of a leaf.
+template <class T>
+struct LeafRow {
+  T at[tuning::qr_stepwise_leaf] = {};
+
+  KOKKOS_FUNCTION void join(const LeafRow& other) {
+    GABBRO_UNROLL
+    for (int c = 0; c < tuning::qr_stepwise_leaf; ++c) at[c] += other.at[c];
+  }
+};
+
+/// A slab's share of x^H x, and of x^H times each column. Each slab scales its x as it needs to.
+template <class T>
+struct PostedSums {
+  ScaledSquares<Real<T>> squares;
+  LeafRow<T> products;
+};
+
+/// Each team owns a slab of rows, and after each reflection posts its sums for the next. The end of
+/// a launch is the barrier between teams, so several take one step a launch, and one takes them
+/// all.
+///
+/// Step 0 only sums for column 0; step j + 1 reflects by column j and sums for column j + 1.
+template <class Exec, class T>
+struct ReflectLeaf {
+  using R = Real<T>;
+  static constexpr int max_width = tuning::qr_stepwise_leaf;
+  static constexpr TeamShape shape{128};
+
+  Reflectors<T> leaf;
+  host::LeafLoops<T> simd;
+  Index slab_rows;
+  int slabs;
+  PostedSums<T>* board;  // for even and odd columns: each slab's sums, then the diagonal's row
+  int first_step;
+  int last_step;
+
+  static Index board_size(int slabs) { return 2 * (Index{slabs} + 1); }
+
+  KOKKOS_FUNCTION void operator()(const TeamHandle<Exec>& team) const {
+    for (int step = first_step; step <= last_step; ++step) {
+      if (step > 0) reflect(team, step - 1);
+      team.team_barrier();
+      if (step < width()) post_sums(team, step);
+      team.team_barrier();
+    }
+  }
+
+ private:
+  [[nodiscard]] KOKKOS_FUNCTION int width() const { return static_cast<int>(leaf.v.cols); }
+
+  [[nodiscard]] KOKKOS_FUNCTION PostedSums<T>* posts_for(int j) const {
+    return board + j % 2 * (slabs + 1);
+  }
+
+  /// The team's rows below row j, in the order of memory.
+  [[nodiscard]] KOKKOS_FUNCTION Matrix<T> rows_below(const TeamHandle<Exec>& team, int j) const {
+    const Index first = team.league_rank() * slab_rows;
+    const Index begin = larger(first, j + 1);
+    const Index end = smaller(first + slab_rows, leaf.v.rows);
+    return leaf.v.row_range(begin, end - begin).reversed(leaf.v.row_stride < 0, false);
+  }
+
+  KOKKOS_FUNCTION LeafRow<T> products_with(const TeamHandle<Exec>& team, Matrix<T> a, int j) const {
+    LeafRow<T> products;
+#if !GABBRO_DEVICE_CODE
+    if (a.rows > tuning::qr_summed_rows) {  // The error of a chain grows with its length.
+      const Index half = divide_up(a.rows, 2 * tuning::qr_summed_rows) * tuning::qr_summed_rows;
+      products = products_with(team, a.row_range(0, half), j);
+      products.join(products_with(team, a.from(half, 0), j));
+      return products;
+    }
+    if (simd) {
+      simd.products_with(a, j, products.at);
+      // Like the loop below, so that a narrow leaf has no zeros that seem to have underflowed.
+      for (int c = width(); c < max_width; ++c) products.at[c] = products.at[c - 1];
+      return products;
+    }
+#endif
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, a.rows),
+        [&](Index i, LeafRow<T>& sums) {
+          const T x = conjugate(a(i, j));
+          GABBRO_UNROLL
+          for (int c = 0; c < max_width; ++c) {
+            // A narrow leaf repeats its last column, so that no load is in a branch.
+            sums.at[c] = multiply_add(x, a(i, smaller(c, width() - 1)), sums.at[c]);
+          }
+        },
+        Join(products));
+    return products;
+  }
+
+  KOKKOS_FUNCTION void post_sums(const TeamHandle<Exec>& team, int j) const {
+    const Matrix<T> a = rows_below(team, j);
+    PostedSums<T> sums;
+    while (true) {
+      sums.products = products_with(team, a, j);
+      sums.squares.sum = real_part(sums.products.at[j]);
+      bool kept = true;
+      for (const T product : sums.products.at) kept = kept && sums.squares.keeps(product);
+      const int exponent = sums.squares.rescaling(kept);
+      if (exponent == 0) break;
+      sums.squares.exponent += exponent;
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, a.rows),
+                           [&](Index i) { a(i, j) = scaled(a(i, j), -exponent); });
+      team.team_barrier();
+    }
+    if (team.team_rank() != 0) return;
+    posts_for(j)[team.league_rank()] = sums;
+    if (team.league_rank() != 0) return;
+    LeafRow<T> diagonal_row;
+    GABBRO_UNROLL
+    for (int c = 0; c < max_width; ++c) diagonal_row.at[c] = leaf.v(j, smaller(c, width() - 1));
+    posts_for(j)[slabs].products = diagonal_row;
+  }
+
+  KOKKOS_FUNCTION void reflect(const TeamHandle<Exec>& team, int j) const {
+    const PostedSums<T>* const posts = posts_for(j);
+    const LeafRow<T>& diagonal_row = posts[slabs].products;
+    ScaledSquares<R> squares;
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, slabs),
+        [&](int s, ScaledSquares<R>& sum) { sum.join(posts[s].squares); }, Join(squares));
+    const Reflector<T> h = make_reflector(diagonal_row.at[j], squares);
+    const auto factor_for = [&](int s) {
+      const ScaledSquares<R> its = posts[s].squares;
+      if (its.sum == 0) return T(0);
+      return its.exponent == squares.exponent ? h.factor
+                                              : scaled(h.factor, its.exponent - squares.exponent);
+    };
+
+    LeafRow<T> projections;  // v^H times each column
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, slabs),
+        [&](int s, LeafRow<T>& sums) {
+          const T factor = conjugate(factor_for(s));
+          GABBRO_UNROLL
+          for (int c = 0; c < max_width; ++c) sums.at[c] += factor * posts[s].products.at[c];
+        },
+        Join(projections));
+    projections.join(diagonal_row);
+
+    LeafRow<T> weights;
+    GABBRO_UNROLL
+    for (int c = 0; c < max_width; ++c) weights.at[c] = h.weight(projections.at[c]);
+    subtract_multiples(team, j, factor_for(team.league_rank()), weights);
+    if (team.league_rank() != 0 || team.team_rank() != 0) return;
+    leaf.tau[j] = h.tau;
+    leaf.v(j, j) = h.beta;
+    GABBRO_UNROLL
+    for (int c = 0; c < max_width; ++c) {
+      if (c < j) leaf.gram(j, c) = projections.at[c];
+      if (c > j && c < width()) leaf.v(j, c) = diagonal_row.at[c] - weights.at[c];
+    }
+  }
+
+  /// Turns x into v, and takes multiples of it from the columns after it.
+  KOKKOS_FUNCTION void subtract_multiples(const TeamHandle<Exec>& team, int j, T factor,
+                                          const LeafRow<T>& weights) const {
+    const Matrix<T> a = rows_below(team, j);
+#if !GABBRO_DEVICE_CODE
+    if (simd) return simd.eliminate(a, j, factor, weights.at);
+#endif
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, a.rows), [&](Index i) {
+      const T v = a(i, j) * factor;
+      const auto follows = [&](int c) { return c > j && c < width(); };
+      transfer_group<max_width>(
+          0, max_width, [&](int c) { return follows(c) ? a(i, c) : T(0); },
+          [&](int c, T entry) {
+            if (follows(c)) a(i, c) = multiply_add(-v, weights.at[c], entry);
+          });
+      a(i, j) = v;
+    });
+  }
+};
+
+/// The leaf belongs to a matrix with `all_cols` columns.
+template <class Exec, class T>
+void reflect_stepwise(const Exec& exec, const Reflectors<T>& leaf, Index all_cols) {
+  using Kernel = ReflectLeaf<Exec, T>;
+  constexpr Index least_rows = is_gpu<Exec> ? tuning::qr_slab_gpu : tuning::qr_slab_cpu;
+  const int most_slabs =
+      is_gpu<Exec> ? tuning::qr_slabs_gpu : exec.concurrency() / team_size(exec, Kernel::shape);
+  const Index slab_rows = larger(divide_up(leaf.v.rows, most_slabs), least_rows);
+  const auto slabs = static_cast<int>(divide_up(leaf.v.rows, slab_rows));
+  Workspace workspace(exec);
+  auto* const board =
+      workspace.template get<PostedSums<T>>(Slot::Panel, Kernel::board_size(most_slabs));
+
+  const auto width = static_cast<int>(leaf.v.cols);
+  const int steps_per_launch = slabs == 1 ? width + 1 : 1;
+  const auto simd = host::LeafLoops<T>::template of<Exec>(leaf.v, all_cols);
+  simd.on_adjacent_rows(exec, leaf.v, [&](Matrix<T> v) {
+    const Reflectors<T> adjacent{v, leaf.tau, leaf.gram};
+    for (int step = 0; step <= width; step += steps_per_launch) {
+      Kokkos::parallel_for(
+          "gabbro::qr_stepwise_leaf", team_policy(exec, slabs, Kernel::shape),
+          Kernel{adjacent, simd, slab_rows, slabs, board, step, step + steps_per_launch - 1});
+    }
+  });
+}
+
+}  // namespace gabbro::impl

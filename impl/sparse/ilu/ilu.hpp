@@ -1,0 +1,35 @@
+#pragma once
+
+#include <gabbro/csr_matrix.hpp>
+#include <gabbro/ilu_options.hpp>
+#include <gabbro/impl/sparse/csr/csr.hpp>
+
+#include <memory>
+
+namespace gabbro::impl {
+
+/// The compiled part of ParIlu.
+template <class Exec, class T>
+class Ilu {
+ public:
+  using Factor = CsrMatrix<T, typename Exec::memory_space>;
+
+  explicit Ilu(const IluOptions& options);
+  Ilu(Ilu&&) noexcept;
+  Ilu& operator=(Ilu&&) noexcept;
+  ~Ilu();
+
+  void analyse(const Exec& exec, const Pattern& a);
+  IluReport factor(const Exec& exec, const Csr<T>& a, const FactorOptions& options);
+  void apply(const Exec& exec, Vector<const T> b, Vector<T> x) const;
+  [[nodiscard]] Factor triangle(const Exec& exec, Uplo uplo) const;
+  [[nodiscard]] std::size_t bytes() const;
+
+ private:
+  struct State;
+  [[nodiscard]] State& state(const char* routine) const;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace gabbro::impl

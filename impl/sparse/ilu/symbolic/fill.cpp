@@ -1,0 +1,149 @@
+#include <gabbro/impl/sparse/ilu/symbolic/fill.hpp>
+
+#include <gabbro/impl/core/memory.hpp>
+#include <gabbro/impl/core/workspace.hpp>
+#include <gabbro/impl/sparse/csr/allocate.hpp>
+#include <gabbro/impl/sparse/ilu/symbolic/fill_heavy_rows.hpp>
+#include <gabbro/impl/sparse/ilu/symbolic/fill_light_rows.hpp>
+
+#include <sstream>
+
+namespace gabbro::impl::ilu {
+namespace {
+
+std::string in_gigabytes(std::size_t count, std::size_t bytes_each = 1) {
+  const double bytes = static_cast<double>(count) * static_cast<double>(bytes_each);
+  std::ostringstream text;
+  text.precision(bytes < 1e12 ? 3 : 6);
+  text << bytes / 1e9 << " GB";
+  return text.str();
+}
+
+/// Grows a pattern a level at a time, between two halves of the workspace.
+template <class Exec>
+class Filler {
+ public:
+  Filler(const Exec& exec, const Pattern& a, int last_level, FillBudget budget)
+      : exec_(exec), workspace_(exec), last_level_(last_level), budget_(budget) {
+    // One round keeps columns. More keep columns and levels, and both twice.
+    budget_.bytes_per_entry += (last_level == 1 ? 1 : 4) * sizeof(int);
+    if (budget_.max_bytes == 0) {
+      budget_.max_bytes = memory_capacity(exec) / 100 * tuning::fill_memory_percent;
+    }
+    constexpr Index per_row = 3 * sizeof(Index) + sizeof(RowCount) + sizeof(int);
+    const Index rows = Index{a.rows} + 1;
+    round_.known = a;
+    round_.diagonals =
+        reinterpret_cast<Index*>(workspace_.template get<char>(Slot::FillRows, per_row * rows));
+    round_.row_map = round_.diagonals + rows;
+    other_row_map_ = round_.row_map + rows;
+    round_.counts = reinterpret_cast<RowCount*>(other_row_map_ + rows);
+    heavy_rows_ = reinterpret_cast<int*>(round_.counts + rows);
+  }
+
+  [[nodiscard]] const Pattern& pattern() const { return round_.known; }
+
+  /// Adds the entries of the next level, and says whether there were any.
+  bool add_level() {
+    ++round_.level;
+    const FillTally tally = count();
+    if (tally.entries == pattern().nonzeros) return false;
+    write(tally);
+    round_.known = {pattern().rows, pattern().cols, tally.entries, RowMap{round_.row_map, true},
+                    round_.columns};
+    round_.known_levels = round_.levels;
+    std::swap(round_.row_map, other_row_map_);
+    std::swap(slot_, other_slot_);
+    return true;
+  }
+
+ private:
+  /// Heavy rows are counted in batches that double, so that fill far over the budget is refused in
+  /// about the time that fill within it would take.
+  FillTally count() {
+    round_.columns = nullptr;
+    Kokkos::parallel_for("gabbro::ilu::find_diagonals", all_rows(), FindDiagonals{round_});
+    merge_light_rows();
+    FillTally tally = tally_within_budget();
+    for (int counted = 0; counted < tally.heavy_rows;) {
+      const int batch = smaller(larger(counted, most_teams()), tally.heavy_rows - counted);
+      mark_heavy_rows(counted, batch);
+      counted += batch;
+      tally = tally_within_budget();
+    }
+    return tally;
+  }
+
+  void write(FillTally tally) {
+    const bool is_last = round_.level == last_level_;
+    round_.columns = workspace_.template get<int>(slot_, (is_last ? 1 : 2) * tally.entries);
+    round_.levels = is_last ? nullptr : round_.columns + tally.entries;
+    merge_light_rows();
+    if (tally.heavy_rows > 0) mark_heavy_rows(0, tally.heavy_rows);
+  }
+
+  void merge_light_rows() const {
+    Kokkos::parallel_for("gabbro::ilu::merge_light_rows", all_rows(), MergeLightRows{round_});
+  }
+
+  void mark_heavy_rows(int first, int count) {
+    const int teams = smaller(count, most_teams());
+    auto* const sets = workspace_.template get<Window>(Slot::FillSets, teams * set_words());
+    Kokkos::parallel_for("gabbro::ilu::mark_heavy_rows", team_policy(exec_, teams, team),
+                         MarkHeavyRows<Exec>{round_, heavy_rows_ + first, count, sets});
+  }
+
+  [[nodiscard]] FillTally tally_within_budget() const {
+    FillTally tally;
+    Kokkos::parallel_scan("gabbro::ilu::tally_rows", all_rows(), TallyRows{round_, heavy_rows_},
+                          tally);
+    const auto entries = static_cast<std::size_t>(tally.entries);
+    if (entries <= budget_.max_bytes / budget_.bytes_per_entry) return tally;
+    throw OverMemoryLimit("gabbro::ParIlu: with fill " + std::to_string(last_level_) +
+                          " the factors of this " + shape(pattern()) + " matrix have at least " +
+                          std::to_string(entries) + " entries and need " +
+                          in_gigabytes(entries, budget_.bytes_per_entry) +
+                          " of memory, but the limit is " + in_gigabytes(budget_.max_bytes) +
+                          ": lower the fill, or number dense rows and columns last");
+  }
+
+  /// As many as run at once, if their sets take no more memory than the known entries' columns.
+  [[nodiscard]] int most_teams() const {
+    const Index affordable = divide_up(pattern().nonzeros, 2 * set_words());
+    return static_cast<int>(smaller(affordable, exec_.concurrency() / team_size(exec_, team)));
+  }
+
+  [[nodiscard]] Index set_words() const { return ColumnSet::words(pattern().cols); }
+  [[nodiscard]] auto all_rows() const { return range_policy(exec_, pattern().rows); }
+
+  static constexpr TeamShape team{tuning::fill_team_threads};
+
+  const Exec& exec_;
+  Workspace<Exec> workspace_;
+  int last_level_;
+  FillBudget budget_;
+  FillRound round_{};
+  int* heavy_rows_;
+  Index* other_row_map_;
+  Slot slot_ = Slot::FillFront;
+  Slot other_slot_ = Slot::FillBack;
+};
+
+}  // namespace
+
+template <class Exec>
+Pattern fill_pattern(const Exec& exec, const Pattern& a, int level, FillBudget budget) {
+  if (level == 0 || a.rows == 0) return a;
+  Filler<Exec> filler(exec, a, level, budget);
+  // A level may be empty and a later one not, but none is over twice the highest so far, plus one.
+  for (Index next = 1, highest = 0; next <= smaller(2 * highest + 1, level); ++next) {
+    if (filler.add_level()) highest = next;
+  }
+  return filler.pattern();
+}
+
+#define GABBRO_INSTANTIATE(Exec) \
+  template Pattern fill_pattern(const Exec&, const Pattern&, int, FillBudget);
+GABBRO_FOR_EACH_SPACE(GABBRO_INSTANTIATE)
+
+}  // namespace gabbro::impl::ilu

@@ -1,0 +1,47 @@
+// How `factor` recognizes the pattern that was analysed.
+#pragma once
+
+#include <gabbro/impl/sparse/csr/csr.hpp>
+
+namespace gabbro::impl::ilu {
+
+/// Summed over a pattern's offsets and columns, these tell it from another without a copy to keep
+/// and read. One changed column always shows; the chance that several changes cancel is negligible.
+KOKKOS_INLINE_FUNCTION std::uint64_t fingerprint(Index position, Index value) {
+  const auto place = static_cast<std::uint32_t>(position);
+  std::uint32_t bits = (place * 0x9e3779b9U + static_cast<std::uint32_t>(value)) * 0x85ebca6bU;
+  bits = (bits ^ bits >> 15) * 0xc2b2ae35U;
+  return std::uint64_t{bits ^ bits >> 16} * (place * 0x27d4eb2fU | 1);
+}
+KOKKOS_INLINE_FUNCTION std::uint64_t row_fingerprint(int row, Index begin, Index end) {
+  return fingerprint(-2 - Index{row}, end) + (end >> 32) + (row == 0 ? begin : 0);
+}
+
+/// Each task takes a few offsets and columns, `tasks` apart.
+struct FingerprintPattern {
+  static constexpr int group = 8;
+
+  Pattern a;
+  const int* flag;  // is copied too, which spares the host a transfer of its own
+  int* flag_on_host;
+  Index tasks = divide_up(larger(a.nonzeros, a.rows), group);
+
+  KOKKOS_FUNCTION void operator()(Index task, std::uint64_t& sum) const {
+    if (task == 0) *flag_on_host = *flag;
+    int columns[group];
+    GABBRO_UNROLL
+    for (int g = 0; g < group; ++g) {
+      columns[g] = task + g * tasks < a.nonzeros ? a.columns[task + g * tasks] : 0;
+    }
+    for (Index row = task; row < a.rows; row += tasks) {
+      sum += row_fingerprint(static_cast<int>(row), a.row_map[row], a.row_map[row + 1]);
+    }
+    GABBRO_UNROLL
+    for (int g = 0; g < group; ++g) {
+      const Index e = task + g * tasks;
+      sum += e < a.nonzeros ? fingerprint(e, columns[g]) : 0;
+    }
+  }
+};
+
+}  // namespace gabbro::impl::ilu

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <gabbro/ilu_options.hpp>
+#include <gabbro/impl/sparse/csr/allocate.hpp>
+#include <gabbro/impl/sparse/csr/csr.hpp>
+#include <gabbro/impl/sparse/triangular/layout.hpp>
+
+namespace gabbro::impl::ilu {
+
+/// An array that keeps its memory for as long as that is enough.
+template <class V, class Exec>
+class Storage {
+ public:
+  /// Its contents are then unspecified.
+  V* reserve(const Exec& exec, Index count) {
+    if (static_cast<Index>(view_.size()) < count) {
+      if (view_.size() > 0) exec.fence("gabbro::ParIlu: earlier calls end before it grows");
+      view_ = {};
+      view_ = allocate_vector<V>(exec, "gabbro::ParIlu", count);
+    }
+    return data();
+  }
+
+  [[nodiscard]] V* data() const { return view_.data(); }
+  [[nodiscard]] std::size_t bytes() const { return view_.size() * sizeof(V); }
+
+ private:
+  VectorOn<V, Exec> view_;
+};
+
+struct Plan;
+
+/// All that ParIlu knows from a pattern alone.
+template <class Exec>
+class Structure {
+ public:
+  /// Throws std::invalid_argument on a bad pattern or too much fill, before it changes anything.
+  void analyse(const Exec& exec, const Pattern& a, const IluOptions& options,
+               std::size_t scalar_bytes);
+
+  /// Waits, and says whether `a` is the pattern that was analysed. Sweeps must follow this.
+  [[nodiscard]] bool confirm(const Exec& exec, const Pattern& a);
+
+  /// Orders the rows for exact work, unless that is done. `room` has rows + 2 places.
+  void schedule(const Exec& exec, int* room);
+  /// Whether the schedule is for one thread of a CPU to take the rows as they are stored.
+  [[nodiscard]] bool is_serial() const { return schedule_ == Schedule::Serial; }
+  /// Otherwise, a triangle's rows in the reverse of the order in which to solve for them.
+  [[nodiscard]] int* backwards(Uplo uplo) const {
+    return backwards_.data() + (uplo == Uplo::Lower ? 0 : layout_.rows);
+  }
+
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+  /// Whether the slots' pattern is another than A's: sorted, given its diagonal, or filled.
+  [[nodiscard]] bool differs_from_a() const { return irregular_ || filled_; }
+  /// For each place in a sorted row of an irregular pattern, the place in the row as given.
+  [[nodiscard]] const int* order() const { return irregular_ ? order_.data() : nullptr; }
+  /// Teams whose lanes suit the mean length of the packed rows.
+  [[nodiscard]] TeamShape packed_team() const { return packed_team_; }
+  [[nodiscard]] std::size_t bytes() const;
+
+ private:
+  enum class Schedule { None, Serial, Parallel };
+
+  void reserve(const Exec& exec, int rows, bool hermitian, const Plan& plan);
+  void find_dense_rows(const Exec& exec, const Plan& plan);
+
+  bool irregular_ = false;
+  bool filled_ = false;
+  std::uint64_t fingerprint_ = 0;
+  Schedule schedule_ = Schedule::None;
+  TeamShape packed_team_{1};
+  Layout layout_{};
+  Storage<Slice, Exec> slices_;
+  Storage<PackedRow, Exec> packed_rows_;
+  Storage<std::uint8_t, Exec> lower_counts_;
+  Storage<int, Exec> columns_;
+  Storage<char, Exec> updates_;
+  Storage<int, Exec> updates_off_diagonal_;  // one flag
+  Storage<int, Exec> order_;
+  Storage<int, Exec> dense_rows_;
+  Storage<int, Exec> backwards_;
+};
+
+}  // namespace gabbro::impl::ilu

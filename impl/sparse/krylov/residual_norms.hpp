@@ -1,0 +1,120 @@
+// How a solve measures its residuals.
+//
+// A few huge rows, such as penalties for boundary values, hide all others from ||r|| / ||b||. So
+// the residual is also judged with the rows equilibrated, as ||D r|| / ||D b||, where D divides
+// each row by its 1-norm. Where the two differ much, the methods iterate in a norm that bounds
+// both: each row has the larger of its two weights.
+#pragma once
+
+#include <gabbro/impl/core/join.hpp>
+#include <gabbro/impl/sparse/csr/row_sums.hpp>
+#include <gabbro/impl/sparse/krylov/problem.hpp>
+#include <gabbro/impl/sparse/krylov/row_scales.hpp>
+#include <gabbro/impl/sparse/krylov/vectors.hpp>
+
+#include <algorithm>
+
+namespace gabbro::impl::krylov {
+
+struct ResidualSize {
+  double norm = 0;  // the one that the method iterates in
+  double relative = 0;
+  double equilibrated = 0;
+
+  [[nodiscard]] double worse() const { return std::max(relative, equilibrated); }
+  [[nodiscard]] bool meets(double tolerance) const {
+    return relative <= tolerance && equilibrated <= tolerance;
+  }
+};
+
+template <class Exec, class T>
+class ResidualNorms {
+ public:
+  /// Finds b in vector 0, and keeps the norms of A's rows in vector `own`. Waits.
+  ResidualNorms(const Problem<Exec, T>& problem, Vectors<Exec, T>& vectors, Index own)
+      : problem_(problem), vectors_(vectors), row_norms_(vectors[own].data) {
+    add_up_rows(nullptr, row_norms_);
+    reduce("gabbro::krylov::norm_range", FindNormRange<T>{row_norms_}, range_);
+    b_norm_ = vectors.norm(0);
+    if (range_.greatest <= range_.least) return;
+
+    // Weights lie around one, so that they and what they scale stay in range.
+    equilibrating_ = {row_norms_, std::sqrt(range_.least) * std::sqrt(range_.greatest), 0};
+    equilibrated_b_norm_ = weighted_norm(equilibrating_, 0);
+    if (!std::isnormal(equilibrated_b_norm_)) {
+      equilibrating_ = {};
+      return;
+    }
+    // The norm of a row that weighs the same in both measures.
+    const double pivot = equilibrating_.numerator * (b_norm_ / equilibrated_b_norm_);
+    if (std::isfinite(pivot) && pivot > tuning::weighted_rows_ratio * range_.least) {
+      const double root = std::sqrt(range_.least);
+      weights_ = {row_norms_, root * std::sqrt(pivot), root / std::sqrt(pivot)};
+    }
+  }
+
+  /// Waits.
+  ResidualSize measure(Index v) {
+    const double plain = vectors_.norm(v);
+    return {weights_.uniform() ? plain : weighted_norm(weights_, v), plain / b_norm_,
+            equilibrating_.uniform() ? plain / b_norm_
+                                     : weighted_norm(equilibrating_, v) / equilibrated_b_norm_};
+  }
+
+  /// Measures |A| |x|, in place of vector `scratch`.
+  ResidualSize measure_terms(Index x, Index scratch) {
+    add_up_rows(vectors_[x].data, vectors_[scratch].data);
+    return measure(scratch);
+  }
+
+  [[nodiscard]] double b_norm() const { return b_norm_; }
+  /// What makes a `norm` relative.
+  [[nodiscard]] double unit() const { return b_norm_ * weights_.least; }
+  [[nodiscard]] const RowWeights<T>& weights() const { return weights_; }
+
+  /// Sets vector y to vector x times the weights to a power.
+  void weigh(int power, Index x, Index y) const {
+    if (weights_.uniform() && x == y) return;
+    Kokkos::parallel_for("gabbro::krylov::weigh", range_policy(problem_.exec, problem_.a.rows),
+                         Weigh<T>{weights_, power, vectors_[x].data, vectors_[y].data});
+  }
+
+  /// Whether the rounding of the largest rows would drown the others in a product with A.
+  [[nodiscard]] bool rows_are_far_apart() const {
+    return range_.greatest / tuning::far_rows_ratio > range_.least;
+  }
+  [[nodiscard]] Vector<const T> row_norms() const { return {row_norms_, problem_.a.rows, 1}; }
+
+ private:
+  void add_up_rows(const T* x, T* result) const {
+    sum_rows(problem_.exec, "gabbro::krylov::row_magnitudes", problem_.rows,
+             RowMagnitudes<T>{problem_.a.columns, problem_.a.values, x, result});
+  }
+
+  [[nodiscard]] double weighted_norm(const RowWeights<T>& weights, Index v) const {
+    SumOfSquares squares;
+    reduce("gabbro::krylov::weighted_norm", WeightedSquares<T>{weights, vectors_[v].data}, squares);
+    return squares.norm();
+  }
+
+  template <class Kernel, class Value>
+  void reduce(const char* label, const Kernel& kernel, Value& result) const {
+    Workspace workspace(problem_.exec);
+    Value& reduced = *workspace.template result<Value>();
+    Kokkos::parallel_reduce(label, range_policy(problem_.exec, problem_.a.rows), kernel,
+                            Join<Value, typename Exec::memory_space>(reduced));
+    problem_.exec.fence("gabbro: the host reads a norm");
+    result = reduced;
+  }
+
+  const Problem<Exec, T>& problem_;
+  Vectors<Exec, T>& vectors_;
+  T* row_norms_;
+  NormRange range_;
+  double b_norm_ = 0;
+  double equilibrated_b_norm_ = 0;
+  RowWeights<T> equilibrating_;
+  RowWeights<T> weights_;
+};
+
+}  // namespace gabbro::impl::krylov

@@ -1,0 +1,252 @@
+// LU inside a kernel: by teams of many shapes, in global and in scratch memory, and by one thread.
+#include <gabbro/team.hpp>
+#include <oracles/lu_cases.hpp>
+#include <support/random_cases.hpp>
+#include <support/teams.hpp>
+
+namespace gabbro::test {
+
+enum class LuCall { Getrf, Getrs, Gesv };
+
+struct LuCaller : TeamSetting {
+  bool serial = false;
+};
+
+/// Makes one call for each member.
+template <class T>
+struct TeamLuKernel {
+  LuCaller caller;
+  LuCall what;
+  Op op;
+  StridedView<T***> a;
+  StridedView<int***> pivots;
+  StridedView<T***> b;
+  StridedView<int***> info;  // what each lane of each thread was told
+
+  template <class A, class Pivots, class B>
+  KOKKOS_FUNCTION int call(const TeamMember& team, const A& lu, const Pivots& rows,
+                           const B& sides) const {
+    if (what == LuCall::Getrf) return team::getrf(team, lu, rows);
+    if (what == LuCall::Gesv) return team::gesv(team, lu, rows, sides);
+    team::getrs(team, op, typename A::const_type(lu), typename Pivots::const_type(rows), sides);
+    return 0;
+  }
+
+  template <class A, class Pivots, class B>
+  KOKKOS_FUNCTION int call_alone(const A& lu, const Pivots& rows, const B& sides) const {
+    if (what == LuCall::Getrf) return serial::getrf(lu, rows);
+    if (what == LuCall::Gesv) return serial::gesv(lu, rows, sides);
+    serial::getrs(op, lu, rows, sides);
+    return 0;
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION int run(const TeamMember& team) const {
+    const auto own_a = member_of(team, a);
+    const auto own_pivots = Kokkos::subview(pivots, team.league_rank(), Kokkos::ALL, 0);
+    const auto own_b = member_of(team, b);
+    if (caller.serial) return call_alone(own_a, own_pivots, own_b);
+    if (!caller.in_scratch && b.extent(2) == 1) {
+      return call(team, own_a, own_pivots, Kokkos::subview(own_b, Kokkos::ALL, 0));
+    }
+    if (!caller.in_scratch) return call(team, own_a, own_pivots, own_b);
+    const auto near_a = staged(team, own_a);
+    const auto near_b = staged(team, own_b);
+    const int result = call(team, near_a, own_pivots, near_b);
+    copy_in_team(team, near_a, own_a);  // after the call's own barrier
+    copy_in_team(team, near_b, own_b);
+    return result;
+  }
+
+  KOKKOS_FUNCTION void operator()(const TeamMember& team) const {
+    const int result = run(team);
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, caller.lanes), [&](int lane) {
+      info(team.league_rank(), team.team_rank(), lane) = result;
+    });
+  }
+};
+
+/// Returns each member's info, on which all lanes must agree.
+template <class T>
+std::vector<int> call_lu_in_kernel(LuCaller caller, LuCall what, Op op, const DeviceBatch<T>& a,
+                                   const DeviceBatch<int>& pivots, const DeviceBatch<T>& b) {
+  const int count = a.view().extent_int(0);
+  const DeviceBatch<int> info(HostBatch<int>::filled(count, caller.threads, caller.lanes, -1));
+  const TeamLuKernel<T> kernel{caller, what, op, a.view(), pivots.view(), b.view(), info.view()};
+  launch_teams(caller, kernel, kernel.a, kernel.b);
+
+  const HostBatch<int> told = info.read();
+  std::vector<int> infos(count);
+  for (int member = 0; member < count; ++member) {
+    infos[member] = told(member, 0, 0);
+    EXPECT_EQ(told[member].values, std::vector<int>(told.rows * told.cols, infos[member]));
+  }
+  return infos;
+}
+
+namespace {
+
+void for_each_lu_caller(const std::function<void(LuCaller)>& body) {
+  for_each_team_setting([&](TeamSetting setting) { body({setting}); });
+  SCOPED_TRACE("serial");
+  body({{}, true});
+}
+
+/// One member of each kind of hard input, and right-hand sides for them.
+template <class T>
+class TeamLuProblem {
+ public:
+  TeamLuProblem(Index m, Index n, Index sides, Layout layout)
+      : layout_(layout), a_{count, m, n, {}}, b_(HostBatch<T>::random(count, m, sides, 2)) {
+    for (int member = 0; member < count; ++member) {
+      const auto matrix = oracle::lu_input<Host<T>>(input(member), m, n, member + 1);
+      a_.values.insert(a_.values.end(), matrix.values.begin(), matrix.values.end());
+    }
+  }
+
+  /// getrf and, if the members are square, getrs with every op and gesv.
+  void check(LuCaller caller) const {
+    const bool square = a_.rows == a_.cols;
+    const DeviceBatch<T> a(a_, layout_);
+    const DeviceBatch<T> b(b_, layout_);
+    const DeviceBatch<int> pivots(HostBatch<int>::filled(count, std::min(a_.rows, a_.cols), 1, -1),
+                                  layout_);
+    const std::vector<int> info = call_lu_in_kernel(caller, LuCall::Getrf, {}, a, pivots, b);
+    expect_factors(a.read(), pivots.read(), info);
+    if (!square) return;
+
+    for (const Op op : {Op::NoTrans, Op::Trans, Op::ConjTrans}) {
+      call_lu_in_kernel(caller, LuCall::Getrs, op, a, pivots, b);
+      expect_solutions(op, b.read(), info);
+      b.write(b_);
+    }
+    a.write(a_);
+    EXPECT_EQ(call_lu_in_kernel(caller, LuCall::Gesv, {}, a, pivots, b), info);
+    expect_factors(a.read(), pivots.read(), info);
+    const HostBatch<T> x = b.read();
+    expect_solutions(Op::NoTrans, x, info);
+    for (int member = 0; member < count; ++member) {
+      EXPECT_TRUE(info[member] == 0 || x[member].values == b_[member].values) << input(member);
+    }
+  }
+
+ private:
+  static constexpr int count = oracle::lu_input_count;
+  static oracle::LuInput input(int member) { return static_cast<oracle::LuInput>(member); }
+
+  void expect_factors(const HostBatch<T>& lu, const HostBatch<int>& pivots,
+                      const std::vector<int>& info) const {
+    for (int i = 0; i < count; ++i) {
+      EXPECT_EQ(oracle::lu_fault(input(i), a_[i], lu[i], pivots[i].values, info[i]), "")
+          << input(i);
+    }
+  }
+
+  void expect_solutions(Op op, const HostBatch<T>& x, const std::vector<int>& info) const {
+    for (int i = 0; i < count; ++i) {
+      if (info[i] != 0 || !oracle::is_solvable(input(i))) continue;
+      EXPECT_LT(oracle::solve_error(op, a_[i], x[i], b_[i]), oracle::lu_limit<Host<T>>)
+          << input(i) << ", op " << static_cast<int>(op);
+    }
+  }
+
+  Layout layout_;
+  HostBatch<T> a_;
+  HostBatch<T> b_;
+};
+
+template <class T>
+void expect_callers_to_factor_and_solve(Index m, Index n, Index sides, Layout layout) {
+  SCOPED_TRACE(text(m, " x ", n, ", ", sides, " right-hand sides, ", layout));
+  const TeamLuProblem<T> problem(m, n, sides, layout);
+  for_each_lu_caller([&](LuCaller caller) { problem.check(caller); });
+}
+
+GABBRO_SCALAR_SUITE(TeamLu);
+
+TYPED_TEST(Small, TeamLu) {
+  expect_callers_to_factor_and_solve<TypeParam>(10, 10, 2, Layout::Column);
+  expect_callers_to_factor_and_solve<TypeParam>(6, 11, 1, Layout::Row);
+}
+
+TYPED_TEST(Properties, TeamLu) {
+  for_each_case(8, [](Draw& draw) {
+    const int m = draw.size(32);
+    const int n = draw.one_in(2) ? m : draw.size(32);
+    const int sides = draw.size(9);
+    expect_callers_to_factor_and_solve<TypeParam>(m, n, sides, draw.layout());
+  });
+}
+
+TYPED_TEST(TeamLu, BothSidesOfABlock) {
+  constexpr int block = impl::tuning::lu_group_block;
+  for (const int n : {1, block - 1, block, block + 1, 2 * block}) {
+    expect_callers_to_factor_and_solve<TypeParam>(n, n, 1, Layout::Row);
+  }
+}
+
+TYPED_TEST(TeamLu, AnyShapeAndLayout) {
+  expect_callers_to_factor_and_solve<TypeParam>(35, 35, 1, Layout::Row);
+  expect_callers_to_factor_and_solve<TypeParam>(13, 13, 37, Layout::BatchFastest);
+  expect_callers_to_factor_and_solve<TypeParam>(70, 9, 1, Layout::Padded);
+  expect_callers_to_factor_and_solve<TypeParam>(7, 40, 1, Layout::Strided);
+}
+
+TEST(TeamLuShapes, EmptySizesAreValid) {
+  using T = AnyScalar;
+  const auto info_of = [](LuCaller caller, LuCall what, Index m, Index n, Index sides) {
+    const DeviceBatch<T> a(HostBatch<T>::random(1, m, n, 1));
+    const DeviceBatch<T> b(HostBatch<T>::random(1, m, sides, 2));
+    const DeviceBatch<int> pivots(HostBatch<int>::filled(1, std::min(m, n), 1, -1));
+    return call_lu_in_kernel(caller, what, Op::Trans, a, pivots, b)[0];
+  };
+  for_each_lu_caller([&](LuCaller caller) {
+    EXPECT_EQ(info_of(caller, LuCall::Getrf, 0, 3, 2), 0);
+    EXPECT_EQ(info_of(caller, LuCall::Getrf, 3, 0, 2), 0);
+    EXPECT_EQ(info_of(caller, LuCall::Gesv, 0, 0, 2), 0);
+    EXPECT_EQ(info_of(caller, LuCall::Gesv, 6, 6, 0), 0);
+    EXPECT_EQ(info_of(caller, LuCall::Getrs, 6, 6, 0), 0);
+  });
+}
+
+TYPED_TEST(TeamLu, APivotThatNamesNoRowGivesNan) {
+  using T = TypeParam;
+  HostBatch<T> factors = HostBatch<T>::filled(3, 2, 2, 0);
+  const auto sides = HostBatch<T>::filled(3, 2, 2, 4);
+  HostBatch<int> rows = HostBatch<int>::filled(3, 2, 1, 1);
+  for (const int member : {0, 1, 2}) factors(member, 0, 0) = factors(member, 1, 1) = 2;
+  rows(0, 1, 0) = 2;
+  rows(2, 0, 0) = -1;
+  const DeviceBatch<T> lu(factors);
+  const DeviceBatch<int> pivots(rows);
+  for_each_lu_caller([&](LuCaller caller) {
+    for (const Op op : {Op::NoTrans, Op::ConjTrans}) {
+      const DeviceBatch<T> b(sides);
+      call_lu_in_kernel(caller, LuCall::Getrs, op, lu, pivots, b);
+      const HostBatch<T> x = b.read();
+      EXPECT_EQ(x[1].values, Values<T>(4, 2));
+      EXPECT_EQ(std::count_if(x.values.begin(), x.values.end(), is_nan<Host<T>>), 8);
+    }
+  });
+}
+
+TEST(TeamLuDeathTest, AWrongShapeAborts) {
+  GABBRO_SKIP_ABORTS_ON_GPU();
+  using T = AnyScalar;
+  const DeviceBatch<T> square(HostBatch<T>::random(1, 3, 3, 1));
+  const DeviceBatch<T> tall(HostBatch<T>::random(1, 4, 3, 1));
+  const DeviceBatch<int> three(HostBatch<int>::filled(1, 3, 1, 0));
+  const DeviceBatch<int> four(HostBatch<int>::filled(1, 4, 1, 0));
+  const LuCaller one{};
+  const LuCaller alone{{}, true};
+  EXPECT_DEATH(call_lu_in_kernel(one, LuCall::Getrf, {}, tall, four, square),
+               "team::getrf: pivots needs");
+  EXPECT_DEATH(call_lu_in_kernel(one, LuCall::Gesv, {}, tall, three, square),
+               "team::gesv: A must be square");
+  EXPECT_DEATH(call_lu_in_kernel(alone, LuCall::Getrs, {}, square, three, tall),
+               "serial::getrs: B needs");
+  EXPECT_DEATH(call_lu_in_kernel(alone, LuCall::Gesv, {}, square, three, square),
+               "serial::gesv: the output B");
+}
+
+}  // namespace
+}  // namespace gabbro::test

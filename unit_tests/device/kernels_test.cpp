@@ -1,0 +1,118 @@
+// Each of the GPU's kernels takes what its plan says, and gets it right.
+#include <gabbro/impl/dense/lu/panel/plan.hpp>
+#include <gabbro/impl/dense/qr/panel/plan.hpp>
+#include <support/batched_lu_checks.hpp>
+#include <support/batched_qr_checks.hpp>
+#include <support/product_checks.hpp>
+#include <support/recorders.hpp>
+
+#include <set>
+
+namespace gabbro::test {
+namespace {
+
+template <class T>
+class Kernels : public testing::Test {
+  void SetUp() override {
+    if (!impl::has_device<Exec>) GTEST_SKIP() << "this build has no GPU, and no model of one";
+  }
+};
+TYPED_TEST_SUITE(Kernels, Scalars, ScalarName);
+
+void on_every_device_path(const std::function<void(const impl::Device&)>& body) {
+  on_every_path([&] {
+    if (impl::uses_device<Exec>()) body(impl::partition_of(Exec()));
+  });
+}
+
+using Names = std::set<std::string>;
+
+/// The kernels of `call` whose names start with this, without it.
+Names kernels_named(const std::string& start, const std::function<void()>& call) {
+  const std::string prefix = "gabbro::" + start;
+  Names names;
+  for (const std::string& label : kernels_of(call)) {
+    if (label.starts_with(prefix)) names.insert(label.substr(prefix.size()));
+  }
+  return names;
+}
+
+TYPED_TEST(Kernels, LuLeaves) {
+  using T = TypeParam;
+  on_every_device_path([](const impl::Device& gpu) {
+    const auto leaves_for = [](Index m, Index n) {
+      return kernels_named("lu_", [&] {
+        const auto a = oracle::lu_input<Host<T>>(LuInput::Tied, m, n, m);
+        const Lu<T> lu = run_getf2<T>(a);
+        EXPECT_EQ(oracle::lu_fault(LuInput::Tied, a, lu.factors, lu.pivots, lu.info), "");
+      });
+    };
+    const int teams = gpu.most_teams(impl::Teams::Cooperative);
+    EXPECT_EQ(leaves_for(70, 35), Names{gpu.roles ? "leaf" : "stepwise_leaf"});
+    EXPECT_EQ(leaves_for(600, 5), Names{gpu.grid_barrier ? "leaf" : "stepwise_leaf"});
+    EXPECT_EQ(leaves_for(Index{teams} * tuning::leaf_most_rows + 99, 5),
+              Names{gpu.grid_barrier ? "tall_leaf" : "stepwise_leaf"});
+  });
+}
+
+TYPED_TEST(Kernels, QrLeaves) {
+  using T = TypeParam;
+  on_every_device_path([](const impl::Device& gpu) {
+    const auto steps_for = [](Index m, Index n) {
+      return kernels_named("qr_", [&] {
+        const auto a = random_input<T>(m, n);
+        expect_factors_of<T>(a, run_factor<T>(Factorization::QL, a));
+      });
+    };
+    EXPECT_EQ(steps_for(70, 35), (Names{gpu.roles ? "leaf" : "stepwise_leaf", "project", "weigh"}));
+    EXPECT_EQ(steps_for(600, 3), Names{gpu.grid_barrier ? "leaf" : "stepwise_leaf"});
+    constexpr Index most_rows = tuning::qr_most_row_warps * tuning::qr_warp_rows;
+    EXPECT_EQ(steps_for(gpu.most_teams(impl::Teams::Cooperative) * most_rows + 33, 3),
+              Names{"stepwise_leaf"});
+  });
+}
+
+TYPED_TEST(Kernels, BatchedLu) {
+  on_every_device_path([](const impl::Device& /*gpu*/) {
+    for (const auto& [n, name] : {std::pair{2, "packed"},
+                                  {3, "lanes"},
+                                  {16, "lanes"},
+                                  {17, "resident"},
+                                  {41, "resident"},
+                                  {65, "panels"}}) {
+      const auto systems = mixed_systems<TypeParam>({n < 65 ? 5 : 2, n, n, 0});
+      const auto check = [&] { expect_right_lu(systems, {Layout::Column}, {}); };
+      EXPECT_EQ(kernels_named("batched_lu", check), Names{text("_", name)}) << n;
+    }
+  });
+}
+
+TYPED_TEST(Kernels, BatchedQr) {
+  on_every_device_path([](const impl::Device& /*gpu*/) {
+    const auto check = [] {
+      expect_to_factor_members<TypeParam>(Factorization::QR, random_members<TypeParam>(3, 41, 9),
+                                          Layout::BatchFastest);
+    };
+    EXPECT_EQ(kernels_named("batched_qr", check), Names{"_tiles"});
+  });
+}
+
+TYPED_TEST(Kernels, Products) {
+  using T = TypeParam;
+  const auto kernels_for = [](const BlasProblem& variant, Sizes sizes, Layout layout) {
+    const ProductBatch<T> clean(variant, sizes);
+    const auto products = on_device(clean.poisoned(), {layout});
+    return kernels_named("", [&] { EXPECT_EQ(fault_of(clean, products.result()), ""); });
+  };
+  on_every_device_path([&](const impl::Device& /*gpu*/) {
+    EXPECT_EQ(kernels_for(plain_syr2k, {5, 16, 9}, Layout::Column), Names{"warp_product"});
+    for (const Layout layout : {Layout::Column, Layout::Row, Layout::BatchFastest}) {
+      EXPECT_EQ(kernels_for(transposed_her2k, {5, 37, 19}, layout), Names{"tile_product"});
+    }
+    EXPECT_EQ(kernels_for(plain_syrk, {1, 17, tuning::batch_split_depth}, Layout::Column),
+              (Names{"number_tasks", "tile_product", "add_up_parts"}));
+  });
+}
+
+}  // namespace
+}  // namespace gabbro::test
