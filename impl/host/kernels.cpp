@@ -7,7 +7,9 @@
 #include <gabbro/impl/host/simd/substitute.hpp>
 #include <gabbro/impl/host/simd/sweep.hpp>
 
-#ifdef __x86_64__
+// A compiler's pass for a GPU keeps the host's macros, but has none of its instructions.
+#if defined(__x86_64__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+#define GABBRO_X86
 #include <cpuid.h>
 #endif
 
@@ -28,7 +30,7 @@ struct Baseline {
   }
 };
 
-#ifdef __x86_64__
+#ifdef GABBRO_X86
 struct Avx2 {
   static constexpr int vector_bytes = 32;
   static constexpr int tile_vectors = 2;
@@ -74,7 +76,7 @@ const Kernels<E>& kernels() {
 }  // namespace
 
 InstructionSet widest_instruction_set() {
-#ifdef __x86_64__
+#ifdef GABBRO_X86
   __builtin_cpu_init();
   if (__builtin_cpu_supports("avx512vl")) return InstructionSet::Avx512;
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return InstructionSet::Avx2;
@@ -83,7 +85,7 @@ InstructionSet widest_instruction_set() {
 }
 
 Index second_cache_bytes() {
-#ifdef __x86_64__
+#ifdef GABBRO_X86
   static const Index bytes = [] {
     unsigned unused = 0;
     unsigned cache = 0;  // its upper half counts KiB
@@ -98,7 +100,7 @@ Index second_cache_bytes() {
 
 template <class E>
 const Kernels<E>& Kernels<E>::of([[maybe_unused]] InstructionSet set) {
-#ifdef __x86_64__
+#ifdef GABBRO_X86
   if (set == InstructionSet::Avx512) return kernels<Avx512, E>();
   if (set == InstructionSet::Avx2) return kernels<Avx2, E>();
 #endif
@@ -111,3 +113,5 @@ template struct Kernels<Entry<float, 2>>;
 template struct Kernels<Entry<double, 2>>;
 
 }  // namespace gabbro::impl::host
+
+#undef GABBRO_X86
