@@ -81,6 +81,16 @@ class Subteam {
   bool idle_;
 };
 
+/// The lanes of an AMD wavefront move in step, so only the compiler could reorder their accesses.
+/// Kokkos does not keep it from that after a vector loop or a `single`.
+KOKKOS_FORCEINLINE_FUNCTION void fence_wavefront() {
+#ifdef __HIP_DEVICE_COMPILE__
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+#endif
+}
+
 /// The vector lanes of one thread of a team. They never wait for its other threads, which may
 /// therefore take different steps, and `each` and `once` end with a `sync`.
 template <class Team>
@@ -92,6 +102,7 @@ class Lanes {
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void each(Index first, Index last, Visit visit) const {
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(team_, first, last), visit);
+    fence_wavefront();
   }
 
   /// What add(i, sum) adds up for i in [first, last). Every lane gets the same bits.
@@ -106,6 +117,10 @@ class Lanes {
   template <class Action>
   KOKKOS_FORCEINLINE_FUNCTION void once(Action action) const {
     Kokkos::single(Kokkos::PerThread(team_), action);
+    fence_wavefront();
+#ifdef __SYCL_DEVICE_ONLY__
+    each(0, 0, [](Index) {});  // there a vector loop ends with a barrier, but `single` does not
+#endif
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void sync() const {
