@@ -29,6 +29,17 @@ void make_blank(const Exec& exec, V* values, Index count) {
 template <class V>
 using WordOf = std::conditional_t<sizeof(Real<V>) == sizeof(int), int, std::int64_t>;
 
+#ifdef __HIP_DEVICE_COMPILE__
+// A volatile access would wait for the one before it, and reach further than the GPU's caches.
+template <class Word>
+KOKKOS_FORCEINLINE_FUNCTION Word load_shared(const Word* word) {
+  return __hip_atomic_load(word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+template <class Word>
+KOKKOS_FORCEINLINE_FUNCTION void store_shared(Word* word, Word value) {
+  __hip_atomic_store(word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+#else
 // On a GPU, Kokkos's atomic load and store are loops of compare-and-swap.
 template <class Word>
 KOKKOS_FORCEINLINE_FUNCTION Word load_shared(const Word* word) {
@@ -40,6 +51,7 @@ KOKKOS_FORCEINLINE_FUNCTION void store_shared(Word* word, Word value) {
   KOKKOS_IF_ON_DEVICE((*static_cast<volatile Word*>(word) = value;))
   KOKKOS_IF_ON_HOST((Kokkos::atomic_store(word, value);))
 }
+#endif
 
 template <class V>
 KOKKOS_FORCEINLINE_FUNCTION void post(V* place, V value) {
