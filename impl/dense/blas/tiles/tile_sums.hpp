@@ -29,7 +29,9 @@ class TileSums {
   /// Adds eight steps of X Y^T, for at least so many rows of X.
   GABBRO_DEVICE void add(const T* ring, StagedPanel x, StagedPanel y, int step, int rows,
                          bool conjugates_y) {
-    const MmaLane lane;
+    // In several passes, complex entries have too many addresses to keep from one call to the next.
+    const MmaLane lane =
+        !has_mma && is_complex<T> ? MmaLane::of(atom::rank_afresh() % warp_size) : MmaLane{};
 #pragma unroll
     for (int pass = 0; pass < mma_passes; ++pass) {
       ColumnFragments<Sum<T>> ys[squares_across];

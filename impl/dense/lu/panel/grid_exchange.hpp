@@ -75,7 +75,8 @@ class GridExchange {
       const Message& other = keys[i];
       const bool better = (other.content > best.content) |
                           ((other.content == best.content) & (other.position < best.position));
-      best = better ? other : best;
+      best.content = better ? other.content : best.content;
+      best.position = better ? other.position : best.position;
       team = better ? lane + i * warp_size : team;
     }
     return Warp::broadcast(team, warp_argmax(best.content, best.position).lane);

@@ -97,7 +97,8 @@ class RowsInRegisters {
     }
 #pragma unroll
     for (int r = 0; r < rows; ++r) {
-      if (place() == j % 8 && (!Top || row(r) >= j)) a_[0][r] = Top && row(r) == j ? beta : x_[r];
+      if (place() == j % 8 && (!Top || row(r) >= j))
+        a_[0][r] = Top && row(r) == j ? W(beta) : W(x_[r]);
     }
     if (j % 8 == 7) rotate();
   }
