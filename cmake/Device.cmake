@@ -20,6 +20,10 @@ foreach(space Cuda HIP SYCL)
   endif()
 endforeach()
 
+if(GABBRO_HAS_CUDA_KERNELS OR GABBRO_HAS_HIP_KERNELS)
+  target_sources(gabbro PRIVATE impl/device/cuda_hip/streams.cpp)
+endif()
+
 if(GABBRO_HAS_CUDA_KERNELS)
   option(Gabbro_ENABLE_CUBLAS "Call cuBLAS for large products" ON)
   if(Gabbro_ENABLE_CUBLAS)
@@ -27,6 +31,23 @@ if(GABBRO_HAS_CUDA_KERNELS)
     set(GABBRO_HAS_CUBLAS ON)
     target_sources(gabbro PRIVATE impl/device/cuda/cublas.cpp)
     target_link_libraries(gabbro PRIVATE CUDA::cublas)
+  endif()
+endif()
+
+if(GABBRO_HAS_HIP_KERNELS)
+  # Clang warns of each loop with a shuffle that it unrolls less than asked. Packing floats in pairs
+  # would take half as many registers again, and make complex kernels spill.
+  target_compile_options(gabbro PRIVATE -Wno-pass-failed "SHELL:-Xarch_device -fno-slp-vectorize")
+  option(Gabbro_ENABLE_ROCBLAS "Call rocBLAS for large products" ON)
+  if(Gabbro_ENABLE_ROCBLAS)
+    find_package(rocblas REQUIRED)
+    if(rocblas_VERSION VERSION_LESS 4.3)  # the first with 64-bit sizes at level 3
+      message(FATAL_ERROR "Gabbro needs rocBLAS 4.3 (ROCm 6.3) or later, and found "
+                          "${rocblas_VERSION}. Gabbro_ENABLE_ROCBLAS=OFF does without it.")
+    endif()
+    set(GABBRO_HAS_ROCBLAS ON)
+    target_sources(gabbro PRIVATE impl/device/hip/rocblas.cpp)
+    target_link_libraries(gabbro PRIVATE roc::rocblas)
   endif()
 endif()
 

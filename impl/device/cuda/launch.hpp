@@ -4,7 +4,7 @@
 
 #include <gabbro/impl/device/backend.hpp>
 #include <gabbro/impl/device/cuda/atoms.hpp>
-#include <gabbro/impl/device/cuda/status.hpp>
+#include <gabbro/impl/device/cuda_hip/api.hpp>
 #include <gabbro/impl/device/kernel.hpp>
 
 #include <atomic>

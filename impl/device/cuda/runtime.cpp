@@ -1,7 +1,6 @@
-// What drivers ask of CUDA's runtime.
-#include <gabbro/impl/device/cuda/status.hpp>
+// What CUDA's runtime says of the GPU.
 #include <gabbro/impl/device/cuda/tier.hpp>
-#include <gabbro/impl/device/side_stream.hpp>
+#include <gabbro/impl/device/cuda_hip/api.hpp>
 
 #include <cuda.h>
 
@@ -32,49 +31,6 @@ Device describe(const cudaDeviceProp& card, int id) {
   return device;
 }
 
-class SideStream {
- public:
-  explicit SideStream(int device)
-      : stream_(urgent_stream(device), cudaStreamDestroy),
-        event_(untimed_event(), cudaEventDestroy),
-        instance_(stream_.get()) {}
-  ~SideStream() {
-    cudaStreamSynchronize(stream_.get());
-    forget_instance(instance_key(instance_));
-  }
-  SideStream(const SideStream&) = delete;
-  SideStream& operator=(const SideStream&) = delete;
-
-  [[nodiscard]] const Kokkos::Cuda& instance() const { return instance_; }
-
-  /// Makes what comes next on `later` wait for what is now on `earlier`.
-  [[nodiscard]] cudaError_t order(const Kokkos::Cuda& earlier, const Kokkos::Cuda& later) const {
-    const cudaError_t status = cudaEventRecord(event_.get(), earlier.cuda_stream());
-    return status != cudaSuccess ? status : cudaStreamWaitEvent(later.cuda_stream(), event_.get());
-  }
-
- private:
-  static cudaStream_t urgent_stream(int device) {
-    check(cudaSetDevice(device));
-    int least = 0;
-    int greatest = 0;
-    check(cudaDeviceGetStreamPriorityRange(&least, &greatest));
-    cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, greatest));
-    return stream;
-  }
-
-  static cudaEvent_t untimed_event() {
-    cudaEvent_t event = nullptr;
-    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
-    return event;
-  }
-
-  std::shared_ptr<CUstream_st> stream_;
-  std::shared_ptr<CUevent_st> event_;
-  Kokkos::Cuda instance_;
-};
-
 }  // namespace
 
 template <class Exec>
@@ -100,36 +56,7 @@ int compute_units_of(const Exec& exec) {
   return exec.cuda_device_prop().multiProcessorCount;
 }
 
-template <class Exec>
-bool is_capturing_graph(const Exec& exec) {
-  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-  cudaStreamIsCapturing(exec.cuda_stream(), &status);
-  return status != cudaStreamCaptureStatusNone;
-}
-
-template <class Exec>
-const Exec& fork(const Exec& exec, Workspace<Exec>& workspace) {
-  std::shared_ptr<void>& owner = workspace.side_stream();
-  if (!owner) {
-    workspace.require_no_capture();
-    owner = std::make_shared<SideStream>(exec.cuda_device());
-  }
-  const auto& side = *static_cast<const SideStream*>(owner.get());
-  check(side.order(exec, side.instance()));
-  return side.instance();
-}
-
-// Only a context that has already failed refuses this, and the next call then says so.
-template <class Exec>
-void join(const Exec& exec, Workspace<Exec>& workspace) noexcept {
-  const auto& side = *static_cast<const SideStream*>(workspace.side_stream().get());
-  static_cast<void>(side.order(side.instance(), exec));
-}
-
 template Device read_device(const Space&);
 template int compute_units_of(const Space&);
-template bool is_capturing_graph(const Space&);
-template const Space& fork(const Space&, Workspace<Space>&);
-template void join(const Space&, Workspace<Space>&) noexcept;
 
 }  // namespace gabbro::impl::device
