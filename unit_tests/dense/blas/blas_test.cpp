@@ -113,7 +113,8 @@ TYPED_TEST(BlasSizes, EdgesOfTilesAndLeaves) {
     }
   }
   for (const int m : {7, triangle_leaf, 2 * triangle_leaf + 1}) {
-    for (const int n : {tuning::trsv_columns, tuning::trsv_columns + 1, tuning::trsv_most_columns + 1, 129}) {
+    for (const int n :
+         {tuning::trsv_columns, tuning::trsv_columns + 1, tuning::trsv_most_columns + 1, 129}) {
       check_some_flags<TypeParam>({Trmm, Trsm}, {m, n});
     }
   }
