@@ -44,6 +44,7 @@ target_include_directories(gabbro PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<BUILD_INTERFACE:${generated}>)
 target_compile_features(gabbro PUBLIC cxx_std_20)
 target_link_libraries(gabbro PUBLIC Kokkos::kokkos)
+target_compile_options(gabbro PUBLIC ${precise_arithmetic})  # users compile team.hpp's routines
 
 if(Gabbro_ENABLE_PETSC)
   include(cmake/Petsc.cmake)

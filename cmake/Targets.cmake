@@ -1,6 +1,10 @@
 # What Gabbro's targets have in common. All of it is set on the targets, so that a project that adds
 # Gabbro keeps its own settings.
 
+# By default icpx reorders arithmetic, and divides by reciprocals. Pivots are then wrong near the
+# ends of the range.
+set(precise_arithmetic $<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>)
+
 function(gabbro_enable_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow
     # Kernels join conditions with & and |, which need no branch.

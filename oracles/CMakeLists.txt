@@ -8,5 +8,6 @@ add_library(gabbro_oracle STATIC
   qr_oracle.cpp sparse_cases.cpp sparse_oracle.cpp)
 target_include_directories(gabbro_oracle PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_compile_features(gabbro_oracle PUBLIC cxx_std_20)
+target_compile_options(gabbro_oracle PRIVATE ${precise_arithmetic})
 target_link_libraries(gabbro_oracle PUBLIC LAPACK::LAPACK)
 gabbro_enable_warnings(gabbro_oracle)
