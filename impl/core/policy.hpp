@@ -11,6 +11,9 @@ template <class Exec>
 inline constexpr bool is_gpu = !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
 
 template <class Exec>
+inline constexpr bool is_sycl = requires(const Exec& exec) { exec.sycl_queue(); };
+
+template <class Exec>
 using TeamHandle = typename Kokkos::TeamPolicy<Exec>::member_type;
 
 /// Threads in a team on a CPU. One is fastest; tests raise it to exercise the barriers.
@@ -22,11 +25,16 @@ bool uses_simd() {
   return !is_gpu<Exec> && host_team_size == 1;
 }
 
-/// The threads and vector lanes of a team on a GPU.
+/// The threads and vector lanes of a team on a GPU. With SYCL a kernel may get fewer of both: its
+/// lanes are at most the subgroup that the compiler chose for it.
 struct TeamShape {
   int threads;
   int lanes = 1;
 };
+
+/// The threads times lanes that Kokkos grants a team on every GPU of a backend.
+template <class Exec>
+inline constexpr int largest_team = is_sycl<Exec> ? 256 : 1024;
 
 /// The least power of two that is at least `wanted`, within bounds that are such powers.
 inline int power_of_two_between(int least, Index wanted, int most) {
@@ -48,7 +56,7 @@ auto without_waiting(const Policy& policy) {
 
 template <class Exec>
 int team_size(const Exec& exec, TeamShape shape) {
-  return is_gpu<Exec> ? shape.threads
+  return is_gpu<Exec> ? smaller(shape.threads, largest_team<Exec> / shape.lanes)
                       : smaller(smaller(host_team_size, shape.threads), exec.concurrency());
 }
 
