@@ -43,13 +43,19 @@ KOKKOS_FORCEINLINE_FUNCTION void store_shared(Word* word, Word value) {
 // On a GPU, Kokkos's atomic load and store are loops of compare-and-swap.
 template <class Word>
 KOKKOS_FORCEINLINE_FUNCTION Word load_shared(const Word* word) {
-  KOKKOS_IF_ON_DEVICE((return *static_cast<const volatile Word*>(word);))
-  KOKKOS_IF_ON_HOST((return Kokkos::atomic_load(word);))
+#ifdef __CUDA_ARCH__  // SYCL does not promise that other teams see a volatile access
+  return *static_cast<const volatile Word*>(word);
+#else
+  return Kokkos::atomic_load(word);
+#endif
 }
 template <class Word>
 KOKKOS_FORCEINLINE_FUNCTION void store_shared(Word* word, Word value) {
-  KOKKOS_IF_ON_DEVICE((*static_cast<volatile Word*>(word) = value;))
-  KOKKOS_IF_ON_HOST((Kokkos::atomic_store(word, value);))
+#ifdef __CUDA_ARCH__
+  *static_cast<volatile Word*>(word) = value;
+#else
+  Kokkos::atomic_store(word, value);
+#endif
 }
 #endif
 

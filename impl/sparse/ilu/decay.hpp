@@ -52,8 +52,8 @@ struct Walks {
   /// Does not wait.
   void run(const Exec& exec, Decay& decay) const {
     Kokkos::parallel_reduce("gabbro::ilu::walks",
-                            task_policy(exec, 2 * tuning::ilu_walks, {8, slice_rows}), *this,
-                            Join<Decay, typename Exec::memory_space>(decay));
+                            reducing_task_policy(exec, 2 * tuning::ilu_walks, {8, slice_rows}),
+                            *this, Join<Decay, typename Exec::memory_space>(decay));
   }
 };
 

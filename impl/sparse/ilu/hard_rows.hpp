@@ -70,10 +70,10 @@ int steps_to_fade(const Exec& exec, const Layout& layout, const T* factors, cons
   const auto stride = static_cast<int>(larger(divide_up(rows, walks), 1));
   const int lanes = power_of_two_between(1, layout.slots / layout.rows / 2, slice_rows);
   int slowest = 0;
-  Kokkos::parallel_reduce("gabbro::ilu::slowest_walk",
-                          task_policy(exec, divide_up(layout.rows, stride), {128 / lanes, lanes}),
-                          SlowestWalk<Exec, T>{{layout, factors}, coupled, stride, most},
-                          Kokkos::Max<int>(slowest));
+  Kokkos::parallel_reduce(
+      "gabbro::ilu::slowest_walk",
+      reducing_task_policy(exec, divide_up(layout.rows, stride), {128 / lanes, lanes}),
+      SlowestWalk<Exec, T>{{layout, factors}, coupled, stride, most}, Kokkos::Max<int>(slowest));
   return larger(slowest, 1);
 }
 

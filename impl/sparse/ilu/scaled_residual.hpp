@@ -41,9 +41,9 @@ struct ScaledResidual {
   [[nodiscard]] double estimate(const Exec& exec) const {
     if (layout.rows == 0) return 0;
     double squares = 0;
-    Kokkos::parallel_reduce("gabbro::ilu::scaled_residual",
-                            task_policy(exec, tuning::ilu_residual_samples, {8, slice_rows}), *this,
-                            squares);
+    Kokkos::parallel_reduce(
+        "gabbro::ilu::scaled_residual",
+        reducing_task_policy(exec, tuning::ilu_residual_samples, {8, slice_rows}), *this, squares);
     return std::sqrt(squares / tuning::ilu_residual_samples);
   }
 

@@ -20,10 +20,11 @@ template <class Exec, class Job>
 struct SyncFree {
   Job job;
   int rows;
-  int run;  // rows for each ticket
+  int longest_run;  // of rows for one ticket
   int* tickets;
 
   KOKKOS_FUNCTION void operator()(const TeamHandle<Exec>& team) const {
+    const int run = is_sycl<Exec> ? smaller(longest_run, granted_lanes(team)) : longest_run;
     while (true) {
       int ticket = 0;
       Kokkos::single(
@@ -39,6 +40,13 @@ struct SyncFree {
     typename Job::Task task;
     Progress progress;
   };
+
+  /// Kokkos does not say, but a lane can count its turns in a loop.
+  KOKKOS_FORCEINLINE_FUNCTION static int granted_lanes(const TeamHandle<Exec>& team) {
+    int turns = 0;
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, slice_rows), [&](int) { ++turns; });
+    return slice_rows / turns;
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION void work(const TeamHandle<Exec>& team, int first, int count) const {
     const auto each_lane = Kokkos::ThreadVectorRange(team, count);
