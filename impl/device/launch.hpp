@@ -1,6 +1,7 @@
 // Launches a kernel through Kokkos's TeamPolicy or, for what that lacks, in the backend's own way:
 //
 //   native::takes<Kernel>                whether that is needed
+//   native::vector_length                if not, the lanes of each of the policy's threads
 //   native::launch(exec, how, kernel)
 //   native::fits<Kernel>(exec, how)      whether all teams would run at once
 #pragma once
@@ -18,7 +19,7 @@ struct OnTeamPolicy {
   int words;
 
   GABBRO_DEVICE void operator()(const TeamHandle<Space>& team) const {
-    KOKKOS_ASSERT(team.team_rank() == Team::rank() && team.league_rank() == Grid::rank());
+    KOKKOS_ASSERT(team.league_rank() == Grid::rank());
     kernel(words == 0 ? nullptr : reinterpret_cast<char*>(team_scratch<Word>(team, words)));
   }
 };
@@ -36,12 +37,13 @@ void launch(const Space& exec, const Launch& how, const Kernel& kernel) {
     native::launch(exec, how, kernel);
     if (profiles) Kokkos::Tools::endParallelFor(id);
   } else {
+    constexpr int lanes = native::vector_length;
     using Functor = OnTeamPolicy<Kernel>;
     constexpr int threads = smaller(traits.most_threads * larger(traits.teams_per_unit, 1), 1024);
     const int words = divide_up(how.scratch, sizeof(typename Functor::Word));
     Kokkos::parallel_for(traits.label,
                          team_policy<RegistersFor<threads>>(
-                             exec, how.teams, {how.threads},
+                             exec, how.teams, {how.threads / lanes, lanes},
                              words == 0 ? 0 : scratch_bytes<typename Functor::Word>(words)),
                          Functor{kernel, words});
   }

@@ -59,6 +59,7 @@ struct Grid {
 
 template <class Kernel>
 inline constexpr bool takes = true;
+inline constexpr int vector_length = 1;
 
 template <class Kernel>
 void launch(const Space& /*exec*/, const Launch& how, const Kernel& kernel) {

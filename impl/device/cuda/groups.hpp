@@ -12,9 +12,10 @@ inline constexpr int widest_subgroup = 32;
 
 namespace native {
 
-/// On Hopper every launch is a dependent one. Elsewhere some are Kokkos's, whose threads run along
-/// y.
+/// On Hopper every launch is a dependent one. Elsewhere some are Kokkos's, which has a thread's
+/// vector lanes along x. Those are a warp.
 inline constexpr bool launches_all = tier == Tier::Hopper;
+inline constexpr int vector_length = warp_size;
 
 struct Lanes {
   template <class V>
@@ -33,10 +34,11 @@ struct Lanes {
 
 struct Team {
   GABBRO_DEVICE static int rank() {
-    return static_cast<int>(launches_all ? threadIdx.x : threadIdx.y);
+    return static_cast<int>(
+        launches_all ? threadIdx.x : threadIdx.y * vector_length + threadIdx.x % vector_length);
   }
   GABBRO_DEVICE static int size() {
-    return static_cast<int>(launches_all ? blockDim.x : blockDim.y);
+    return static_cast<int>(launches_all ? blockDim.x : blockDim.y * vector_length);
   }
   GABBRO_DEVICE static int warps_in_subgroup() { return 1; }
   GABBRO_DEVICE static void sync() { __syncthreads(); }

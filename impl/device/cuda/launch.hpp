@@ -43,12 +43,13 @@ void raise_limits(const Kokkos::Cuda& exec) {
 class LaunchConfig : public cudaLaunchConfig_t {
  public:
   LaunchConfig(const Kokkos::Cuda& exec, const Launch& how)
-      : cudaLaunchConfig_t{dim3(how.teams),
-                           launches_all ? dim3(how.threads) : dim3(1, how.threads),
-                           static_cast<std::size_t>(how.scratch),
-                           exec.cuda_stream(),
-                           attributes_,
-                           0} {
+      : cudaLaunchConfig_t{
+            dim3(how.teams),
+            launches_all ? dim3(how.threads) : dim3(vector_length, how.threads / vector_length),
+            static_cast<std::size_t>(how.scratch),
+            exec.cuda_stream(),
+            attributes_,
+            0} {
     if (tier == Tier::Hopper && current_path() == Path::Best) {
       add(cudaLaunchAttributeProgrammaticStreamSerialization)
           .programmaticStreamSerializationAllowed = 1;

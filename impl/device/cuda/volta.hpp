@@ -66,10 +66,11 @@ GABBRO_DEVICE R opaque(R value) {
 
 GABBRO_DEVICE int rank_afresh() {
   int rank = 0;
-  if constexpr (native::launches_all) {
-    asm volatile("mov.u32 %0, %%tid.x;" : "=r"(rank));
-  } else {
-    asm volatile("mov.u32 %0, %%tid.y;" : "=r"(rank));
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(rank));
+  if constexpr (!native::launches_all) {
+    int warp = 0;
+    asm volatile("mov.u32 %0, %%tid.y;" : "=r"(warp));
+    rank = warp * warp_size + (rank & (warp_size - 1));
   }
   __builtin_assume(rank >= 0);
   return rank;

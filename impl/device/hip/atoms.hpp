@@ -22,13 +22,13 @@ struct ScratchPointer {
   [[nodiscard]] GABBRO_DEVICE T* get() const { return (T*)pointer; }
 };
 
-/// Clang would put the plain form's array on the stack.
-template <int Bytes, int Nearby = 128>
-GABBRO_DEVICE void copy_async(void* to, const void* from, bool wanted) {
-  using Words = unsigned __attribute__((ext_vector_type(Bytes / sizeof(unsigned))));
+/// Clang would put the plain form's value on the stack.
+template <int Nearby = 128, class V>
+GABBRO_DEVICE void copy_async(V* to, const V* from, bool wanted) {
+  using Words = unsigned __attribute__((ext_vector_type(sizeof(V) / sizeof(unsigned))));
   Words words = 0;
-  if (wanted) __builtin_memcpy(&words, __builtin_assume_aligned(from, Bytes), Bytes);
-  __builtin_memcpy(__builtin_assume_aligned(to, Bytes), &words, Bytes);
+  if (wanted) __builtin_memcpy(&words, __builtin_assume_aligned(from, alignof(V)), sizeof(V));
+  __builtin_memcpy(__builtin_assume_aligned(to, alignof(V)), &words, sizeof(V));
 }
 
 /// The instruction takes a constant, in units of 64 cycles.

@@ -16,6 +16,8 @@ inline constexpr int widest_subgroup = 64;
 
 namespace native {
 
+inline constexpr int vector_length = 1;
+
 struct Lanes {
   template <class V>
   GABBRO_DEVICE static V shuffle(V value, int lane, int width) {

@@ -10,6 +10,7 @@ namespace gabbro::impl::device::native {
 
 template <class Kernel>
 inline constexpr bool takes = true;
+inline constexpr int vector_length = 1;
 
 template <class Kernel>
 struct OnQueue {

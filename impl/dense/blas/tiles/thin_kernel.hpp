@@ -69,16 +69,21 @@ struct ThinKernel {
     }
     Team::sync();
 
+    // With several passes, an unrolled loop would fetch more operands ahead than registers hold.
+    constexpr int unrolled = has_mma ? depth / 4 : 1;
+#pragma unroll unrolled
+    for (int k = 0; k < depth; k += 4) {
 #pragma unroll
-    for (int step = 0; step < depth / 4 * mma_passes; ++step) {
-      const int k = step / mma_passes;
-      const int pass = step % mma_passes;
-      const W own[] = {lane.share_x(pass, x[k][0]), lane.share_x(pass, x[k][1])};
+      for (int pass = 0; pass < mma_passes; ++pass) {
+        const W own[] = {lane.share_x(pass, x[0][0]), lane.share_x(pass, x[0][1])};
 #pragma unroll
-      for (int j = 0; j < Tile::cols; j += 8) {
-        const auto load = [&](MmaLane of) { return minus_u[j + of.quad][4 * k + of.place]; };
-        sums[j / 8].add(own[0], own[1], lane.load_y(pass, load));
+        for (int j = 0; j < Tile::cols; j += 8) {
+          const auto load = [&](MmaLane of) { return minus_u[j + of.quad][k + of.place]; };
+          sums[j / 8].add(own[0], own[1], lane.load_y(pass, load));
+        }
       }
+#pragma unroll
+      for (int e = 2; e < depth / 2; ++e) x[e / 2 - 1][e % 2] = x[e / 2][e % 2];
     }
     each_entry([](MmaSums<W>& sum, int r, int f, T& entry) { entry = T(sum.at(r, f)); });
   }
