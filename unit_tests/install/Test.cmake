@@ -13,7 +13,7 @@ endif()
 set(settings "set(Gabbro_SCALARS [[${one_scalar}]] CACHE STRING \"\")\n")
 foreach(name CMAKE_TOOLCHAIN_FILE CMAKE_CXX_COMPILER CMAKE_CXX_FLAGS CMAKE_PREFIX_PATH
              CMAKE_UNITY_BUILD CMAKE_UNITY_BUILD_BATCH_SIZE Kokkos_DIR CUDAToolkit_ROOT BLA_VENDOR
-             Gabbro_EXEC_SPACES Gabbro_ENABLE_HOST_BLAS Gabbro_ENABLE_CUBLAS
+             Gabbro_EXEC_SPACES Gabbro_ENABLE_HOST_BLAS Gabbro_ENABLE_CUBLAS Gabbro_ENABLE_ROCBLAS
              Gabbro_GPU_TIER Gabbro_ENABLE_PETSC)
   if(DEFINED ${name})
     string(APPEND settings "set(${name} [[${${name}}]] CACHE STRING \"\")\n")

@@ -76,10 +76,10 @@ void check_shared_state() {
     return opened_regions.starts_with("gabbro::gemm[portable]");
   };
   constexpr bool on_cpu = Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
-  constexpr bool has_cublas = !on_cpu && GABBRO_HAS_CUBLAS;
+  constexpr bool has_gpu_blas = !on_cpu && (GABBRO_HAS_CUBLAS != 0 || GABBRO_HAS_ROCBLAS != 0);
   constexpr bool may_take_either = on_cpu && GABBRO_HAS_HOST_BLAS;  // by the BLAS's threads
   require(is_portable_on(gabbro::Path::Portable) &&
-              (may_take_either || is_portable_on(gabbro::Path::Best) != has_cublas),
+              (may_take_either || is_portable_on(gabbro::Path::Best) != has_gpu_blas),
           "the library takes the path that the program sets");
 
   const bool had_workspace = workspace_bytes > 0;

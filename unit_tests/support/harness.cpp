@@ -51,6 +51,8 @@ std::string own_label() {
   return on_device && current_path() == Path::Best ? "[" GABBRO_DEVICE_BACKEND "]" : "[portable]";
 }
 
+std::string vendor_label() { return std::string("[") + impl::device::blas_label + "]"; }
+
 std::filesystem::path data_directory() {
   const char* named = std::getenv("GABBRO_DATA_DIR");
   return named != nullptr ? named : GABBRO_SOURCE_DIR "/../shared/data";

@@ -7,7 +7,7 @@
 #include <gabbro/impl/dense/blas/tuning.hpp>
 #include <gabbro/impl/dense/lu/tuning.hpp>
 #include <gabbro/impl/dense/qr/tuning.hpp>
-#include <gabbro/impl/device/backend.hpp>
+#include <gabbro/impl/device/vendor_blas.hpp>
 #include <gabbro/impl/host/tuning.hpp>
 #include <gabbro/impl/sparse/tuning.hpp>
 #include <oracles/host_matrix.hpp>
@@ -32,7 +32,7 @@ using Exec = Kokkos::DefaultExecutionSpace;
 inline constexpr bool on_gpu = !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
 /// Whether the CPU has a model of a GPU, which `on_every_path` then turns on for some paths.
 inline constexpr bool has_model = !on_gpu && impl::has_device<Exec>;
-inline constexpr bool has_cublas = on_gpu && GABBRO_HAS_CUBLAS != 0;
+inline constexpr bool has_gpu_blas = impl::device::has_blas<Exec>;
 
 using oracle::eps;
 using oracle::Host;
@@ -72,6 +72,8 @@ GABBRO_SCALAR_SUITE(Small);
 
 /// What regions call Gabbro's own kernels just now, with its brackets.
 std::string own_label();
+/// The same for cuBLAS or rocBLAS.
+std::string vendor_label();
 
 /// Runs `body` on Path::Best, on Path::Portable and, on a CPU, in teams of two threads. With a
 /// model of a GPU, those are three paths: subgroups of 32, of 64, and no barriers but the simplest.

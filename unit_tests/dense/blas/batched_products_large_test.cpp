@@ -128,7 +128,8 @@ Index check_large_update(const BlasProblem& variant, int count, int n) {
   const bool tiles_win = (std::is_same_v<T, float> || variant.is(Blas::Syrk)) &&
                          impl::device_of(Exec()).has_fast_mma() &&
                          Index{count} * n * n >= tuning::rank_k_tiled_entries;
-  return check_update<T>(variant, {count, n, cublas_size}, tiles_win ? own_label() : "[cublas]");
+  return check_update<T>(variant, {count, n, cublas_size},
+                         tiles_win ? own_label() : vendor_label());
 }
 
 GABBRO_SCALAR_SUITE(LargeUpdates);
@@ -141,7 +142,7 @@ TYPED_TEST(LargeUpdates, TheFormulaHoldsAtASmallSize) {
 
 TYPED_TEST(LargeUpdates, ABatchIsFoldedInTwoPasses) {
   using T = TypeParam;
-  if (!has_cublas) GTEST_SKIP() << "this build has no cuBLAS";
+  if (!has_gpu_blas) GTEST_SKIP() << "this build has no BLAS for a GPU";
   const auto in_one_pass = static_cast<int>(fold_entries<T> / cublas_size / cublas_size);
   for (const BlasProblem& variant : updates) {
     EXPECT_LE(check_large_update<T>(variant, in_one_pass * 3 / 2, cublas_size), workspace_limit);
@@ -150,7 +151,7 @@ TYPED_TEST(LargeUpdates, ABatchIsFoldedInTwoPasses) {
 
 TYPED_TEST(LargeUpdates, AMemberTooLargeToFold) {
   using T = TypeParam;
-  if (!has_cublas) GTEST_SKIP() << "this build has no cuBLAS";
+  if (!has_gpu_blas) GTEST_SKIP() << "this build has no BLAS for a GPU";
   const int n = static_cast<int>(std::sqrt(static_cast<double>(fold_entries<T>))) + 1;
   for (const BlasProblem& variant : updates) {
     EXPECT_LT(check_large_update<T>(variant, 1, n), Index{tuning::product_sums_bytes});
@@ -159,7 +160,7 @@ TYPED_TEST(LargeUpdates, AMemberTooLargeToFold) {
 
 TYPED_TEST(LargeUpdates, SomeLeaveCublasOnceTheyFillTheGpu) {
   using T = TypeParam;
-  if (!has_cublas) GTEST_SKIP() << "this build has no cuBLAS";
+  if (!has_gpu_blas) GTEST_SKIP() << "this build has no BLAS for a GPU";
   const auto count = impl::divide_up<int>(tuning::rank_k_tiled_entries, cublas_size * cublas_size);
   for (const BlasProblem& variant : {plain_syr2k, BlasProblem{Blas::Syrk, true}}) {
     check_large_update<T>(variant, count - 1, cublas_size);
@@ -171,8 +172,8 @@ TYPED_TEST(LargeUpdates, SomeLeaveCublasOnceTheyFillTheGpu) {
 
 // The smallest update that is folded, with an edge tile.
 TYPED_TEST(Small, FoldedRank2k) {
-  if (!has_cublas) GTEST_SKIP() << "this build has no cuBLAS";
-  check_update<TypeParam>({Blas::Syr2k, true}, {1, cublas_size + 1, cublas_size}, "[cublas]");
+  if (!has_gpu_blas) GTEST_SKIP() << "this build has no BLAS for a GPU";
+  check_update<TypeParam>({Blas::Syr2k, true}, {1, cublas_size + 1, cublas_size}, vendor_label());
 }
 
 }  // namespace gabbro::test

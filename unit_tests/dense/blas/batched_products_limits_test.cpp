@@ -102,31 +102,31 @@ TYPED_TEST(BatchedProductLimits, NamesItsPath) {
 
 TYPED_TEST(BatchedProductLimits, LargeMembersReachCublas) {
   using T = TypeParam;
-  if (!has_cublas) GTEST_SKIP() << "this build has no cuBLAS";
+  if (!has_gpu_blas) GTEST_SKIP() << "this build has no BLAS for a GPU";
   const ScopedPath best(Path::Best);
   const Sizes large{1, least_for_cublas, least_for_cublas};
   EXPECT_EQ(check_and_name<T>(plain_syr2k, {2, least_for_cublas, least_for_cublas}),
-            "gabbro::batched::syr2k[cublas]");
+            "gabbro::batched::syr2k" + vendor_label());
   EXPECT_EQ(check_and_name<T>({.routine = Blas::Syr2k, .uplo = Uplo::Upper, .op = Op::Trans}, large,
                               {Layout::Misaligned}),
-            "gabbro::batched::syr2k[cublas]");
+            "gabbro::batched::syr2k" + vendor_label());
   EXPECT_EQ(check_and_name<T>(plain_syr2k, {1, least_for_cublas - 1, least_for_cublas}),
             "gabbro::batched::syr2k" + own_label());
   EXPECT_EQ(check_and_name<T>(plain_syr2k, {1, least_for_cublas, least_for_cublas - 1}),
             "gabbro::batched::syr2k" + own_label());
-  EXPECT_EQ(check_and_name<T>(transposed_her2k, large), "gabbro::batched::her2k[cublas]");
+  EXPECT_EQ(check_and_name<T>(transposed_her2k, large), "gabbro::batched::her2k" + vendor_label());
   check_and_name<T>(transposed_her2k, large, {}, {.beta = 0});
-  EXPECT_EQ(check_and_name<T>({Blas::Syrk, true}, large), "gabbro::batched::herk[cublas]");
+  EXPECT_EQ(check_and_name<T>({Blas::Syrk, true}, large), "gabbro::batched::herk" + vendor_label());
   for (const Layout layout : {Layout::Column, Layout::Row, Layout::Misaligned}) {
     EXPECT_EQ(check_and_name<T>(plain_gemm, {3, 256, 100, 130}, {layout}),
-              "gabbro::batched::gemm[cublas]");
+              "gabbro::batched::gemm" + vendor_label());
   }
 }
 
 // cuBLAS can take some of these as their transposes, and others not at all.
 TYPED_TEST(BatchedProductLimits, LargeMembersInOtherLayouts) {
   using T = TypeParam;
-  const int size = has_cublas ? least_for_cublas : 200;
+  const int size = has_gpu_blas ? least_for_cublas : 200;
   const Sizes large{1, size, size};
   check_and_name<T>({Blas::Syr2k, true}, large, {Layout::Row});
   check_and_name<T>(transposed_her2k, large, {Layout::Column, Layout::Column, Layout::Row});

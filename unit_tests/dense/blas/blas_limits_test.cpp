@@ -212,7 +212,7 @@ TYPED_TEST(BlasLimits, NameTheirPath) {
     const ScopedPath best(Path::Best);
     if (variant.is(Trsv) && on_gpu) {
       blanks.expect_path(variant, {8}, {}, GABBRO_DEVICE_BACKEND);
-    } else if (!has_cublas || variant.routine <= Dot) {
+    } else if (!has_gpu_blas || variant.routine <= Dot) {
       blanks.expect_path(variant, {8}, {}, "portable");
     }
     const ScopedPath portable(Path::Portable);
@@ -230,12 +230,13 @@ bool may_need_plain_conjugate(const BlasProblem& p, Layouts layouts) {
 
 TYPED_TEST(BlasLimits, ReachCublasInAnyOrder) {
   using T = TypeParam;
-  if (!has_cublas) GTEST_SKIP() << "this build has no cuBLAS";
+  if (!has_gpu_blas) GTEST_SKIP() << "this build has no BLAS for a GPU";
   constexpr int order = 2 * impl::tuning::halved_product;
   const Blanks<T> blanks(Index{order} * (order + 3));
   const ScopedPath best(Path::Best);
   for (const BlasProblem& variant : variants_of<T>(routines(Gemv))) {
-    const char* const path = variant.is(Trsv) && on_gpu ? GABBRO_DEVICE_BACKEND : "cublas";
+    const char* const path =
+        variant.is(Trsv) && on_gpu ? GABBRO_DEVICE_BACKEND : impl::device::blas_label;
     blanks.expect_path(variant, {order}, {Layout::Padded}, path);
     for (const Layouts layouts : mixed_orders(variant)) {
       if (is_complex<T> && may_need_plain_conjugate(variant, layouts)) continue;

@@ -179,7 +179,7 @@ TYPED_TEST(BlasValues, LongSumsOfOneSignStayAccurate) {
       std::ranges::fill(p.b.values, Host<T>(1));
       const DeviceCase<T> device(p);
       on_every_path([&] {
-        if (has_cublas && current_path() == Path::Best) return;  // which sums in its own way
+        if (has_gpu_blas && current_path() == Path::Best) return;  // which sums in its own way
         EXPECT_EQ(oracle::fault_of(p, device.result()), "") << device.name();
       });
     }

@@ -196,9 +196,11 @@ TYPED_TEST(Getf2, NamesItsPath) {
 }
 
 TYPED_TEST(Getf2, LargePanelsReachCublas) {
-  if (!has_cublas) GTEST_SKIP() << "this build has no cuBLAS";
+  if (!has_gpu_blas) GTEST_SKIP() << "this build has no BLAS for a GPU";
   const auto regions = regions_of_getf2<TypeParam>(Path::Best, 8300, 300);
-  EXPECT_GT(std::count(regions.begin(), regions.end(), regions.at(0) + "/gabbro::gemm[cublas]"), 0);
+  EXPECT_GT(
+      std::count(regions.begin(), regions.end(), regions.at(0) + "/gabbro::gemm" + vendor_label()),
+      0);
 }
 
 // Products bring in workspace of a bounded size, for cuBLAS or for packing, so only growth counts.

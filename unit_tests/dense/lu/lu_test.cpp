@@ -217,12 +217,12 @@ TYPED_TEST(OneLu, NamesItsPathAndReachesCublas) {
     });
     const auto has = [&](const std::string& name) { return std::ranges::count(regions, name) > 0; };
     const std::string own = own_label();
-    const bool vendor = path == Path::Best && has_cublas;
+    const bool vendor = path == Path::Best && has_gpu_blas;
     EXPECT_TRUE(has("gabbro::getrf" + own) && has("gabbro::getrs" + own) &&
                 has("gabbro::gesv" + own));
     EXPECT_TRUE(has("gabbro::laswp[portable]"));
-    EXPECT_EQ(has("gabbro::getrf" + own + "/gabbro::gemm[cublas]"), vendor);
-    EXPECT_EQ(has("gabbro::getrs" + own + "/gabbro::trsm[cublas]"), vendor);
+    EXPECT_EQ(has("gabbro::getrf" + own + "/gabbro::gemm" + vendor_label()), vendor);
+    EXPECT_EQ(has("gabbro::getrs" + own + "/gabbro::trsm" + vendor_label()), vendor);
   }
 }
 

@@ -320,9 +320,9 @@ TYPED_TEST(Orthogonal, NamesItsPathAndReachesCublas) {
     for (const char* name : {"geqlf", "ormql", "orgql", "geqrf", "ormqr", "orgqr", "gels"}) {
       const auto regions = regions_of(*step++);
       EXPECT_EQ(regions.at(0), text("gabbro::", name, own_label()));
-      const std::string nested = regions[0] + "/gabbro::gemm[cublas]";
+      const std::string nested = regions[0] + "/gabbro::gemm" + vendor_label();
       EXPECT_EQ(std::count(regions.begin(), regions.end(), nested) > 0,
-                has_cublas && path == Path::Best)
+                has_gpu_blas && path == Path::Best)
           << name;
     }
   }
