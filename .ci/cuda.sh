@@ -1,6 +1,5 @@
 # shellcheck shell=bash
-# Lets a machine without a GPU, or a CUDA build of Kokkos, compile Gabbro's CUDA code: it declares
-# the CUDA backend on top of the unpacked Kokkos's headers. The objects could not be linked.
+# Lets a machine without a GPU, or a CUDA build of Kokkos, compile Gabbro's CUDA code.
 # Sourcing it, after common.sh, puts nvcc on the PATH and sets `cuda_flags`.
 
 if ! hash nvcc 2>/dev/null; then
@@ -14,24 +13,9 @@ if ! hash nvcc 2>/dev/null; then
   PATH=$toolkit/nvidia/cu13/bin:$PATH
 fi
 
-install_missing g++ cmake python3
-scripts/unpack-kokkos build/kokkos
-kokkos_headers=$PWD/build/kokkos/usr/include/kokkos
-overlay=$PWD/build/cuda-check
-mkdir -p "$overlay/gabbro"
-
-add_backend_header() {
-  local list=KokkosCore_Config_$1Backend.hpp
-  printf '#include "%s"\n#include <%s>\n' "$kokkos_headers/$list" "$2" >"$overlay/$list"
-}
-add_backend_header Setup setup/Kokkos_Setup_Cuda.hpp
-add_backend_header Fwd fwd/Kokkos_Fwd_CUDA.hpp
-add_backend_header Declare decl/Kokkos_Declare_CUDA.hpp
-
-ln -sfn "$PWD/impl" "$overlay/gabbro/impl"
-cmake "-Doutput=$overlay/gabbro/config.hpp" -P .ci/CudaConfig.cmake
+# shellcheck source=.ci/overlay.sh
+source .ci/overlay.sh Cuda
 
 # shellcheck disable=SC2034  # for the scripts that source this one
-cuda_flags=(-std=c++20 -I "$PWD/src" -I "$PWD" -I "$overlay" -isystem "$kokkos_headers"
-  -DGABBRO_BENCH_CUDA_PEERS=1 -DKOKKOS_ENABLE_CUDA -DDESUL_ATOMICS_ENABLE_CUDA
+cuda_flags=("${overlay_flags[@]}" -DGABBRO_BENCH_CUDA_PEERS=1
   -DKOKKOS_ARCH_NVIDIA_GPU=90 -DKOKKOS_ARCH_HOPPER -DKOKKOS_ARCH_HOPPER90)

@@ -36,3 +36,47 @@ install_missing() {
   apt_as_root update || true
   apt_as_root install -y --no-install-recommends "${missing[@]}"
 }
+
+debian_mirror() {
+  # shellcheck disable=SC2016  # apt expands the field
+  apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sort -u | tail -n 1
+}
+
+# unpack_unstable [--bare PACKAGE] DIRECTORY PACKAGE...
+# Unpacks packages of Debian unstable with all that they depend on, and the bare one without.
+unpack_unstable() (
+  bare=
+  if [[ $1 == --bare ]]; then
+    bare=$2
+    shift 2
+  fi
+  if [[ -z $(debian_mirror) ]]; then
+    echo "Updating apt's package lists, to learn this machine's mirror"
+    apt_as_root update || true
+  fi
+  mirror=$(debian_mirror)
+  [[ -n $mirror ]] || fail "apt knows no Debian mirror"
+
+  # An apt of our own, which believes that nothing is installed, and so also fetches the newer C and
+  # C++ runtimes that the packages were linked against.
+  apt=$(mktemp -d)
+  trap 'rm -r "$apt"' EXIT
+  mkdir -p "$apt/lists/partial" "$apt/archives/partial"
+  touch "$apt/status"
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror unstable main" \
+    >"$apt/sources.list"
+  settings=()
+  for setting in "Dir::Etc::SourceList=$apt/sources.list" Dir::Etc::SourceParts=/dev/null \
+    "Dir::State=$apt" "Dir::State::status=$apt/status" "Dir::Cache=$apt" \
+    "APT::Sandbox::User=$(id -un)" Debug::NoLocking=true; do
+    settings+=(--option "$setting")
+  done
+  apt-get -qq "${settings[@]}" update
+  apt-get -qq "${settings[@]}" install --download-only --no-install-recommends "${@:2}"
+  [[ -z $bare ]] || env -C "$apt/archives" apt-get -qq "${settings[@]}" download "$bare"
+
+  mkdir -p "$1"
+  for package in "$apt"/archives/*.deb; do
+    dpkg-deb --extract "$package" "$1"
+  done
+)
