@@ -1,8 +1,8 @@
 #define GABBRO_ROUTINE_AS(real, complex)                                             \
   for_scalar<T>(rocblas_s##real##_64, rocblas_d##real##_64, rocblas_c##complex##_64, \
                 rocblas_z##complex##_64)
-#define ROCBLAS_NO_DEPRECATED_WARNINGS  // 4.4 marks set_atomics_mode, only to announce a new
-                                        // default
+// Release 4.4 marks set_atomics_mode as deprecated, only to announce a new default.
+#define ROCBLAS_NO_DEPRECATED_WARNINGS
 #include <rocblas/rocblas.h>
 
 #include <gabbro/impl/device/cuda_hip/blas.hpp>
