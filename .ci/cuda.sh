@@ -17,5 +17,4 @@ fi
 source .ci/overlay.sh Cuda
 
 # shellcheck disable=SC2034  # for the scripts that source this one
-cuda_flags=("${overlay_flags[@]}" -DGABBRO_BENCH_CUDA_PEERS=1
-  -DKOKKOS_ARCH_NVIDIA_GPU=90 -DKOKKOS_ARCH_HOPPER -DKOKKOS_ARCH_HOPPER90)
+cuda_flags=("${overlay_flags[@]}" -DGABBRO_BENCH_CUDA_PEERS=1)

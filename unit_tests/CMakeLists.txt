@@ -5,6 +5,9 @@ set(Gabbro_TEST_FILES "*" CACHE STRING "Which NAME_test.cpp files to build: a li
 list(TRANSFORM Gabbro_TEST_FILES APPEND _test.cpp OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS ${patterns})
 list(FILTER tests EXCLUDE REGEX "/unit_tests/(mock_blas|petsc)/")  # programs of their own
+if(NOT Gabbro_DEVICE_MODEL)
+  list(FILTER tests EXCLUDE REGEX "/unit_tests/model/")
+endif()
 if(NOT GABBRO_HAS_KOKKOS_KERNELS)
   list(FILTER tests EXCLUDE REGEX "/kokkos_kernels[^/]*$")
 endif()

@@ -112,7 +112,7 @@ void check_matrix(const std::string& path, const MatrixMarketHeader& header) {
   check_rows(*a, header);
   require(same_matrix(matrix_streamed_from<T>(path), *a), "a stream gives the same matrix");
   const MemoryFile copy;
-  io::draft_matrix<T>(
+  io::prepare_matrix<T>(
       copy.path(),
       {a->rows, a->cols, {a->row_map.begin(), a->row_map.end()}, a->columns, a->values})
       .commit();
@@ -125,7 +125,7 @@ void check_vector(const std::string& path, const MatrixMarketHeader& header) {
   if (!x) return;
   require(std::ssize(*x) == std::int64_t{header.rows} * header.cols, "the length is the header's");
   const MemoryFile copy;
-  io::draft_vector(copy.path(), *x).commit();
+  io::prepare_vector(copy.path(), *x).commit();
   require(same_values(vector_at<T>(copy.path()), *x), "a vector reads back");
 }
 

@@ -89,7 +89,7 @@ endfunction()
 
 file(GLOB_RECURSE files RELATIVE ${root} ${root}/src/* ${root}/impl/* ${root}/petsc/* ${root}/example/*
      ${root}/perf_tests/* ${root}/oracles/*)
-list(FILTER files INCLUDE REGEX "[.](c|cpp|cuh|h|hpp)$")
+list(FILTER files INCLUDE REGEX "[.](c|cpp|h|hpp)$")
 if(NOT files)
   message(FATAL_ERROR "There are no sources under ${root}")
 endif()

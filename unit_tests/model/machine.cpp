@@ -173,15 +173,17 @@ class Team {
               "model: a subgroup reaches a barrier from different code");
       previous = &thread;
     }
+    if (first == nullptr) return false;
+    const bool from_one_place = std::ranges::any_of(threads_, [](const Thread& thread) {
+      return thread.state == State::AtBarrier && thread.from_one_place;
+    });
     for (Thread& thread : threads_) {
-      if (first == nullptr) break;
-      const bool together = thread.state != State::Done && thread.site == first->site;
-      require(together || !(first->from_one_place ||
-                            (thread.state != State::Done && thread.from_one_place)),
+      const bool together = thread.state == State::AtBarrier && thread.site == first->site;
+      require(together || !from_one_place,
               "model: not all threads of a team reach one call of sync");
-      if (thread.state != State::Done) thread.state = State::Ready;
+      if (thread.state == State::AtBarrier) thread.state = State::Ready;
     }
-    return first != nullptr;
+    return true;
   }
 
   bool backwards_;

@@ -1,4 +1,4 @@
-// The portable product whose C is one column.
+// A product whose C is one column.
 #pragma once
 
 #include <gabbro/impl/core/product.hpp>

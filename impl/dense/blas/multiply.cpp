@@ -1,4 +1,4 @@
-// Chooses between the vendor's BLAS and the portable kernels.
+// Chooses between the vendor's BLAS and Gabbro's own kernels.
 #include <gabbro/impl/dense/blas/multiply.hpp>
 
 #include <gabbro/impl/dense/blas/tuning.hpp>

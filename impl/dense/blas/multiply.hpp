@@ -12,7 +12,7 @@ void multiply(const Exec& exec, const char* routine, const Product<T>& product);
 template <class Exec, class T>
 void add_outer_product(const Exec& exec, const char* routine, const Product<T>& product);
 
-/// Computes a product, whose C has entries, on the portable path.
+/// Computes a product, whose C has entries, with Gabbro's own kernels.
 template <class Exec, class T>
 void multiply_portably(const Exec& exec, const Product<T>& product);
 

@@ -52,7 +52,7 @@ inline constexpr int lu_long_block = 8;
 /// A GPU's thread factors a member of up to so many entries, and solves for as many of a ragged B.
 inline constexpr int lu_thread_member = 110;
 inline constexpr int lu_thread_solve = 16;
-/// A portable team copies its member into scratch if that takes at most this.
+/// A team copies its member into scratch if that takes at most this.
 inline constexpr int lu_staged_bytes = 32000;
 /// Ragged members go in one launch for each of these bounds on their scratch, and one for the rest.
 inline constexpr int lu_ragged_bytes[] = {9000, lu_staged_bytes};

@@ -7,8 +7,8 @@
 #include <gabbro/impl/dense/qr/columns.hpp>
 #include <gabbro/impl/dense/qr/least_squares.hpp>
 #include <gabbro/impl/dense/qr/qr.hpp>
-#include <gabbro/impl/device/backend.hpp>
 #include <gabbro/impl/dense/qr/tuning.hpp>
+#include <gabbro/impl/device/backend.hpp>
 
 namespace gabbro::impl {
 namespace {

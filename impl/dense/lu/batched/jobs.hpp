@@ -1,4 +1,4 @@
-// The two things that the portable path does to a batch. A member's `size` decides who takes it.
+// The two things that threads and teams do to a batch. A member's `size` decides who takes it.
 #pragma once
 
 #include <gabbro/impl/core/members.hpp>

@@ -1,4 +1,4 @@
-// The portable kernels for batches. A thread takes a tiny member, or any on a CPU. Otherwise a team
+// The kernels for any batch. A thread takes a tiny member, or any on a CPU. Otherwise a team
 // factors a member, and a subteam solves with one.
 #pragma once
 

@@ -91,7 +91,7 @@ struct EliminateLeaf {
     });
   }
 
-  /// Elects column j's pivot among the posted rows, swaps it into place, and returns it.
+  /// Finds column j's pivot among the posted rows, swaps it into place, and returns it.
   KOKKOS_FUNCTION const T* swap_in_pivot(const TeamHandle<Exec>& team, Slab slab, int j) const {
     const PostedRow<T>* const posts = posts_for(j);
     PivotChoice pivot;

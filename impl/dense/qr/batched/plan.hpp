@@ -122,7 +122,7 @@ TilePlan lay_out_team(int tile, const MemberParts<T>& parts, int down, int membe
 template <class T>
 TilePlan plan_tile(const Device& gpu, int tile, const MemberParts<T>& parts) {
   const tuning::TileShape shape = member_tiles<T>()[tile];
-  const Index lanes = divide_up<Index>(parts.a.first.rows, shape.rows);
+  const Index lanes = divide_up(parts.a.first.rows, shape.rows);
   if (lanes > warp_size) return {};
   for (int members = parts.in_sector(); members > 0; members /= 2) {
     TilePlan plan = lay_out_team(tile, parts, power_of_two_between(1, lanes, warp_size), members);

@@ -1,4 +1,4 @@
-// The portable path for batches: a team for each member, which it first copies into scratch if
+// For any batch: a team for each member, which it first copies into scratch if
 // that has the room.
 #pragma once
 

@@ -36,7 +36,6 @@ class RowsInRegisters {
     });
   }
 
-  // NOLINTNEXTLINE(readability-non-const-parameter): it is written at a dependent index
   GABBRO_DEVICE void post_products(int j, double* products) {
     W sums[groups] = {};
 #pragma unroll

@@ -17,7 +17,8 @@ std::optional<Launch> plan_qr_leaf(const Device& gpu, Index rows) {
                             ? sizeof(device::ReflectorState<Wide<T>, device::ClusterSumsState>)
                             : sizeof(device::ReflectorState<Wide<T>, device::GridSumsState>);
     for (int warps = tuning::qr_least_row_warps; warps <= tuning::qr_most_row_warps; warps += 4) {
-      const Index teams = larger(divide_up(rows - warp_size, warps * tuning::qr_warp_rows), 1);
+      const Index teams =
+          larger(divide_up(rows - warp_size, Index{warps} * tuning::qr_warp_rows), 1);
       // The top warp has a subgroup to itself.
       const Launch launch{teams, gpu.subgroup_size + warps * warp_size, scratch,
                           teams == 1 && grouping != Teams::Cluster ? Teams::Independent : grouping};
