@@ -1,6 +1,8 @@
 // The four scalar types behind one set of names, and arithmetic that keeps its range.
 #pragma once
 
+#include <gabbro/impl/core/exponent.hpp>
+
 #include <Kokkos_Core.hpp>
 
 #include <cstdint>
@@ -96,7 +98,7 @@ KOKKOS_FUNCTION T scaled(T x, int exponent) {
   if constexpr (is_complex<T>) {
     return {scaled(x.real(), exponent), scaled(x.imag(), exponent)};
   } else {
-    return static_cast<T>(::scalbn(static_cast<double>(x), exponent));
+    return static_cast<T>(times_power_of_two(x, exponent));
   }
 }
 
@@ -182,8 +184,8 @@ KOKKOS_FUNCTION Kokkos::complex<R> divide_extreme(Kokkos::complex<R> x, Kokkos::
     const R size = largest_part(y);
     return divide_moderate(x, T(y.real() / size, y.imag() / size));
   }
-  const int x_exponent = ::ilogb(static_cast<double>(largest_part(x)));
-  const int y_exponent = ::ilogb(static_cast<double>(largest_part(y)));
+  const int x_exponent = exponent_of(largest_part(x));
+  const int y_exponent = exponent_of(largest_part(y));
   return scaled(divide_moderate(scaled(x, -x_exponent), scaled(y, -y_exponent)),
                 x_exponent - y_exponent);
 }

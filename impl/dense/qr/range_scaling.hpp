@@ -68,8 +68,7 @@ KOKKOS_FORCEINLINE_FUNCTION ColumnSize<Real<T>> measure_column(const Lanes& lane
   }
   for (Index i = 0; i < x.size; ++i) {
     if (x[i] == T(0) || !is_finite(x[i])) continue;
-    size.exponent =
-        larger(size.exponent, ::ilogb(static_cast<double>(largest_part(x[i]))) - shifts[i]);
+    size.exponent = larger(size.exponent, exponent_of(largest_part(x[i])) - shifts[i]);
   }
   lanes.once([] {});  // all have read x before any writes it
   return size;

@@ -51,7 +51,7 @@ struct ScaledSquares {
     if (sum != sum || (sum >= R(0.125) && sum <= 2)) return 0;  // NOLINT(misc-redundant-expression)
     if (Kokkos::isinf(sum)) return exponent < 2 * leap_down ? leap_down : 0;
     if (sum < least_normal) return exponent == 0 ? -leap_up : 0;
-    return (::ilogb(static_cast<double>(sum)) + 2) >> 1;
+    return (exponent_of(sum) + 2) >> 1;
   }
 };
 
@@ -86,8 +86,8 @@ KOKKOS_FUNCTION Reflector<T> extreme_reflector(T alpha, ScaledSquares<Real<T>> x
   if (x.sum == 0 && imaginary_part(alpha) == 0) return {alpha, T(0), T(0)};
   if (!is_finite(alpha) || !is_finite(x.sum)) return moderate_reflector(alpha, x.sum);
   constexpr int none = -4000;
-  const int of_alpha = alpha == T(0) ? none : ::ilogb(static_cast<double>(largest_part(alpha)));
-  const int of_x = x.sum == 0 ? none : x.exponent + ::ilogb(static_cast<double>(x.sum)) / 2;
+  const int of_alpha = alpha == T(0) ? none : exponent_of(largest_part(alpha));
+  const int of_x = x.sum == 0 ? none : x.exponent + exponent_of(x.sum) / 2;
   const int exponent = larger(of_alpha, of_x);
   const Reflector<T> unit =
       moderate_reflector(scaled(alpha, -exponent), scaled(x.sum, 2 * (x.exponent - exponent)));
