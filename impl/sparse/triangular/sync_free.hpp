@@ -12,7 +12,7 @@
 
 namespace gabbro::impl::ilu {
 
-enum class Progress { Waiting, NeedsLanes, Done };
+enum class Progress { Done, Waiting, NeedsLanes };
 
 /// A Job has a Task, `start(position)` that makes one, `advance(task)` that does what one lane can
 /// without waiting, and `finish(lanes, position)` for long rows, which may wait for earlier ones.
@@ -52,7 +52,10 @@ struct SyncFree {
     const auto each_lane = Kokkos::ThreadVectorRange(team, count);
     Lane lanes[is_gpu<Exec> ? 1 : slice_rows] = {};  // a GPU's lane has its own in registers
     const auto state = [&](int lane) -> Lane& { return lanes[is_gpu<Exec> ? 0 : lane]; };
-    Kokkos::parallel_for(each_lane, [&](int lane) { state(lane).task = job.start(first + lane); });
+    // If all lanes started alike, icpx would jump into the middle of the loop below. Its runtime
+    // for CPUs cannot vectorize that, and silently runs each lane as a subgroup of its own.
+    Kokkos::parallel_for(
+        each_lane, [&](int lane) { state(lane) = {job.start(first + lane), Progress::Waiting}; });
 
     int finished = -1;
     while (true) {
