@@ -2,11 +2,11 @@
 //
 //   GABBRO_DEVICE, GABBRO_OUT_OF_LINE   what precedes a function that is, or is never, inlined
 //   tier, has_roles, widest_subgroup    what Device says of them, for the compiler
-//   native::Lanes                       shuffle, shuffle_xor, ballot, any, all and sync, within a
-//   warp native::Team                        rank, size, warps_in_subgroup, sync and sync_roles
+//   native::Lanes                       a warp's shuffle, shuffle_xor, ballot, any, all and sync
+//   native::Team                        rank, size, warps_in_subgroup, sync and sync_roles
 //   native::Grid                        rank and size, in teams
-//   atom                                a namespace that uses `plain`, and hides what it does
-//   better native::launch and its kin          see launch.hpp
+//   atom                                a namespace that uses `plain`, and hides what it betters
+//   native::launch and its kin          see launch.hpp
 #pragma once
 
 #include <gabbro/impl/device/backend.hpp>

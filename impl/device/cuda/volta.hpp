@@ -1,4 +1,4 @@
-// What every NVIDIA GPU does better than the plain atoms, mostly by guiding nvcc.
+// What every NVIDIA GPU from Volta on does better than the plain atoms, mostly by guiding nvcc.
 #pragma once
 
 #include <gabbro/impl/device/cuda/groups.hpp>

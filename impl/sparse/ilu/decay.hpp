@@ -22,14 +22,14 @@ struct Decay {
     }
   }
 
-  /// The fewest sweeps of which the last adds little, or 0 if there are none.
-  [[nodiscard]] int sweeps_that_suffice(bool hermitian) const {
+  /// The fewest sweeps of which the last adds little. A result over `steps` says only that.
+  [[nodiscard]] int least_sweeps(bool hermitian) const {
     const float limit =
         (hermitian ? tuning::ilu_last_hermitian_term : tuning::ilu_last_term) * tuning::ilu_walks;
     for (int step = 0; step < steps; ++step) {
       if (weights[0][step] <= limit && weights[1][step] <= limit) return step + 1;
     }
-    return 0;
+    return steps + 1;
   }
 };
 
@@ -87,7 +87,8 @@ int sweeps_for_mean_row(const Exec& exec, const Layout& layout, const T* factors
       exec.fence("gabbro::ParIlu::factor: chooses how to apply");
       known = result;
     }
-    if (const int sweeps = known.sweeps_that_suffice(layout.hermitian); sweeps > 0) return sweeps;
+    if (const int sweeps = known.least_sweeps(layout.hermitian); sweeps <= known.steps)
+      return sweeps;
   }
   return 0;
 }

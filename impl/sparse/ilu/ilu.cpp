@@ -91,7 +91,7 @@ struct Ilu<Exec, T>::State {
     const bool may_be_poor =
         !warm && how.tolerance == FactorOptions{}.tolerance && first.verdict.residual > 0;
     if (!first.fell_short) {
-      const int fading = may_be_poor ? fading_steps(exec, first.verdict) : 0;
+      const int fading = may_be_poor ? fading_steps(exec, first) : 0;
       if (fading <= tuning::ilu_hard_steps) {
         first.fading_steps = fading;
         return first;
@@ -111,9 +111,13 @@ struct Ilu<Exec, T>::State {
   }
 
   /// Rows that take long are so strongly coupled that a small residual still leaves a poor inverse.
-  [[nodiscard]] int fading_steps(const Exec& exec, const ilu::Verdict& verdict) const {
+  /// The choice of `apply` reuses the result, so it covers all rows that may need more sweeps.
+  [[nodiscard]] int fading_steps(const Exec& exec, const ilu::Outcome& outcome) const {
     constexpr int hard = tuning::ilu_hard_steps;
-    return ilu::steps_to_fade(exec, layout(), factors.values(), verdict, hard, hard);
+    const int sweeps = outcome.decay.least_sweeps(options.hermitian);
+    const int least = outcome.decay.steps > 0 ? tuning::ilu_steps_per_sweep * sweeps : hard;
+    return ilu::steps_to_fade(exec, layout(), factors.values(), outcome.verdict,
+                              smaller(least, hard), hard);
   }
 };
 

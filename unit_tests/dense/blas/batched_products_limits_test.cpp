@@ -105,14 +105,16 @@ TYPED_TEST(BatchedProductLimits, LargeMembersReachCublas) {
   if (!has_gpu_blas) GTEST_SKIP() << "this build has no BLAS for a GPU";
   const ScopedPath best(Path::Best);
   const Sizes large{1, least_for_cublas, least_for_cublas};
-  EXPECT_EQ(check_and_name<T>(plain_syr2k, {2, least_for_cublas, least_for_cublas}),
+  const int least =
+      impl::device_of(Exec()).has_fast_mma() ? least_for_cublas : tuning::rank_2k_vendor_plain;
+  EXPECT_EQ(check_and_name<T>(plain_syr2k, {2, least, least}),
             "gabbro::batched::syr2k" + vendor_label());
   EXPECT_EQ(check_and_name<T>({.routine = Blas::Syr2k, .uplo = Uplo::Upper, .op = Op::Trans}, large,
                               {Layout::Misaligned}),
             "gabbro::batched::syr2k" + vendor_label());
-  EXPECT_EQ(check_and_name<T>(plain_syr2k, {1, least_for_cublas - 1, least_for_cublas}),
+  EXPECT_EQ(check_and_name<T>(plain_syr2k, {1, least - 1, least}),
             "gabbro::batched::syr2k" + own_label());
-  EXPECT_EQ(check_and_name<T>(plain_syr2k, {1, least_for_cublas, least_for_cublas - 1}),
+  EXPECT_EQ(check_and_name<T>(plain_syr2k, {1, least, least - 1}),
             "gabbro::batched::syr2k" + own_label());
   EXPECT_EQ(check_and_name<T>(transposed_her2k, large), "gabbro::batched::her2k" + vendor_label());
   check_and_name<T>(transposed_her2k, large, {}, {.beta = 0});

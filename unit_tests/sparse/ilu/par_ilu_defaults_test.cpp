@@ -113,6 +113,18 @@ TYPED_TEST(ParIluDefaults, AFewSlowerRowsGetMoreSweeps) {
   });
 }
 
+// The walks from that one row end at once, and must not stand for those of the others.
+TYPED_TEST(ParIluDefaults, OneStronglyCoupledRowHidesNoSlowerOnes) {
+  using T = TypeParam;
+  HostCsr<T> a = chain<T>(20'000, 0.001, true);
+  for (int i = 4000; i < 4100; ++i) a.values[a.row_map[i]] = Real<T>(-0.7);
+  a.values[a.row_map[9000]] = Real<T>(-0.9);
+  on_every_path([&] {
+    if (!chooses_as_a_gpu()) return;
+    EXPECT_EQ(run_ilu<T>(a, {}).report.apply_sweeps, 3);
+  });
+}
+
 TYPED_TEST(ParIluDefaults, ApplyIsWhatTheReportSays) {
   using T = TypeParam;
   const auto b = oracle::random_vector<Host<T>>(200, 1);

@@ -17,7 +17,7 @@ class PanelStream {
   GABBRO_DEVICE PanelStream(Matrix<const T> x, bool along_depth, int row, int mirror_row)
       : along_depth_(along_depth) {
     if (Shape::run > 1) (along_depth ? x.col_stride : x.row_stride) = 1;
-    next_ = atom::keep_address(&x(row + own_row(), own_step()));
+    next_ = atom::keep_address(x.from(row + own_row(), own_step()).data);
     to_mirror_ = (mirror_row - row) * x.row_stride;
     row_stride_ = x.row_stride;
     step_stride_ = x.col_stride;

@@ -90,11 +90,11 @@ struct WarpKernel {
 
     const auto cursor = [&](auto matrix, int col) {
       if (Paired) matrix.row_stride = 1;
-      matrix.data = atom::keep_address(&matrix(i, col));
+      matrix.data = atom::keep_address(matrix.from(i, col).data);
       return matrix;
     };
     const auto move = [](auto& matrix, int by) {
-      matrix.data = atom::keep_address(&matrix(0, by));
+      matrix.data = atom::keep_address(matrix.from(0, by).data);
     };
     Matrix<const T> x = cursor(product.w.x.batch[member], lane.place);
     Matrix<const T> y = cursor(product.w.y.batch[member], lane.place);
