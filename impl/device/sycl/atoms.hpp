@@ -1,7 +1,9 @@
 // SYCL has the plain tier. Its barriers must be reached from one place, so there are no roles.
 #pragma once
 
-#include <gabbro/impl/device/sycl/subgroup.hpp>
+#include <gabbro/impl/device/device.hpp>
+
+#include <sycl/sycl.hpp>
 
 #define GABBRO_DEVICE __attribute__((always_inline)) inline
 #define GABBRO_OUT_OF_LINE __attribute__((noinline))
@@ -10,7 +12,7 @@ namespace gabbro::impl::device {
 
 inline constexpr Tier tier = Tier::Plain;
 inline constexpr bool has_roles = false;
-inline constexpr int widest_subgroup = subgroup_size;
+inline constexpr int widest_subgroup = warp_size;  // every launch requires it
 
 namespace native {
 
@@ -31,8 +33,7 @@ struct Lanes {
   }
   GABBRO_DEVICE static unsigned ballot(bool vote) {
     unsigned votes = 0;
-    sycl::ext::oneapi::group_ballot(item().get_sub_group(), vote)
-        .extract_bits(votes, own() & -warp_size);
+    sycl::ext::oneapi::group_ballot(item().get_sub_group(), vote).extract_bits(votes);
     return votes;
   }
   GABBRO_DEVICE static bool any(bool vote) { return ballot(vote) != 0; }
@@ -55,7 +56,7 @@ struct Lanes {
 struct Team {
   GABBRO_DEVICE static int rank() { return static_cast<int>(item().get_local_id(0)); }
   GABBRO_DEVICE static int size() { return static_cast<int>(item().get_local_range(0)); }
-  GABBRO_DEVICE static int warps_in_subgroup() { return subgroup_size / warp_size; }
+  GABBRO_DEVICE static int warps_in_subgroup() { return 1; }
   GABBRO_DEVICE static void sync() { sycl::group_barrier(item().get_group()); }
   static void sync_roles();  // not defined, so that no kernel that calls it compiles
 };

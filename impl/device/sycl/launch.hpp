@@ -19,7 +19,7 @@ struct OnQueue {
   Kernel kernel;
   sycl::local_accessor<Word> scratch;
 
-  [[sycl::reqd_sub_group_size(subgroup_size)]] void operator()(sycl::nd_item<1> /*item*/) const {
+  [[sycl::reqd_sub_group_size(warp_size)]] void operator()(sycl::nd_item<1> /*item*/) const {
     kernel(scratch.template get_multi_ptr<sycl::access::decorated::no>()->at);
   }
 };

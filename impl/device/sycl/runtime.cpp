@@ -1,7 +1,8 @@
 // What drivers ask of SYCL's runtime.
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/device/backend.hpp>
-#include <gabbro/impl/device/sycl/subgroup.hpp>
+
+#include <sycl/sycl.hpp>
 
 #include <algorithm>
 #include <string>
@@ -28,11 +29,10 @@ int compute_units(const sycl::device& gpu) {
 }
 
 Device describe(const sycl::device& gpu) {
-  require(gpu, std::ranges::count(gpu.get_info<info::sub_group_sizes>(), subgroup_size) > 0,
-          "sub-groups of " + std::to_string(subgroup_size));
+  require(gpu, std::ranges::count(gpu.get_info<info::sub_group_sizes>(), warp_size) > 0,
+          "sub-groups of 32");
   require(gpu, gpu.has(sycl::aspect::fp64), "double precision");  // some sums of floats use it too
   Device device;
-  device.subgroup_size = subgroup_size;
   device.compute_units = compute_units(gpu);
   device.team_threads =
       smaller(device.team_threads, static_cast<int>(gpu.get_info<info::max_work_group_size>()));
