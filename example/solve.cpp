@@ -8,6 +8,7 @@
 
 #include <gabbro/ilu.hpp>
 #include <gabbro/krylov.hpp>
+#include <gabbro/solver.hpp>
 
 #include <csignal>
 #include <iomanip>
@@ -16,9 +17,9 @@
 
 namespace {
 
+using gabbro::KrylovMethod;
 using gabbro::example::Preconditioner;
 using gabbro::example::SolveArguments;
-using gabbro::example::Solver;
 using gabbro::example::SparseInput;
 using Complex = Kokkos::complex<double>;
 using Exec = Kokkos::DefaultExecutionSpace;
@@ -50,7 +51,35 @@ gabbro::SolveOptions with_progress(gabbro::SolveOptions options, const Kokkos::T
 
 template <class T>
 bool suits_cg(const Exec& exec, const Matrix<T>& A, const SolveArguments& arguments) {
-  return arguments.solver != Solver::Cg && gabbro::example::may_be_definite(exec, A);
+  return arguments.solver != KrylovMethod::Cg && gabbro::example::may_be_definite(exec, A);
+}
+
+template <class T>
+bool report_solution(const Exec& exec, const Vector<T>& x, const gabbro::SolveReport& report,
+                     double seconds, const SolveArguments& arguments) {
+  std::cout << report << "\nsolve time: " << seconds << " s\n"
+            << "iterations: " << report.iterations << '\n'
+            << "residual: " << report.residual << '\n';
+  const bool converged = report.status == gabbro::SolveStatus::Converged;
+  write_solution(exec, x, converged, arguments);
+  return converged;
+}
+
+template <class T>
+int solve_in_stages(const Exec& exec, const Matrix<T>& A, const Vector<T>& b,
+                    const SolveArguments& arguments) {
+  const Vector<T> x(Kokkos::view_alloc(exec, std::string("x")), A.rows);
+  const Kokkos::Timer timer;
+  gabbro::SolveOptions options = with_progress(arguments.solve, timer);
+  options.after_stage = [&timer, number = 0](const gabbro::SolveReport& stage) mutable {
+    std::cout << "stage " << ++number << ", " << stage.stage << ": "
+              << gabbro::example::outcome_of(stage) << ", at " << timer.seconds() << " s\n"
+              << std::flush;
+  };
+  const gabbro::SolveReport report = gabbro::solve(exec, A, b, x, options);
+  if (report_solution(exec, x, report, timer.seconds(), arguments)) return solved;
+  std::cout << gabbro::example::advice_after_stages(report);
+  return not_solved;
 }
 
 template <class T, class M>
@@ -60,17 +89,14 @@ int iterate(const Exec& exec, const Matrix<T>& A, const Vector<T>& b, const M& p
   const Vector<T> x(Kokkos::view_alloc(exec, std::string("x")), A.rows);
   const Kokkos::Timer timer;
   const gabbro::SolveOptions options = with_progress(arguments.solve, timer);
-  const gabbro::SolveReport report =
-      arguments.solver == Solver::Gmres ? gabbro::gmres(exec, A, b, x, preconditioner, options)
-      : arguments.solver == Solver::Cg  ? gabbro::cg(exec, A, b, x, preconditioner, options)
-                                        : gabbro::bicgstab(exec, A, b, x, preconditioner, options);
-  std::cout << report << "\nsolve time: " << timer.seconds() << " s\n"
-            << "iterations: " << report.iterations << '\n'
-            << "residual: " << report.residual << '\n';
-  const bool converged = report.status == gabbro::SolveStatus::Converged;
-  write_solution(exec, x, converged, arguments);
-  if (!converged) std::cout << advice(arguments, report, factored, suits_cg(exec, A, arguments));
-  return converged ? solved : not_solved;
+  const gabbro::SolveReport report = arguments.solver == KrylovMethod::Gmres
+                                         ? gabbro::gmres(exec, A, b, x, preconditioner, options)
+                                     : arguments.solver == KrylovMethod::Cg
+                                         ? gabbro::cg(exec, A, b, x, preconditioner, options)
+                                         : gabbro::bicgstab(exec, A, b, x, preconditioner, options);
+  if (report_solution(exec, x, report, timer.seconds(), arguments)) return solved;
+  std::cout << advice(arguments, report, factored, suits_cg(exec, A, arguments));
+  return not_solved;
 }
 
 template <class T>
@@ -87,10 +113,11 @@ int factor_and_iterate(const Exec& exec, const Matrix<T>& A, const Vector<T>& b,
 }
 
 template <class T>
-int solve(const Exec& exec, const std::string& name, const Matrix<T>& A, const Vector<T>& b,
-          const SolveArguments& arguments) {
+int solve_as_told(const Exec& exec, const std::string& name, const Matrix<T>& A, const Vector<T>& b,
+                  const SolveArguments& arguments) {
   std::cout << "matrix: " << name << ", " << A.rows << " x " << A.cols << ", " << A.values.extent(0)
             << " entries, " << scalar_name<T> << ", on " << Exec::name() << '\n';
+  if (!arguments.is_picked) return solve_in_stages(exec, A, b, arguments);
   if (arguments.preconditioner == Preconditioner::None) {
     return iterate(exec, A, b, gabbro::Identity{}, arguments);
   }
@@ -116,15 +143,15 @@ int load_and_solve(SparseInput& input, const SolveArguments& arguments) {
     const std::string& name = input.name();
     const Matrix<T> A = gabbro::example::load_matrix<T>(exec, input);
     if (arguments.rhs.empty()) {
-      return solve<T>(exec, name, A, gabbro::example::times_ones(exec, A), arguments);
+      return solve_as_told<T>(exec, name, A, gabbro::example::times_ones(exec, A), arguments);
     }
     gabbro::MatrixMarketReader rhs = gabbro::example::open_input(arguments.rhs);
     if (!rhs.header().is_complex()) {
-      return solve<T>(exec, name, A, load_vector<T>(exec, rhs, A.rows), arguments);
+      return solve_as_told<T>(exec, name, A, load_vector<T>(exec, rhs, A.rows), arguments);
     }
     if constexpr (is_built<Complex>) {
-      return solve<Complex>(exec, name, gabbro::example::as_complex(exec, A),
-                            load_vector<Complex>(exec, rhs, A.rows), arguments);
+      return solve_as_told<Complex>(exec, name, gabbro::example::as_complex(exec, A),
+                                    load_vector<Complex>(exec, rhs, A.rows), arguments);
     } else {
       throw lacks_scalar<Complex>(rhs.name());
     }

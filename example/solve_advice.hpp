@@ -17,6 +17,8 @@ namespace gabbro::example {
 
 inline constexpr const char* no_flag_helps = "Not solved, and no flag can help.\n";
 
+inline constexpr const char* automatic_choice = "none of the flags that pick a method";
+
 inline std::string larger_shift(const SolveArguments& arguments) {
   std::ostringstream flag;
   flag << "--shift " << std::max(0.2, 2 * arguments.factor.shift);
@@ -46,6 +48,7 @@ inline std::string advice(const SolveArguments& arguments, const IluReport& repo
   if (!report.exact && !report.exact_is_unstable) tries.emplace_back("--precond ilu");
   tries.push_back(larger_shift(arguments) + (suits_cg ? " with --solver cg" : ""));
   tries.emplace_back("--precond diagonal");
+  tries.insert(tries.begin(), automatic_choice);
   return suggest(tries);
 }
 
@@ -61,7 +64,9 @@ inline std::vector<std::string> stronger_factors(const SolveArguments& arguments
     tries.emplace_back(arguments.ilu.apply_sweeps > 0 ? "--exact-apply in place of --apply-sweeps"
                                                       : "--exact-apply");
   }
-  tries.push_back("--fill " + std::to_string(arguments.ilu.fill + 1LL));
+  tries.push_back(arguments.ilu.threshold_fill > 0
+                      ? "a larger --threshold-fill"
+                      : "--fill " + std::to_string(arguments.ilu.fill + 1LL));
   return tries;
 }
 
@@ -77,10 +82,10 @@ inline std::string advice(const SolveArguments& arguments, const SolveReport& re
   std::vector<std::string> tries = factored ? stronger_factors(arguments, *factored)
                                             : std::vector<std::string>{"--precond parilu"};
   if (suits_cg) tries.insert(tries.begin(), "--solver cg");
-  if (arguments.solver == Solver::Gmres) {
+  if (arguments.solver == KrylovMethod::Gmres) {
     tries.push_back("--restart " + std::to_string(4LL * arguments.solve.restart));
     tries.emplace_back("--solver bicgstab");
-  } else if (arguments.solver == Solver::Bicgstab) {
+  } else if (arguments.solver == KrylovMethod::Bicgstab) {
     tries.emplace_back("--solver gmres");
   }
   if (report.status == SolveStatus::IterationLimit) {
@@ -88,7 +93,31 @@ inline std::string advice(const SolveArguments& arguments, const SolveReport& re
   } else if (factored && arguments.factor.shift == 0) {
     tries.push_back(larger_shift(arguments));
   }
+  tries.emplace_back(automatic_choice);
   return suggest(tries);
+}
+
+inline std::string advice_after_stages(const SolveReport& report) {
+  if (!std::isfinite(report.residual) || report.cause == BreakdownCause::Singular)
+    return no_flag_helps;
+  if (report.at_rounding) return suggest({"a looser --tol", "the default one"});
+  if (report.status == SolveStatus::IterationLimit) return suggest({"more --max-iterations"});
+  return suggest({"--matching --replace-pivots --threshold-fill 100", "a larger --restart"});
+}
+
+/// How one stage of the automatic solver has ended.
+inline std::string outcome_of(const SolveReport& stage) {
+  const IluReport& factored = stage.stage.factored;
+  if (factored.status == IluStatus::ZeroPivot) return "a zero pivot";
+  if (factored.status != IluStatus::Ok || factored.indefinite) return "unusable factors";
+  std::ostringstream text;
+  text.precision(2);
+  text << (stage.status == SolveStatus::Converged   ? "converged"
+           : stage.status == SolveStatus::Breakdown ? "broke down"
+                                                    : "stopped")
+       << " after " << stage.iterations << (stage.iterations == 1 ? " iteration" : " iterations")
+       << " with a residual of " << stage.residual;
+  return text.str();
 }
 
 }  // namespace gabbro::example

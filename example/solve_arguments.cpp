@@ -13,7 +13,7 @@ namespace gabbro::example {
 namespace {
 
 // Their codes differ so that getopt_long refuses an ambiguous abbreviation.
-constexpr std::array<option, 17> flags{{{"help", no_argument, nullptr, 'h'},
+constexpr std::array<option, 23> flags{{{"help", no_argument, nullptr, 'h'},
                                         {"precond", required_argument, nullptr, 1},
                                         {"fill", required_argument, nullptr, 2},
                                         {"sweeps", required_argument, nullptr, 3},
@@ -29,6 +29,12 @@ constexpr std::array<option, 17> flags{{{"help", no_argument, nullptr, 'h'},
                                         {"damping", required_argument, nullptr, 13},
                                         {"exact-apply", no_argument, nullptr, 14},
                                         {"hermitian", no_argument, nullptr, 15},
+                                        {"matching", no_argument, nullptr, 16},
+                                        {"reorder", no_argument, nullptr, 17},
+                                        {"replace-pivots", no_argument, nullptr, 18},
+                                        {"threshold-fill", required_argument, nullptr, 19},
+                                        {"atol", required_argument, nullptr, 20},
+                                        {"max-bytes", required_argument, nullptr, 21},
                                         {}}};
 
 struct Flag {
@@ -65,12 +71,23 @@ struct Flag {
   }
 };
 
-void take(const Flag& flag, SolveArguments& arguments) {
+/// Says whether it was a flag that picks a method.
+bool take_method(const Flag& flag, SolveArguments& arguments) {
   const std::string& name = flag.name;
-  if (name == "precond") {
+  if (name == "solver") {
+    arguments.solver = flag.one_of<KrylovMethod>({"gmres", "cg", "bicgstab"});
+  } else if (name == "precond") {
     arguments.preconditioner = flag.one_of<Preconditioner>({"parilu", "ilu", "diagonal", "none"});
   } else if (name == "fill") {
     arguments.ilu.fill = flag.at_least<int>(0);
+  } else if (name == "threshold-fill") {
+    arguments.ilu.threshold_fill = flag.at_least<double>(1);
+  } else if (name == "matching") {
+    arguments.ilu.matching = true;
+  } else if (name == "reorder") {
+    arguments.ilu.reorder = true;
+  } else if (name == "replace-pivots") {
+    arguments.ilu.replace_tiny_pivots = true;
   } else if (name == "sweeps") {
     arguments.factor.max_sweeps = flag.at_least<int>(0);
     arguments.factor.tolerance = 0;
@@ -85,22 +102,55 @@ void take(const Flag& flag, SolveArguments& arguments) {
   } else if (name == "damping") {
     arguments.factor.damping = flag.at_least<double>(0);
     if (arguments.factor.damping >= 1) flag.needs("a number below 1");
-  } else if (name == "solver") {
-    arguments.solver = flag.one_of<Solver>({"gmres", "cg", "bicgstab"});
-  } else if (name == "tol") {
-    arguments.solve.tolerance = flag.at_least<double>(0);
-  } else if (name == "restart") {
-    arguments.solve.restart = flag.at_least<int>(1);
-  } else if (name == "max-iterations") {
-    arguments.solve.max_iterations = flag.at_least<int>(0);
-  } else if (name == "rhs") {
-    arguments.rhs = flag.path();
-  } else if (name == "output") {
-    arguments.output = flag.path() == "-" ? "/dev/stdout" : flag.path();
   } else if (name == "factors") {
     if (flag.value == "-") flag.needs("the start of two files' names");
     arguments.lower = flag.path() + "_L.mtx";
     arguments.upper = flag.path() + "_U.mtx";
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void take(const Flag& flag, SolveArguments& arguments) {
+  const std::string& name = flag.name;
+  if (take_method(flag, arguments)) {
+    arguments.is_picked = true;
+  } else if (name == "tol") {
+    arguments.solve.tolerance = flag.at_least<double>(0);
+  } else if (name == "atol") {
+    arguments.solve.absolute_tolerance = flag.at_least<double>(0);
+  } else if (name == "restart") {
+    arguments.solve.restart = flag.at_least<int>(1);
+  } else if (name == "max-iterations") {
+    arguments.solve.max_iterations = flag.at_least<int>(0);
+  } else if (name == "max-bytes") {
+    const double bytes = std::min(flag.at_least<double>(1), 0x1p63);
+    arguments.ilu.max_bytes = arguments.solve.max_bytes = static_cast<std::size_t>(bytes);
+  } else if (name == "rhs") {
+    arguments.rhs = flag.path();
+  } else if (name == "output") {
+    arguments.output = flag.path() == "-" ? "/dev/stdout" : flag.path();
+  }
+}
+
+void require_compatible(const SolveArguments& arguments) {
+  const IluOptions& ilu = arguments.ilu;
+  if (!arguments.factors() && !arguments.lower.empty()) {
+    throw std::invalid_argument("--factors needs --precond parilu or ilu");
+  }
+  if (!arguments.lower.empty() &&
+      (ilu.matching || ilu.reorder || ilu.replace_tiny_pivots || ilu.threshold_fill > 0)) {
+    throw std::invalid_argument("--factors does not go with flags that permute or scale A");
+  }
+  if (ilu.exact_apply && ilu.apply_sweeps > 0) {
+    throw std::invalid_argument("--exact-apply does not go with --apply-sweeps");
+  }
+  if (ilu.fill > 0 && ilu.threshold_fill > 0) {
+    throw std::invalid_argument("--fill does not go with --threshold-fill");
+  }
+  if (arguments.input == "-" && arguments.rhs == "-") {
+    throw std::invalid_argument("standard input can be INPUT or --rhs, but not both");
   }
 }
 
@@ -149,16 +199,8 @@ SolveArguments parse_solve_arguments(int argc, char** argv) {
   }
   arguments.input = words[optind];
   arguments.factor.exact = arguments.preconditioner == Preconditioner::Ilu;
-  arguments.ilu.hermitian = arguments.ilu.hermitian || arguments.solver == Solver::Cg;
-  if (!arguments.factors() && !arguments.lower.empty()) {
-    throw std::invalid_argument("--factors needs --precond parilu or ilu");
-  }
-  if (arguments.ilu.exact_apply && arguments.ilu.apply_sweeps > 0) {
-    throw std::invalid_argument("--exact-apply does not go with --apply-sweeps");
-  }
-  if (arguments.input == "-" && arguments.rhs == "-") {
-    throw std::invalid_argument("standard input can be INPUT or --rhs, but not both");
-  }
+  arguments.ilu.hermitian = arguments.ilu.hermitian || arguments.solver == KrylovMethod::Cg;
+  require_compatible(arguments);
   return arguments;
 }
 
@@ -167,29 +209,37 @@ std::string solve_usage() {
   std::ostringstream out;
   out << "Usage: gabbro-solve INPUT [flags]\n\n"
       << "Solves A x = b from x = 0, in double precision, real or complex as the files are.\n"
-      << "INPUT is a Matrix Market file, or laplace2d:N, laplace3d:N, laplace3d27:N or "
-         "convdiff2d:N.\n"
+      << "INPUT is a Matrix Market file, or laplace2d:N, laplace3d:N, laplace3d27:N, "
+         "convdiff2d:N,\n"
+      << "central2d:N[:PECLET], elasticity3d:N[:RATIO] or stokes2d:N.\n"
       << "A file may be a pipe, and - is standard input or output.\n\n"
+      << "  --rhs FILE             b, as a Matrix Market file of one column (A times ones)\n"
+      << "  --output FILE          write x; a solve that falls short replaces no file\n"
+      << "  --tol T                stop at ||b - A x|| <= T ||b||, also with equilibrated rows\n"
+      << "                         (" << defaults.solve.tolerance << ", or the level of rounding)\n"
+      << "  --atol T               also stop at ||b - A x|| <= T\n"
+      << "  --restart N            iterations between restarts of gmres (" << defaults.solve.restart
+      << ")\n"
+      << "  --max-iterations N     iterations in all (" << defaults.solve.max_iterations << ")\n"
+      << "  --max-bytes B          memory for factors with fill (75% of the device's)\n"
+      << "  --kokkos-...           passed to Kokkos, such as --kokkos-num-threads=4\n"
+      << "  -h, --help             print this\n\n"
+      << "It chooses a method, and strengthens that as needed, unless one of these picks it:\n\n"
       << "  --solver NAME          gmres, bicgstab, or cg if A is Hermitian positive definite "
          "(gmres)\n"
       << "  --precond NAME         parilu, ilu for its exact factors, diagonal or none (parilu)\n"
       << "  --fill K               the factors' level of fill (0)\n"
+      << "  --threshold-fill F     or else the largest fill, up to F times A's entries\n"
+      << "  --matching             permute the rows for a large diagonal, and scale A\n"
+      << "  --reorder              order the unknowns by minimum degree\n"
+      << "  --replace-pivots       replace those that are lost in rounding\n"
       << "  --sweeps N             factor with exactly N sweeps (until they meet a tolerance)\n"
       << "  --shift S              factor A with its diagonal multiplied by 1 + S (0)\n"
       << "  --damping D            keep the share D of the factors in each sweep (0)\n"
       << "  --hermitian            factor half of a Hermitian A (with cg)\n"
       << "  --apply-sweeps N       solve with each factor by N Jacobi sweeps (chosen from A)\n"
       << "  --exact-apply          solve with the factors exactly (chosen from A)\n"
-      << "  --tol T                stop at ||b - A x|| <= T ||b||, also with equilibrated rows\n"
-      << "                         (" << defaults.solve.tolerance << ", or the level of rounding)\n"
-      << "  --restart N            iterations between restarts of gmres (" << defaults.solve.restart
-      << ")\n"
-      << "  --max-iterations N     iterations in all (" << defaults.solve.max_iterations << ")\n"
-      << "  --rhs FILE             b, as a Matrix Market file of one column (A times ones)\n"
-      << "  --output FILE          write x; a solve that falls short replaces no file\n"
-      << "  --factors PREFIX       write PREFIX_L.mtx and PREFIX_U.mtx\n"
-      << "  --kokkos-...           passed to Kokkos, such as --kokkos-num-threads=4\n"
-      << "  -h, --help             print this\n\n"
+      << "  --factors PREFIX       write PREFIX_L.mtx and PREFIX_U.mtx\n\n"
       << "Exit status: 0 solved, 1 not solved, 2 bad input or a failed write.\n";
   return out.str();
 }

@@ -10,13 +10,14 @@
 namespace gabbro::example {
 
 enum class Preconditioner { ParIlu, Ilu, Diagonal, None };
-enum class Solver { Gmres, Cg, Bicgstab };
 
 struct SolveArguments {
   bool help = false;
   std::string input;
+  /// Whether a flag has picked a method. If none has, gabbro::solve chooses.
+  bool is_picked = false;
   Preconditioner preconditioner = Preconditioner::ParIlu;
-  Solver solver = Solver::Gmres;
+  KrylovMethod solver = KrylovMethod::Gmres;
   IluOptions ilu;
   FactorOptions factor;
   SolveOptions solve;

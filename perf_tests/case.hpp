@@ -3,6 +3,7 @@
 
 #include <gabbro/flags.hpp>
 #include <gabbro/path.hpp>
+#include <gabbro/solve_options.hpp>
 
 #include <optional>
 #include <stdexcept>
@@ -14,7 +15,6 @@ namespace gabbro::bench {
 enum class Scalar { Float, Double, ComplexFloat, ComplexDouble };
 enum class Layout { Column, Row, BatchFastest, Csr };
 enum class Input { Random, Ties };
-enum class Solver { Gmres, Cg, Bicgstab };
 
 // How the command line and tables spell each enumeration, in its order.
 inline const std::vector<std::string> scalar_names{"s", "d", "c", "z"};

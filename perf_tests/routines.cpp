@@ -64,7 +64,7 @@ Routine parilu_row(const std::string& name, int fill, const std::vector<std::str
   return sparse_row(name, [=](const Case& request) { return run_parilu(request, fill); }, peers);
 }
 
-Routine solve_row(const std::string& name, Solver solver) {
+Routine solve_row(const std::string& name, KrylovMethod solver) {
   const auto run = [=](const Case& request) { return run_solve(request, solver); };
   return sparse_row(name, run, {"cusparse-ilu"}, {"apply-sweeps"});
 }
@@ -144,9 +144,9 @@ const std::vector<Routine>& routines() {
       parilu_row("parilu_fill1", 1, {"none"}),
       sparse_row("exact_ilu", run_exact_ilu, {"csrilu02-total", "csrilu02-numeric"}),
       sparse_row("exact_apply", run_exact_apply, {"cusparse-spsv"}),
-      solve_row("solve_gmres", Solver::Gmres),
-      solve_row("solve_cg", Solver::Cg),
-      solve_row("solve_bicgstab", Solver::Bicgstab),
+      solve_row("solve_gmres", KrylovMethod::Gmres),
+      solve_row("solve_cg", KrylovMethod::Cg),
+      solve_row("solve_bicgstab", KrylovMethod::Bicgstab),
   };
   return table;
 }

@@ -58,15 +58,16 @@ struct SolveRun {
 template <class T>
 class SolveBench {
  public:
-  SolveBench(const Case& request, Solver solver)
+  SolveBench(const Case& request, KrylovMethod solver)
       : request_(request), solver_(solver), a_(load<T>(request.shape)), vectors_(a_.rows) {}
 
   Result measure() {
     const Exec exec;
     Result result;
     result.floor_ms = floor_ms(request_.scalar, bytes_of(a_, 2), 0);
-    ParIlu<T> ilu(exec, a_,
-                  {.hermitian = solver_ == Solver::Cg, .apply_sweeps = request_.apply_sweeps});
+    ParIlu<T> ilu(
+        exec, a_,
+        {.hermitian = solver_ == KrylovMethod::Cg, .apply_sweeps = request_.apply_sweeps});
     IluReport factored = ilu.factor(exec, a_);
     if (factored.status != IluStatus::Ok) {
       result.note = oracle::text(factored);
@@ -117,8 +118,8 @@ class SolveBench {
   [[nodiscard]] auto solving_with(std::reference_wrapper<Preconditioner> m) const {
     return [this, m](const SolveOptions& options) {
       const auto& [b, x] = vectors_;
-      if (solver_ == Solver::Cg) return cg(Exec(), a_, b, x, m.get(), options);
-      if (solver_ == Solver::Bicgstab) return bicgstab(Exec(), a_, b, x, m.get(), options);
+      if (solver_ == KrylovMethod::Cg) return cg(Exec(), a_, b, x, m.get(), options);
+      if (solver_ == KrylovMethod::Bicgstab) return bicgstab(Exec(), a_, b, x, m.get(), options);
       return gmres(Exec(), a_, b, x, m.get(), options);
     };
   }
@@ -160,7 +161,7 @@ class SolveBench {
   static constexpr int most_iterations = 20'000;
 
   const Case& request_;
-  Solver solver_;
+  KrylovMethod solver_;
   Sparse<T> a_;
   VectorPair<T> vectors_;
 };
@@ -226,7 +227,7 @@ Result measure_exact_apply(const Case& request) {
 
 }  // namespace
 
-Result run_solve(const Case& request, Solver solver) {
+Result run_solve(const Case& request, KrylovMethod solver) {
   return with_scalar(request.scalar,
                      [&]<class T>(T) { return SolveBench<T>(request, solver).measure(); });
 }

@@ -7,7 +7,6 @@
 #include <climits>
 #include <optional>
 #include <span>
-#include <tuple>
 
 namespace gabbro::petsc {
 
@@ -21,8 +20,8 @@ class StagedIlu {
   IluReport factor(std::span<const Int> row_map, std::span<const Int> columns, const T* values,
                    const IluOptions& options, const FactorOptions& factor_options) {
     // The pattern itself is compared, as PETSc calls that of any new or converted matrix different.
-    const bool reuses = ilu_ && tied(options) == tied(options_) && holds(row_map_, row_map) &&
-                        holds(columns_, columns);
+    const bool reuses =
+        ilu_ && options == options_ && holds(row_map_, row_map) && holds(columns_, columns);
     if (!reuses) {
       ilu_.reset();
       take_pattern(row_map, columns);
@@ -66,11 +65,6 @@ class StagedIlu {
     OnDevice<const int> entries;
     OnDevice<const T> values;
   };
-
-  static auto tied(const IluOptions& options) {
-    const auto& [fill, hermitian, apply_sweeps, exact_apply, max_bytes] = options;
-    return std::tuple(fill, hermitian, apply_sweeps, exact_apply, max_bytes);
-  }
 
   template <class Value>
   static bool holds(const OnHost<Value>& view, std::span<const Int> indices) {

@@ -38,6 +38,7 @@ enum class Slot {
   IluPlan,
   IluPartials,
   IluApply,
+  IluTransformed,
   RowSegments,
   Krylov,
   Count

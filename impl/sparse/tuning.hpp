@@ -29,6 +29,40 @@ inline constexpr double float_tolerance = 1e-5;
 inline constexpr double weighted_rows_ratio = 8;
 /// Rows whose norms differ by more than this are scaled even if there is no preconditioner.
 inline constexpr double far_rows_ratio = 1 << 20;
+/// The norms of a matrix-free operator's rows come from so many products. They are so rough that
+/// they count only if they differ by more than this.
+inline constexpr int row_probes = 3;
+inline constexpr double probed_rows_ratio = 1 << 16;
+
+// ---- The automatic solver ----
+
+/// Rows that are sampled to tell whether A may be definite, and the most entries that are searched.
+inline constexpr int definite_samples = 256;
+inline constexpr int definite_row_length = 512;
+/// A stage may take this many iterations, or so many times the root of the rows, as a mesh needs.
+/// It is judged once it has had a share of those.
+inline constexpr int stage_iterations = 300;
+inline constexpr double stage_iterations_per_root = 8;
+inline constexpr int stage_grace_share = 6;
+/// It ends at once if its residual has risen so many times above its least.
+inline constexpr double stage_divergence = 1e8;
+/// Threshold fill starts at 3 and 10 times A's entries. More is tried up to so many entries, or
+/// else while each stage lowers the residual so many times more than those before. Otherwise
+/// complete factors are tried, if they take at most so many updates.
+inline constexpr int stage_cheap_entries = 1 << 21;
+inline constexpr double stage_gain = 10;
+inline constexpr double stage_cheap_updates = 1e10;
+/// So many solves seek a null vector, whose product is under so many machine epsilons of its terms.
+inline constexpr int null_vector_rounds = 5;
+inline constexpr double null_vector_epsilons = 8;
+/// Complete factors with a residual under this cannot be to blame for a failure.
+inline constexpr double stable_residual = 1e-4;
+/// While the estimated error of x is over this, the residual is lowered by their ratio times a
+/// margin, and at most so many times in one step.
+inline constexpr double error_goal = 2e-4;
+inline constexpr double float_error_goal = 5e-3;
+inline constexpr double refinement_margin = 10;
+inline constexpr double most_refinement = 1e4;
 
 // ---- The fill of ILU(k) ----
 
@@ -40,6 +74,27 @@ inline constexpr int fill_team_threads = 128;
 inline constexpr int fill_source_lanes = 8;
 /// How much of the machine's memory the factors may take, unless the options say.
 inline constexpr int fill_memory_percent = 75;
+
+// ---- Threshold fill, and tiny pivots ----
+
+/// If complete factors do not fit, this drop tolerance is tried. So many finer ones follow, while
+/// the budget is over this multiple of the entries.
+inline constexpr double threshold_first_tolerance = 0x1p-7;
+inline constexpr int threshold_trials = 3;
+inline constexpr double threshold_spare_room = 1.3;
+/// A GPU has a worker for each so many of its threads, and all workers' dense rows may always have
+/// so many entries.
+inline constexpr int threshold_gpu_threads = 128;
+inline constexpr long long threshold_dense_entries = 1 << 23;
+/// A scaled pivot under so many machine epsilons gets this size.
+inline constexpr float tiny_pivot_epsilons = 64;
+inline constexpr double replaced_pivot = 0x1p-7;
+/// The first shift that may make factors definite, or with threshold fill this share of the drop
+/// tolerance. Each next one is so many times the last.
+inline constexpr double least_shift = 0x1p-6;
+inline constexpr double least_shift_share = 0.5;
+inline constexpr double shift_growth = 4;
+
 // ---- ParILU ----
 
 /// Rows that are stored interleaved, and the most entries that each may have.
@@ -59,6 +114,8 @@ inline constexpr int ilu_memory_factor = 4;
 inline constexpr int ilu_skewed_scratch = 68;
 /// Entries in a piece of a dense row, and so the fewest that such a row has.
 inline constexpr int ilu_piece = 1024;
+/// A CPU merges two rows unless one is so many times as long as the other.
+inline constexpr int ilu_merged_ratio = 16;
 /// Mirror images in a Hermitian matrix may differ by so many machine epsilons.
 inline constexpr int ilu_asymmetry = 64;
 /// Exact work takes one in so many of a GPU's threads: more would only crowd the memory as they

@@ -25,4 +25,14 @@ struct CsrMatrix {
   }
 };
 
+/// Stands for the matrix B(i, j) = row_scales(i) A(rows(i), columns(j)) column_scales(j). The
+/// scales are powers of two.
+template <class Real, class Space>
+struct IluTransform {
+  Kokkos::View<int*, Space> rows;
+  Kokkos::View<int*, Space> columns;
+  Kokkos::View<Real*, Space> row_scales;
+  Kokkos::View<Real*, Space> column_scales;
+};
+
 }  // namespace gabbro

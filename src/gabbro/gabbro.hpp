@@ -11,5 +11,6 @@
 #include <gabbro/matrix_market.hpp>
 #include <gabbro/orthogonal.hpp>
 #include <gabbro/path.hpp>
+#include <gabbro/solver.hpp>
 #include <gabbro/sparse.hpp>
 #include <gabbro/workspace.hpp>

@@ -16,6 +16,7 @@ class ParIlu {
 
  public:
   using Factor = CsrMatrix<T, typename Exec::memory_space>;
+  using Transform = IluTransform<impl::Real<T>, typename Exec::memory_space>;
 
   /// Analyses A's pattern, and waits. Throws std::invalid_argument on a non-square matrix, a column
   /// out of range, a decreasing row map or an option out of range.
@@ -63,8 +64,16 @@ class ParIlu {
     return ilu_.triangle(exec, Uplo::Upper);
   }
 
+  /// A copy of the permutations and scales that the last analysis chose, which every `factor` uses.
+  /// `apply` hides them. Unless the options ask for any, they change nothing.
+  [[nodiscard]] Transform transform(const Exec& exec) const {
+    impl::require_outside_kernels("ParIlu::transform", exec);
+    return ilu_.transform(exec);
+  }
+
   /// The memory that this object holds: at most four times that of the largest matrix analysed,
-  /// with its missing diagonal entries and its fill counted in.
+  /// with its missing diagonal entries and its fill counted in, and a transformed copy if it has
+  /// one.
   [[nodiscard]] std::size_t bytes() const { return ilu_.bytes(); }
 
  private:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <iosfwd>
 
 namespace gabbro {
@@ -20,6 +21,23 @@ struct IluOptions {
   bool exact_apply = false;
   /// Fill that needs more memory than this is refused. 0 stands for 75% of the device's.
   std::size_t max_bytes = 0;
+
+  // With any of the next four, the analysis reads A's values too, and the factors are those of a
+  // permuted and scaled A: see ParIlu::transform.
+
+  /// Permute the rows to maximize the product of the diagonal, and scale that to about one. A
+  /// Hermitian A is only scaled.
+  bool matching = false;
+  /// Order the unknowns by approximate minimum degree, which lowers the fill. It needs a build with
+  /// SuiteSparse's AMD.
+  bool reorder = false;
+  /// Replace pivots that are lost in the rounding of the scaled A. The factors are then exact.
+  bool replace_tiny_pivots = false;
+  /// 0, or at least 1: keep the largest fill, up to this many times A's entries in all, and within
+  /// `max_bytes`. The factors are then exact. `fill` must be 0.
+  double threshold_fill = 0;
+
+  bool operator==(const IluOptions&) const = default;
 };
 
 struct FactorOptions {
@@ -40,6 +58,8 @@ struct FactorOptions {
   double shift = 0;
   /// The share of the previous factors that a sweep keeps: 0 or more, and under 1.
   double damping = 0;
+  /// Raise the shift until Hermitian factors are positive definite, if A's diagonal is positive.
+  bool make_definite = false;
 };
 
 enum class IluStatus {
@@ -67,6 +87,22 @@ struct [[nodiscard]] IluReport {
   bool exact_is_unstable = false;
   /// After a failure, the first row of A itself that holds Inf or NaN, or -1.
   int non_finite_row = -1;
+  /// Those of L and U, with the diagonal counted once.
+  std::int64_t entries = 0;
+  /// The one that was used, which `make_definite` may have raised.
+  double shift = 0;
+  int replaced_pivots = 0;
+  /// Threshold fill dropped the entries of the scaled A's factors up to this size. With 0, the
+  /// factors of the values that were analysed are complete.
+  double drop_tolerance = 0;
+  /// Rows that the matching has moved, and those that it found no nonzero for. With any of the
+  /// latter, A is singular.
+  int moved_rows = 0;
+  int unmatched_rows = 0;
+  /// With `reorder`, rough upper bounds on the entries of complete factors, and on their
+  /// multiply-adds.
+  double complete_entries = 0;
+  double complete_updates = 0;
 };
 
 /// Prints one sentence. After a failure it gives the cause, the row and what to try.

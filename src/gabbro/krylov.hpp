@@ -2,10 +2,11 @@
 // exec's order of work, as one fixed linear operator. It is given two distinct, contiguous Views in
 // exec's memory space, and must leave b as it is.
 //
-// Each solver takes an n x n CsrMatrix or KokkosSparse::CrsMatrix A, and b and x of n entries. x is
-// the initial guess, and a solve that falls short leaves its best iterate there. If b is zero, so
-// is x. They wait. They throw std::invalid_argument, before x is written, on a wrong shape, a
-// malformed row map or column, an option out of range, and if x overlaps b or A.
+// Each solver takes an n x n CsrMatrix or KokkosSparse::CrsMatrix A, or any object whose
+// `apply(exec, x, y)` sets y = A x in the same way, and b and x of n entries. x is the initial
+// guess, and a solve that falls short leaves its best iterate there. If b is zero, so is x. They
+// wait. They throw std::invalid_argument, before x is written, on a wrong shape, a malformed row
+// map or column, an option out of range, and if x overlaps b or A.
 #pragma once
 
 #include <gabbro/csr_matrix.hpp>
@@ -67,48 +68,52 @@ class DiagonalPreconditioner {
   impl::Diagonal<T, Exec> diagonal_;
 };
 
-#define GABBRO_REQUIRE_SYSTEM(routine)                        \
-  GABBRO_REQUIRE_HOST_CALL(routine);                          \
-  GABBRO_REQUIRE_SPARSE(routine, A);                          \
-  GABBRO_REQUIRE_INPUT(routine, b, 1);                        \
-  GABBRO_REQUIRE_OUTPUT(routine, x, 1);                       \
-  static_assert(impl::Preconditions<Preconditioner, Exec, T>, \
+#define GABBRO_REQUIRE_SYSTEM(routine)                  \
+  GABBRO_REQUIRE_HOST_CALL(routine);                    \
+  if constexpr (!impl::Applies<Matrix, Exec, T>) {      \
+    GABBRO_REQUIRE_SPARSE(routine, A);                  \
+  }                                                     \
+  GABBRO_REQUIRE_INPUT(routine, b, 1);                  \
+  GABBRO_REQUIRE_OUTPUT(routine, x, 1);                 \
+  static_assert(impl::Applies<Preconditioner, Exec, T>, \
                 "gabbro::" routine ": the preconditioner needs apply(exec, b, x) on rank-1 Views")
 
 /// Solves A x = b by restarted GMRES, preconditioned on the right.
-template <class Exec, class Sparse, class BView, class XView, class Preconditioner>
-SolveReport gmres(const Exec& exec, const Sparse& A, const BView& b, const XView& x,
+template <class Exec, class Matrix, class BView, class XView, class Preconditioner>
+SolveReport gmres(const Exec& exec, Matrix&& A, const BView& b, const XView& x,
                   Preconditioner&& preconditioner, const SolveOptions& options = {}) {
   using T = impl::ScalarOf<XView>;
   GABBRO_REQUIRE_SYSTEM("gmres");
-  return impl::solve_sparse(exec, "gmres", impl::Solver::Gmres, impl::describe_sparse("gmres", A),
+  return impl::solve_sparse(exec, "gmres", KrylovMethod::Gmres,
+                            impl::erase_matrix<T>("gmres", exec, A, b.extent(0)),
                             impl::describe_input(b), impl::describe(x),
                             impl::erase_preconditioner<T>(exec, preconditioner), options);
 }
 
 /// Solves A x = b by conjugate gradients. A and the preconditioner must be Hermitian and positive
 /// definite; a step that shows either not to be positive is reported as a breakdown.
-template <class Exec, class Sparse, class BView, class XView, class Preconditioner>
-SolveReport cg(const Exec& exec, const Sparse& A, const BView& b, const XView& x,
+template <class Exec, class Matrix, class BView, class XView, class Preconditioner>
+SolveReport cg(const Exec& exec, Matrix&& A, const BView& b, const XView& x,
                Preconditioner&& preconditioner, const SolveOptions& options = {}) {
   using T = impl::ScalarOf<XView>;
   GABBRO_REQUIRE_SYSTEM("cg");
-  return impl::solve_sparse(exec, "cg", impl::Solver::Cg, impl::describe_sparse("cg", A),
+  return impl::solve_sparse(exec, "cg", KrylovMethod::Cg,
+                            impl::erase_matrix<T>("cg", exec, A, b.extent(0)),
                             impl::describe_input(b), impl::describe(x),
                             impl::erase_preconditioner<T>(exec, preconditioner), options);
 }
 
 /// Solves A x = b by BiCGStab, preconditioned on the right. An iteration applies A and the
 /// preconditioner twice.
-template <class Exec, class Sparse, class BView, class XView, class Preconditioner>
-SolveReport bicgstab(const Exec& exec, const Sparse& A, const BView& b, const XView& x,
+template <class Exec, class Matrix, class BView, class XView, class Preconditioner>
+SolveReport bicgstab(const Exec& exec, Matrix&& A, const BView& b, const XView& x,
                      Preconditioner&& preconditioner, const SolveOptions& options = {}) {
   using T = impl::ScalarOf<XView>;
   GABBRO_REQUIRE_SYSTEM("bicgstab");
-  return impl::solve_sparse(exec, "bicgstab", impl::Solver::Bicgstab,
-                            impl::describe_sparse("bicgstab", A), impl::describe_input(b),
-                            impl::describe(x), impl::erase_preconditioner<T>(exec, preconditioner),
-                            options);
+  return impl::solve_sparse(exec, "bicgstab", KrylovMethod::Bicgstab,
+                            impl::erase_matrix<T>("bicgstab", exec, A, b.extent(0)),
+                            impl::describe_input(b), impl::describe(x),
+                            impl::erase_preconditioner<T>(exec, preconditioner), options);
 }
 
 #undef GABBRO_REQUIRE_SYSTEM

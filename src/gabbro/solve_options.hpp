@@ -1,14 +1,19 @@
 // What an iterative solver is told, and what it reports.
 #pragma once
 
+#include <gabbro/ilu_options.hpp>
+
 #include <functional>
 #include <iosfwd>
+#include <limits>
 
 namespace gabbro {
 
 /// Stands for 1e-8, or 1e-5 in single precision, or else for the level of rounding if that is
 /// higher. It is the double just under 1e-8, so that a 1e-8 of the caller's is taken as it is.
 inline constexpr double default_tolerance = 0x1.5798ee2308c39p-27;
+
+struct SolveReport;
 
 struct SolveOptions {
   /// Stop once ||b - A x|| is at most this times ||b||, and so too with each row of the system
@@ -23,6 +28,15 @@ struct SolveOptions {
   /// iterations since the last restart. On a GPU, cg and bicgstab do not wait for it: they call it
   /// for up to 16 iterations in a row.
   std::function<void(int iterations, double residual)> progress = nullptr;
+  /// Also stop once ||b - A x|| is at most this.
+  double absolute_tolerance = 0;
+
+  // Only `solve` and Solver read the rest.
+
+  /// The most memory for factors with fill. 0 stands for 75% of the device's.
+  std::size_t max_bytes = 0;
+  /// If set, called after each stage, with the report of that stage alone.
+  std::function<void(const SolveReport&)> after_stage = nullptr;
 };
 
 enum class SolveStatus {
@@ -39,6 +53,16 @@ enum class BreakdownCause {
   IndefiniteMatrix,          ///< cg: p^H A p is not positive
   IndefinitePreconditioner,  ///< cg: r^H M^-1 r is not positive
   ZeroOmega,                 ///< bicgstab: the residual r is orthogonal to A M^-1 r
+  Singular,                  ///< solve: A is singular, or so nearly that complete factors fail
+};
+
+enum class KrylovMethod { Gmres, Cg, Bicgstab };
+
+/// One choice that `solve` has made: a method, and a ParIlu to precondition it.
+struct SolveStage {
+  KrylovMethod method = KrylovMethod::Gmres;
+  IluOptions preconditioner;
+  IluReport factored;
 };
 
 struct [[nodiscard]] SolveReport {
@@ -51,7 +75,18 @@ struct [[nodiscard]] SolveReport {
   double equilibrated_residual = 0;
   /// Whether the residual is only the rounding of A x, so that no x would do much better.
   bool at_rounding = false;
+
+  // Only `solve` and Solver set the rest.
+
+  /// How many were tried. x is from `stage`.
+  int stages = 0;
+  SolveStage stage = {};
+  /// A rough ||x - A^-1 b|| / ||x||, after convergence.
+  double estimated_error = std::numeric_limits<double>::quiet_NaN();
 };
+
+/// Names the method and the factors, as in "cg with IC(0)".
+std::ostream& operator<<(std::ostream& out, const SolveStage& stage);
 
 /// Prints one sentence. After a failure it gives the cause and what to try.
 std::ostream& operator<<(std::ostream& out, const SolveReport& report);

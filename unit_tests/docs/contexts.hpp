@@ -69,7 +69,9 @@ struct Sparse : Common {
   ParIlu<double> preconditioner;
   SolveOptions options;
   std::string path;
-  int n;
+  int n, nonzeros;
+  int *offsets, *columns;
+  double* values;
 };
 
 #if GABBRO_DOCS_KOKKOS_KERNELS

@@ -22,6 +22,24 @@ TEST_F(SolveProgram, SolvesModelProblemsInFewerIterationsWithParIlu) {
             run("laplace2d:30 --precond none").number("iterations"));
 }
 
+TEST_F(SolveProgram, ChoosesAMethodUnlessAFlagPicksOne) {
+  for (const char* input : {"stokes2d:12", "elasticity3d:3:0.49", "central2d:20:10"})
+    expect_solved(input);
+  EXPECT_TRUE(mentions(
+      run("stokes2d:12 --restart 30").out,
+      {"stage 1, bicgstab with ILU(0): a zero pivot", "stage 2, gmres with", "error of x"}));
+  const Finished picked = run("stokes2d:12 --solver gmres");
+  EXPECT_EQ(picked.status, 1);
+  EXPECT_TRUE(mentions(picked.out, {"zero pivot", "Try none of the flags that pick a method"}));
+  expect_solved("stokes2d:12 --matching --replace-pivots --threshold-fill 100 --exact-apply", 2);
+  EXPECT_EQ(run("stokes2d:12 --max-bytes 100").status, 1);
+  EXPECT_EQ(run("laplace2d:12 --atol 100").number("iterations"), 0);
+
+  add("singular.mtx", "array real general\n2 2\n1\n1\n1\n1\n");
+  add("b.mtx", "array real general\n2 1\n1\n2\n");
+  EXPECT_TRUE(mentions(run("singular.mtx --rhs b.mtx").out, {"A is singular", "no flag can help"}));
+}
+
 TEST_F(SolveProgram, TakesEverySolverWithEveryPreconditioner) {
   for (const std::string problem :
        {"convdiff2d:12 --solver gmres", "convdiff2d:12 --solver bicgstab",
@@ -95,8 +113,8 @@ TEST_F(SolveProgram, AdvisesOnlyWhatMayHelp) {
     return out.substr(std::min(out.find("Not solved"), out.size()));
   };
   EXPECT_EQ(advice("laplace2d:30 --max-iterations 3 --precond ilu"),
-            "Not solved. Try --solver cg, --fill 1, --restart 200, --solver bicgstab or more "
-            "--max-iterations.\n");
+            "Not solved. Try --solver cg, --fill 1, --restart 200, --solver bicgstab, more "
+            "--max-iterations or none of the flags that pick a method.\n");
   EXPECT_TRUE(
       mentions(advice("convdiff2d:30 --max-iterations 3 --sweeps 1"), {"Try --precond ilu"}));
   EXPECT_TRUE(mentions(advice("laplace2d:30 --tol 1e-30"), {"Try a looser --tol"}));
@@ -113,7 +131,7 @@ TEST_F(SolveProgram, ExitsWithOneAfterABreakdown) {
 TEST_F(SolveProgram, ExitsWithOneAfterAFailedFactorization) {
   add("singular.mtx", "array real general\n2 2\n1\n1\n1\n1\n");
   add("x.mtx", "precious");
-  const Finished finished = run("singular.mtx --output x.mtx");
+  const Finished finished = run("singular.mtx --output x.mtx --precond parilu");
   EXPECT_EQ(finished.status, 1);
   EXPECT_TRUE(mentions(finished.out, {"row", "Not solved", "--shift"}));
   EXPECT_EQ(read("x.mtx"), mtx_banner + "precious");
@@ -134,6 +152,11 @@ TEST_F(SolveProgram, ExitsWithTwoOnBadInputAndLosesNothing) {
            {"laplace2d:0", "positive"},
            {"laplace3d:5x", "positive"},
            {"laplace3d:5000", "offsets"},
+           {"laplace3d:5:1", "positive"},
+           {"elasticity3d:5:", "second number"},
+           {"elasticity3d:5:0.5", "Poisson"},
+           {"a.mtx --matching --factors f", "permute"},
+           {"a.mtx --fill 1 --threshold-fill 2", "--threshold-fill"},
            {"a.mtx --rhs three.mtx", "3 entries"},
            {"a.mtx --frobnicate", "--frobnicate"},
            {"a.mtx --tol", "needs a value"},
@@ -189,7 +212,7 @@ TEST_F(SolveProgram, KeepsUpWithExactIluOnPublicMatricesOrSaysWhatToTry) {
   for (const auto& matrix : matrices) {
     SCOPED_TRACE(matrix.at("file"));
     if (matrix.at("field") == "complex" && !built<Kokkos::complex<double>>) continue;
-    const std::string input = public_matrix(matrix.at("file"));
+    const std::string input = public_matrix(matrix.at("file")) + " --solver gmres";
     const std::string& exact = matrix.at("exact_ilu0_gmres50_iterations");
     if (matrix.at("missing_diagonals") == "0" && std::isdigit(exact.at(0)) != 0) {
       expect_solved(input, 1.5 * std::stod(exact) + 5);
@@ -197,7 +220,7 @@ TEST_F(SolveProgram, KeepsUpWithExactIluOnPublicMatricesOrSaysWhatToTry) {
       EXPECT_LE(finished.number("residual"), 1e-8);
     } else {
       EXPECT_EQ(finished.status, 1) << finished.err;
-      EXPECT_TRUE(mentions(finished.out, {"Not solved. Try --"}));
+      EXPECT_TRUE(mentions(finished.out, {"Not solved. Try "}));
     }
   }
 }
@@ -207,7 +230,7 @@ TEST_F(SolveProgram, SolvesHardPositiveDefiniteMatricesWithCg) {
   expect_solved(public_matrix("1138_bus.mtx") + " --solver cg");
   const std::string stiffness = public_matrix("bcsstk13.mtx") + " --solver cg";
   const Finished plain = run(stiffness);
-  EXPECT_TRUE(plain.status == 0 || mentions(plain.out, {"Try --shift 0.2"})) << plain.out;
+  EXPECT_TRUE(plain.status == 0 || mentions(plain.out, {"--shift 0.2"})) << plain.out;
   expect_solved(stiffness + " --shift 0.2");
 }
 

@@ -92,10 +92,15 @@ TEST(Petsc, OptionsReachTheFactorizationAndTheView) {
   const std::string view = system.view();
   EXPECT_TRUE(has(view,
                   "fill=2, hermitian=false, apply_sweeps=0, exact_apply=true, "
-                  "max_bytes=6000000000\n"));
+                  "max_bytes=6000000000, matching=false, reorder=false, replace_tiny_pivots=false, "
+                  "threshold_fill=0\n"));
   EXPECT_TRUE(has(view,
                   "max_sweeps=7, tolerance=0, warm_start=true, exact=false, shift=0.125, "
-                  "damping=0.25\n"));
+                  "damping=0.25, make_definite=false\n"));
+  EXPECT_LT(System(in_blocks + "-sub_pc_gabbro_matching -sub_pc_gabbro_threshold_fill 5")
+                .solve()
+                .iterations,
+            System(in_blocks).solve().iterations);
   EXPECT_TRUE(has(view, "7 sweeps"));
   EXPECT_GT(System(in_blocks + "-sub_pc_gabbro_apply_sweeps 1").solve().iterations,
             System(in_blocks + "-sub_pc_gabbro_apply_sweeps 8").solve().iterations);

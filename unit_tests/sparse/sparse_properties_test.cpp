@@ -133,9 +133,9 @@ TYPED_TEST(Properties, ParIluNeverSucceedsWithBadFactors) {
 TYPED_TEST(Properties, Solvers) {
   using T = TypeParam;
   using H = Host<T>;
-  using solvers::Method;
   for_each_case(12, [](Draw& draw) {
-    const Method method = draw.one_of(std::array{Method::Gmres, Method::Cg, Method::Bicgstab});
+    const KrylovMethod method =
+        draw.one_of(std::array{KrylovMethod::Gmres, KrylovMethod::Cg, KrylovMethod::Bicgstab});
     const Pattern pattern = draw_pattern(draw);
     const int exponent = draw.exponent<H>() / 4;
     const auto a = draw_matrix<H>(draw, pattern, true, exponent);
@@ -145,8 +145,8 @@ TYPED_TEST(Properties, Solvers) {
     const SolveOptions options{solvers::tolerance<T>, 400, 3 + draw.size(30)};
     const Layout layout = draw.layout();
     const auto preconditioner = draw.below(3);
-    SCOPED_TRACE(text(name_of(method), ", preconditioner ", preconditioner, ", ", pattern.name,
-                      ", scale 2^", exponent, ", ", layout));
+    SCOPED_TRACE(text(solvers::name_of(method), ", preconditioner ", preconditioner, ", ",
+                      pattern.name, ", scale 2^", exponent, ", ", layout));
     const auto solve_with = [&](const auto& inverse) {
       const auto outcome = solvers::solve<T>(method, a, b, options, inverse, {}, layout);
       EXPECT_TRUE(all_finite(outcome.x));
@@ -157,7 +157,7 @@ TYPED_TEST(Properties, Solvers) {
     on_every_path([&] {
       if (preconditioner == 0) return solve_with(Identity{});
       if (preconditioner == 1) return solve_with(DiagonalPreconditioner<T>(Exec(), A));
-      ParIlu<T> ilu(Exec(), A, {.hermitian = method == Method::Cg});
+      ParIlu<T> ilu(Exec(), A, {.hermitian = method == KrylovMethod::Cg});
       ASSERT_EQ(ilu.factor(Exec(), A).status, IluStatus::Ok);
       solve_with(ilu);
     });

@@ -26,28 +26,27 @@ struct Outcome : SolveReport {
   Values<T> x;
 };
 
-enum class Method { Gmres, Cg, Bicgstab };
-
-inline std::string name_of(Method method) {
-  return method == Method::Gmres ? "gmres" : method == Method::Cg ? "cg" : "bicgstab";
+inline std::string name_of(KrylovMethod method) {
+  return method == KrylovMethod::Gmres ? "gmres" : method == KrylovMethod::Cg ? "cg" : "bicgstab";
 }
 
-inline void for_each_method(const std::function<void(Method)>& body) {
-  for (const Method method : {Method::Gmres, Method::Cg, Method::Bicgstab}) {
+inline void for_each_method(const std::function<void(KrylovMethod)>& body) {
+  for (const KrylovMethod method :
+       {KrylovMethod::Gmres, KrylovMethod::Cg, KrylovMethod::Bicgstab}) {
     SCOPED_TRACE(name_of(method));
     on_every_path([&] { body(method); });
   }
 }
 
 template <class... Arguments>
-SolveReport solve_by(Method method, const Arguments&... arguments) {
-  if (method == Method::Gmres) return gmres(Exec(), arguments...);
-  return method == Method::Cg ? cg(Exec(), arguments...) : bicgstab(Exec(), arguments...);
+SolveReport solve_by(KrylovMethod method, const Arguments&... arguments) {
+  if (method == KrylovMethod::Gmres) return gmres(Exec(), arguments...);
+  return method == KrylovMethod::Cg ? cg(Exec(), arguments...) : bicgstab(Exec(), arguments...);
 }
 
 /// Solves from `guess`, or from zero, and checks the reported residual against the oracle's.
 template <class T, class Preconditioner = Identity>
-Outcome<T> solve(Method method, const HostCsr<T>& a, const Values<T>& b,
+Outcome<T> solve(KrylovMethod method, const HostCsr<T>& a, const Values<T>& b,
                  const SolveOptions& options, const Preconditioner& preconditioner = {},
                  Values<T> guess = {}, Layout layout = Layout::Column) {
   guess.resize(b.size());
@@ -92,8 +91,8 @@ HostCsr<T> shifted_random(int n) {
 
 /// A system that the method can solve: for cg, a Hermitian one with a dominant diagonal.
 template <class T>
-HostCsr<T> suitable(Method method, int n) {
-  if (method != Method::Cg) return shifted_random<T>(n);
+HostCsr<T> suitable(KrylovMethod method, int n) {
+  if (method != KrylovMethod::Cg) return shifted_random<T>(n);
   const auto below = oracle::random_vector<Host<T>>(n, 3);
   HostCsr<T> a;
   for (int i = 0; i < n; ++i) {

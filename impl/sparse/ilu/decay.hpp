@@ -42,7 +42,7 @@ struct Walks {
   KOKKOS_FUNCTION void operator()(const TeamHandle<Exec>& team, Decay& decay) const {
     const int walk = task_of(team);
     decay.steps = steps;
-    walker.walk(team, draw_row(walker.layout, walk), walk % 2 == 0 ? Uplo::Lower : Uplo::Upper,
+    walker.walk(team, draw_row(walker.layout.rows, walk), walk % 2 == 0 ? Uplo::Lower : Uplo::Upper,
                 walk * tuning::ilu_most_apply_sweeps, [&](int step, float weight) {
                   decay.weights[walk % 2][step] += weight;
                   return step + 1 < steps;

@@ -3,6 +3,7 @@
 
 #include <gabbro/impl/sparse/ilu/eliminate_interleaved.hpp>
 #include <gabbro/impl/sparse/ilu/eliminate_packed.hpp>
+#include <gabbro/impl/sparse/ilu/tiny_pivots.hpp>
 #include <gabbro/impl/sparse/triangular/sync_free.hpp>
 
 namespace gabbro::impl::ilu {
@@ -18,7 +19,8 @@ struct EliminateExactly {
   Layout layout;
   Pass pass;
   const int* backwards = nullptr;
-  int* finished = nullptr;  // blank until a row is
+  int* finished = nullptr;  // blank until a row is, and then whether its pivot was replaced
+  bool replaces_pivots = false;
 
   /// A CPU takes the rows as they are stored.
   void run_serially() const {
@@ -28,6 +30,7 @@ struct EliminateExactly {
       } else {
         eliminate_interleaved(i);
       }
+      finished[i] = mend_pivot(i);
     }
   }
 
@@ -84,9 +87,20 @@ struct EliminateExactly {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void announce(int i) const {
+    const int replaced = mend_pivot(i);
     Kokkos::memory_fence();
-    post(finished + i, 1);
+    post(finished + i, replaced);
   }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int mend_pivot(int i) const {
+    return replaces_pivots && replace_if_tiny(pass.work[layout.row(i).diagonal]) ? 1 : 0;
+  }
+};
+
+struct CountReplacedPivots {
+  const int* finished;
+
+  KOKKOS_FUNCTION void operator()(Index i, int& count) const { count += finished[i]; }
 };
 
 }  // namespace gabbro::impl::ilu

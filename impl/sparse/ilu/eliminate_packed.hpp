@@ -79,6 +79,10 @@ struct EliminatePacked {
   KOKKOS_FORCEINLINE_FUNCTION void subtract(const AnyLanes& lanes, Row row, int first, T l,
                                             Row other) const {
     const int targets = row.upper + 1 - first;
+    if constexpr (!is_gpu<Exec>) {
+      const Index reach = Index{tuning::ilu_merged_ratio} * smaller(other.upper, targets);
+      if (larger(other.upper, targets) <= reach) return merge(row, first, l, other);
+    }
     const bool walks_other = other.upper <= targets;
     lanes.each(0, walks_other ? other.upper : targets, [&](Index e) {
       int p = 1 + static_cast<int>(e);
@@ -92,6 +96,20 @@ struct EliminatePacked {
       T& target = pass.work[row.slot(q)];
       target = multiply_add(-l, pass.u[other.slot(p)], target);
     });
+  }
+
+  /// A CPU's thread has one lane, and walks both rows faster than it searches one.
+  KOKKOS_FORCEINLINE_FUNCTION void merge(Row row, int first, T l, Row other) const {
+    Index q = row.slot(first);
+    const Index last = row.slot(row.upper);
+    for (int p = 1; p <= other.upper; ++p) {
+      const auto column = static_cast<unsigned>(layout.columns[other.slot(p)]);  // padding is last
+      while (static_cast<unsigned>(layout.columns[q]) < column) {
+        if (++q > last) return;
+      }
+      if (static_cast<unsigned>(layout.columns[q]) != column) continue;
+      pass.work[q] = multiply_add(-l, pass.u[other.slot(p)], pass.work[q]);
+    }
   }
 };
 

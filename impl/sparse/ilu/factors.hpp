@@ -27,6 +27,7 @@ struct Outcome : Judgement {
   bool exact;
   bool fell_short = false;  // of a tolerance
   bool exact_is_unstable = false;
+  int replaced_pivots = 0;
   int fading_steps = 0;  // of the slowest rows, if they were walked
 };
 
@@ -42,7 +43,7 @@ class Factors {
     spare_ = current_ + layout().slots;
   }
 
-  /// Leaves the factors as they are, also if it rejects a matrix that should be Hermitian.
+  /// Leaves the factors as they are.
   void load(const Exec& exec, const Csr<T>& matrix, double shift) {
     const auto each_row = range_policy(exec, matrix.rows);
     if (structure_.differs_from_a()) {
@@ -51,7 +52,6 @@ class Factors {
     } else {
       place_slices(exec, layout(), matrix.row_map, matrix.values, a_, T(0));
     }
-    if (layout().hermitian) require_hermitian(exec);
     if (shift == 0) return;
     Kokkos::parallel_for("gabbro::ilu::shift_diagonal", each_row,
                          ShiftDiagonal<T>{layout(), static_cast<Real<T>>(shift), a_});
@@ -102,16 +102,22 @@ class Factors {
   }
 
   /// The structure must have its schedule. `room` has a place for each row, and one more.
-  Outcome factor_exactly(const Exec& exec, int* room) {
-    eliminate_exactly(exec, current_, room);
-    return {judge(exec, 0), 0, true};
+  Outcome factor_exactly(const Exec& exec, int* room, bool replaces_pivots) {
+    eliminate_exactly(exec, current_, room, replaces_pivots);
+    Outcome outcome{judge(exec, 0), 0, true};
+    if (replaces_pivots) {
+      Kokkos::parallel_reduce("gabbro::ilu::count_replaced_pivots",
+                              range_policy(exec, layout().rows), CountReplacedPivots{room},
+                              outcome.replaced_pivots);
+    }
+    return outcome;
   }
 
   /// Likewise, after sweeps. If a pivot changes its sign, the exact factors are not stable either,
   /// and those of the sweeps stay. But signs say little where A's diagonal has both, and there any
   /// factors are better than unusable ones.
   Outcome finish_exactly(const Exec& exec, const Outcome& of_sweeps, int* room) {
-    eliminate_exactly(exec, spare_, room);
+    eliminate_exactly(exec, spare_, room, false);
     if (turned_pivots(exec, spare_, a_) > 0) {
       const int not_positive = turned_pivots(exec, a_, nullptr);
       const bool one_sign = not_positive == 0 || not_positive == layout().rows;
@@ -126,6 +132,16 @@ class Factors {
     return turned_pivots(exec, current_, nullptr) > 0;
   }
 
+  [[nodiscard]] bool has_positive_diagonal(const Exec& exec) const {
+    return turned_pivots(exec, a_, nullptr) == 0;
+  }
+
+  /// An entry of the input that is not the conjugate of its mirror image.
+  [[nodiscard]] std::optional<Place> find_asymmetry(const Exec& exec) const {
+    return find_entry("gabbro::ilu::check_symmetry", exec, layout(),
+                      BreaksSymmetry<T>{layout(), a_});
+  }
+
   [[nodiscard]] std::optional<Place> find_non_finite_input(const Exec& exec) const {
     return find_entry("gabbro::ilu::check_input", exec, layout(), IsNonFinite<T>{a_});
   }
@@ -135,19 +151,6 @@ class Factors {
 
  private:
   [[nodiscard]] const Layout& layout() const { return structure_.layout(); }
-
-  void require_hermitian(const Exec& exec) const {
-    const auto fault =
-        find_entry("gabbro::ilu::check_symmetry", exec, layout(), BreaksSymmetry<T>{layout(), a_});
-    if (!fault) return;
-    const auto name = [](int i, int j) {
-      return "A(" + std::to_string(i) + ", " + std::to_string(j) + ")";
-    };
-    reject("ParIlu::factor",
-           "the hermitian option needs both triangles of a Hermitian matrix, but " +
-               name(fault->column, fault->row) + " is not stored as the conjugate of " +
-               name(fault->row, fault->column));
-  }
 
   [[nodiscard]] bool meets(const Exec& exec, const Verdict& verdict, double tolerance) const {
     if (!verdict.is_within(tolerance)) return false;
@@ -162,18 +165,19 @@ class Factors {
     return count;
   }
 
-  void eliminate_exactly(const Exec& exec, T* factors, int* room) const {
+  void eliminate_exactly(const Exec& exec, T* factors, int* room, bool replaces_pivots) const {
     if (layout().hermitian) {
-      sweep_in_order(exec, HermitianSweep<T>{{1, nullptr}, a_, factors, factors}, room);
+      sweep_in_order(exec, HermitianSweep<T>{{1, nullptr}, a_, factors, factors}, room,
+                     replaces_pivots);
     } else {
-      sweep_in_order(exec, Sweep<T>{a_, factors, factors, true}, room);
+      sweep_in_order(exec, Sweep<T>{a_, factors, factors, true}, room, replaces_pivots);
     }
   }
 
   template <class Pass>
-  void sweep_in_order(const Exec& exec, const Pass& pass, int* room) const {
+  void sweep_in_order(const Exec& exec, const Pass& pass, int* room, bool replaces_pivots) const {
     const EliminateExactly<Exec, T, Pass> job{layout(), pass, structure_.backwards(Uplo::Lower),
-                                              room};
+                                              room, replaces_pivots};
     if constexpr (!is_gpu<Exec>) {
       if (structure_.is_serial()) return job.run_serially();
     }

@@ -19,10 +19,12 @@ class Ilu {
   Ilu& operator=(Ilu&&) noexcept;
   ~Ilu();
 
-  void analyse(const Exec& exec, const Pattern& a);
+  void analyse(const Exec& exec, const Csr<T>& a);
   IluReport factor(const Exec& exec, const Csr<T>& a, const FactorOptions& options);
   void apply(const Exec& exec, Vector<const T> b, Vector<T> x) const;
   [[nodiscard]] Factor triangle(const Exec& exec, Uplo uplo) const;
+  [[nodiscard]] IluTransform<Real<T>, typename Exec::memory_space> transform(
+      const Exec& exec) const;
   [[nodiscard]] std::size_t bytes() const;
 
  private:

@@ -35,8 +35,8 @@ std::ostream& operator<<(std::ostream& out, const IluReport& report) {
                                        : ".");
     case IluStatus::ZeroPivot:
       return out << ": zero pivot in " << row(report.row)
-                 << "; try a diagonal shift, or reordering the rows so that the diagonal has no "
-                    "zeros.";
+                 << "; try a diagonal shift, or reordering the rows by matching, with tiny pivots "
+                    "replaced.";
     case IluStatus::NonFinite:
       return out << ": the factors overflowed, and are non-finite in " << row(report.row) << remedy;
     case IluStatus::Diverged:

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gabbro/impl/core/groups.hpp>
-#include <gabbro/impl/sparse/ilu/sampling.hpp>
+#include <gabbro/impl/sparse/csr/fingerprint.hpp>
 #include <gabbro/impl/sparse/triangular/tasks.hpp>
 
 #include <cmath>
@@ -18,7 +18,7 @@ struct ScaledResidual {
   const T* factors;  // finite, and with no zero pivot
 
   KOKKOS_FUNCTION void operator()(const TeamHandle<Exec>& team, double& squares) const {
-    const int i = draw_row(layout, task_of(team));
+    const int i = draw_row(layout.rows, task_of(team));
     const Row row = layout.row(i);
     const Index slot =
         row.slot(static_cast<int>(draw(task_of(team), 0) % row.length()) - row.lower);

@@ -7,7 +7,7 @@
 #pragma once
 
 #include <gabbro/impl/core/join.hpp>
-#include <gabbro/impl/sparse/ilu/sampling.hpp>
+#include <gabbro/impl/sparse/csr/fingerprint.hpp>
 #include <gabbro/impl/sparse/triangular/layout.hpp>
 
 namespace gabbro::impl::ilu {

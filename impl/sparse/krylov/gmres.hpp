@@ -32,7 +32,6 @@ class Gmres {
   /// Builds a basis from the residual, and moves the iterate within its span.
   CycleEnd run_cycle(double residual, double goal) {
     constexpr double rounding = 4 * std::numeric_limits<Real<T>>::epsilon();
-    const int length = std::min(cycle_length_, iteration_.iterations_left());
     GramSchmidt<Exec, T> gram_schmidt(vectors_);
     HessenbergLeastSquares<Wide<T>> least_squares(residual);
     BreakdownCause cause = BreakdownCause::None;
@@ -40,9 +39,9 @@ class Gmres {
     double largest_noise = 0;
     weigh(1, 0);
 
-    for (int j = 0; j < length && cause == BreakdownCause::None; ++j) {
+    for (int j = 0; j < cycle_length_ && cause == BreakdownCause::None; ++j) {
       vectors_.normalize(j, newest_norm);
-      iteration_.multiply(problem_.product(vectors_[precondition(j, j + 1)], vectors_[j + 1]));
+      problem_.multiply(vectors_[precondition(j, j + 1)], vectors_[j + 1]);
       weigh(1, j + 1);
       const auto projection = gram_schmidt.orthogonalize(j + 1);
       newest_norm = projection.remainder;
@@ -56,7 +55,7 @@ class Gmres {
         cause = BreakdownCause::NoDirection;  // the space holds the solution, or A is singular
       }
       iteration_.count_iteration(least_squares.residual());
-      if (least_squares.residual() <= goal) break;
+      if (least_squares.residual() <= goal || iteration_.iterations_left() == 0) break;
     }
     return {cause, least_squares.residual(), advance(least_squares, largest_noise)};
   }

@@ -18,7 +18,7 @@ struct TolerableRise {
   double peak = 0;
 };
 
-/// One solve. The method's vectors come first, and after them the iterate and the rows' norms.
+/// One solve. The method's vectors come first, and after them the iterate and those of the norms.
 /// Between cycles, vector 1 is free.
 template <class Exec, class T>
 class Iteration {
@@ -28,7 +28,8 @@ class Iteration {
       : problem_(problem),
         x_(x),
         iterate_(method_vectors),
-        vectors_(problem.exec, problem.a.rows, method_vectors + 2, spare_bytes),
+        vectors_(problem.exec, problem.a.rows,
+                 method_vectors + 1 + ResidualNorms<Exec, T>::own_vectors(problem), spare_bytes),
         norms_(problem, with_b(), iterate_ + 1) {}
 
   /// cycle(norm, goal) finds the residual in vector 0, and returns a CycleEnd.
@@ -41,8 +42,11 @@ class Iteration {
     copy_vector(problem_.exec, x_.as_const(), vectors_[iterate_]);
     of_x_ = {true_residual(iterate_), 0};
     const double start = of_x_.residual.norm;
+    const SolveOptions& options = problem_.options;
+    const Tolerance tolerance{tolerance_of<T>(options),
+                              options.absolute_tolerance / norms_.b_norm()};
     Stopping& stopping =
-        stopping_.emplace(problem_.tolerance(), problem_.has_default_tolerance(),
+        stopping_.emplace(tolerance, options.tolerance == default_tolerance,
                           std::numeric_limits<Real<T>>::epsilon(), norms_.unit(), of_x_.residual);
     while (!stopping.status() && iterations_left() > 0) {
       const int before = iterations_;
@@ -58,8 +62,7 @@ class Iteration {
         peak_ < rise.peak * start) {
       deliver(iterate_, {stopping.residual(), length_});
     }
-    if (of_x_.residual.meets(problem_.tolerance()) &&
-        stopping.cause() != BreakdownCause::NonFinite) {
+    if (of_x_.residual.meets(tolerance) && stopping.cause() != BreakdownCause::NonFinite) {
       return report(SolveStatus::Converged, BreakdownCause::None, false);
     }
     return report(stopping.status().value_or(SolveStatus::IterationLimit), stopping.cause(),
@@ -85,14 +88,15 @@ class Iteration {
   [[nodiscard]] Vectors<Exec, T>& vectors() { return vectors_; }
   [[nodiscard]] const ResidualNorms<Exec, T>& norms() const { return norms_; }
   [[nodiscard]] int iterations_left() const {
-    return problem_.options.max_iterations - iterations_;
+    return gave_up_ ? 0 : problem_.options.max_iterations - iterations_;
   }
 
   void count_iteration(double estimated_residual) {
     ++iterations_;
     peak_ = std::max(peak_, estimated_residual);
-    const auto& progress = problem_.options.progress;
-    if (progress) progress(iterations_, estimated_residual / norms_.unit());
+    const double relative = estimated_residual / norms_.unit();
+    if (problem_.options.progress) problem_.options.progress(iterations_, relative);
+    gave_up_ = gave_up_ || (problem_.gives_up && problem_.gives_up(relative));
   }
 
   /// Without a preconditioner, rows of very different sizes are divided by their norms.
@@ -112,10 +116,6 @@ class Iteration {
     return to;
   }
 
-  void multiply(const RowTimesVector<T>& product) const {
-    sum_rows(problem_.exec, "gabbro::spmv", problem_.rows, product);
-  }
-
  private:
   Vectors<Exec, T>& with_b() {
     copy_vector(problem_.exec, problem_.b, vectors_[0]);
@@ -124,10 +124,7 @@ class Iteration {
 
   /// Leaves b - A x in vector 0.
   ResidualSize true_residual(Index x) {
-    RowTimesVector<T> product = problem_.product(vectors_[x], with_b()[0]);
-    product.alpha = -1;
-    product.beta = 1;
-    multiply(product);
+    problem_.find_residual(vectors_[x], vectors_[0]);
     return norms_.measure(0);
   }
 
@@ -152,6 +149,7 @@ class Iteration {
   double length_ = 0;  // of the iterate
   double peak_ = 0;
   int iterations_ = 0;
+  bool gave_up_ = false;
 };
 
 }  // namespace gabbro::impl::krylov

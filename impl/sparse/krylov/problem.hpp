@@ -1,31 +1,59 @@
 #pragma once
 
-#include <gabbro/impl/sparse/csr/row_plan.hpp>
+#include <gabbro/impl/sparse/csr/copy.hpp>
+#include <gabbro/impl/sparse/csr/row_sums.hpp>
 #include <gabbro/impl/sparse/csr/row_times_vector.hpp>
-#include <gabbro/impl/sparse/krylov/preconditioner.hpp>
+#include <gabbro/impl/sparse/krylov/operators.hpp>
 #include <gabbro/solve_options.hpp>
 
 namespace gabbro::impl::krylov {
+
+template <class T>
+struct Difference {
+  Vector<const T> x;
+  const T* y;
+  T* result;
+
+  KOKKOS_FUNCTION void operator()(Index i) const { result[i] = x[i] - y[i]; }
+};
+
+/// The relative one, with the default resolved.
+template <class T>
+double tolerance_of(const SolveOptions& options) {
+  const bool single = std::is_same_v<Real<T>, float>;
+  return options.tolerance == default_tolerance && single ? tuning::float_tolerance
+                                                          : options.tolerance;
+}
 
 /// The arguments of a solve, once they are checked.
 template <class Exec, class T>
 struct Problem {
   const Exec& exec;
-  Csr<T> a;
+  const SystemMatrix<T>& a;
   RowPlan<Exec> rows;
   Vector<const T> b;
   const LinearOperator<T>& preconditioner;
   const SolveOptions& options;
+  const GivesUp& gives_up;
 
-  [[nodiscard]] bool has_default_tolerance() const {
-    return options.tolerance == default_tolerance;
-  }
-  [[nodiscard]] double tolerance() const {
-    return has_default_tolerance() && std::is_same_v<Real<T>, float> ? tuning::float_tolerance
-                                                                     : options.tolerance;
+  void multiply(Vector<T> x, Vector<T> y) const {
+    if (a.product) return a.product(x, y);
+    sum_rows(exec, "gabbro::spmv", rows, product(x, y));
   }
 
-  /// The Job of y = A x.
+  /// r = b - A x
+  void find_residual(Vector<T> x, Vector<T> r) const {
+    if (a.product) {
+      a.product(x, r);
+      return Kokkos::parallel_for("gabbro::krylov::subtract", range_policy(exec, r.size),
+                                  Difference<T>{b, r.data, r.data});
+    }
+    copy_vector(exec, b, r);
+    sum_rows(exec, "gabbro::spmv", rows,
+             RowTimesVector<T>{a.columns, a.values, x.as_const(), r, -1, 1});
+  }
+
+  /// The Job of y = A x, unless A is matrix-free.
   [[nodiscard]] RowTimesVector<T> product(Vector<T> x, Vector<T> y) const {
     return {a.columns, a.values, x.as_const(), y};
   }

@@ -48,9 +48,13 @@ class Recurrence {
     if constexpr (Tallies<Step>) conclude(step, chunks_);
   }
 
-  /// Sets vector y to A times vector x, and runs the step in the same launch.
+  /// Sets vector y to A times vector x, and runs the step: in the same launch, if A has entries.
   template <class Step>
   void multiply_and_run(Index x, Index y, const Step& step) {
+    if (problem_.a.product) {
+      problem_.multiply(vectors_[x], vectors_[y]);
+      return run(WithProduct<T, Step>{step, vectors_[y].data});
+    }
     const Exec& exec = problem_.exec;
     Workspace workspace(exec);
     const SumRows product(exec, workspace, problem_.rows,

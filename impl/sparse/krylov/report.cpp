@@ -27,6 +27,14 @@ void explain_breakdown(std::ostream& out, const SolveReport& report) {
       out << "the preconditioner is not positive definite, as cg needs: try a larger diagonal "
              "shift, or gmres";
       break;
+    case BreakdownCause::Singular:
+      if (const int rows = report.stage.factored.unmatched_rows; rows > 0) {
+        out << "A is singular, as no order of its rows fills its diagonal (" << rows << " left)";
+      } else {
+        out << "A is singular, or so nearly that its complete factors fail";
+      }
+      out << ": check its boundary conditions, or remove from b what is not in its range";
+      break;
     case BreakdownCause::ZeroOmega:
       out << "bicgstab's omega is zero, with no progress since its last start: try gmres";
       break;
@@ -38,6 +46,24 @@ void explain_breakdown(std::ostream& out, const SolveReport& report) {
 
 }  // namespace
 
+std::ostream& operator<<(std::ostream& out, const SolveStage& stage) {
+  const IluOptions& options = stage.preconditioner;
+  const IluReport& factored = stage.factored;
+  out << (stage.method == KrylovMethod::Gmres ? "gmres"
+          : stage.method == KrylovMethod::Cg  ? "cg"
+                                              : "bicgstab")
+      << " with ";
+  if (options.threshold_fill == 0) {
+    out << (options.hermitian ? "IC(0)" : "ILU(0)");
+  } else if (factored.drop_tolerance == 0) {
+    out << "complete factors of " << factored.entries << " entries";
+  } else {
+    out << "threshold factors of " << factored.entries << " entries";
+  }
+  if (factored.shift > 0) out << ", shifted by " << factored.shift;
+  return out;
+}
+
 std::ostream& operator<<(std::ostream& out, const SolveReport& report) {
   const SolveStatus status = report.status;
   out << "The solve "
@@ -45,8 +71,10 @@ std::ostream& operator<<(std::ostream& out, const SolveReport& report) {
           : status == SolveStatus::IterationLimit ? "stopped at its limit"
           : status == SolveStatus::Stagnated      ? "stagnated"
                                                   : "broke down")
-      << " after " << report.iterations << (report.iterations == 1 ? " iteration" : " iterations")
-      << ", with a relative residual of " << report.residual;
+      << " after " << report.iterations << (report.iterations == 1 ? " iteration" : " iterations");
+  if (report.stages > 1) out << " in " << report.stages << " stages";
+  if (report.stages > 0) out << " (" << report.stage << ')';
+  out << ", with a relative residual of " << report.residual;
   if (report.equilibrated_residual > 2 * report.residual) {
     out << " (" << report.equilibrated_residual << " with the rows equilibrated)";
   }
@@ -55,11 +83,16 @@ std::ostream& operator<<(std::ostream& out, const SolveReport& report) {
     if (status != SolveStatus::Converged) out << "; try a looser tolerance, or the default one";
   } else if (status == SolveStatus::Breakdown) {
     explain_breakdown(out << "; ", report);
+  } else if (report.stages > 0 && status != SolveStatus::Converged) {
+    out << "; unless A is singular, try more iterations, more memory or a direct solver";
   } else if (status == SolveStatus::IterationLimit) {
     out << "; unless A is singular, try " << stronger_preconditioner << ", or more iterations";
   } else if (status == SolveStatus::Stagnated) {
     out << "; unless A is singular, try " << stronger_preconditioner
         << ", another solver or, for gmres, a longer restart";
+  }
+  if (!std::isnan(report.estimated_error)) {
+    out << "; the error of x is about " << report.estimated_error;
   }
   return out << '.';
 }

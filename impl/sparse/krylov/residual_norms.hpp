@@ -16,27 +16,36 @@
 
 namespace gabbro::impl::krylov {
 
+struct Tolerance {
+  double relative;  // for both measures
+  double plain;     // for ||r|| / ||b|| alone
+};
+
 struct ResidualSize {
   double norm = 0;  // the one that the method iterates in
   double relative = 0;
   double equilibrated = 0;
 
   [[nodiscard]] double worse() const { return std::max(relative, equilibrated); }
-  [[nodiscard]] bool meets(double tolerance) const {
-    return relative <= tolerance && equilibrated <= tolerance;
+  [[nodiscard]] bool meets(Tolerance tolerance) const {
+    return (relative <= tolerance.relative && equilibrated <= tolerance.relative) ||
+           relative <= tolerance.plain;
   }
 };
 
 template <class Exec, class T>
 class ResidualNorms {
  public:
-  /// Finds b in vector 0, and keeps the norms of A's rows in vector `own`. Waits.
+  static Index own_vectors(const Problem<Exec, T>& problem) { return problem.a.product ? 3 : 1; }
+
+  /// Finds b in vector 0, and takes those from `own` on. The first holds the rows' norms. Waits.
   ResidualNorms(const Problem<Exec, T>& problem, Vectors<Exec, T>& vectors, Index own)
-      : problem_(problem), vectors_(vectors), row_norms_(vectors[own].data) {
+      : problem_(problem), vectors_(vectors), own_(own), row_norms_(vectors[own].data) {
     add_up_rows(nullptr, row_norms_);
     reduce("gabbro::krylov::norm_range", FindNormRange<T>{row_norms_}, range_);
     b_norm_ = vectors.norm(0);
-    if (range_.greatest <= range_.least) return;
+    const double spread = problem.a.product ? tuning::probed_rows_ratio : 1;
+    if (range_.greatest / spread <= range_.least) return;
 
     // Weights lie around one, so that they and what they scale stay in range.
     equilibrating_ = {row_norms_, std::sqrt(range_.least) * std::sqrt(range_.greatest), 0};
@@ -87,8 +96,23 @@ class ResidualNorms {
 
  private:
   void add_up_rows(const T* x, T* result) const {
+    if (problem_.a.product) return probe_rows(x, result);
     sum_rows(problem_.exec, "gabbro::krylov::row_magnitudes", problem_.rows,
              RowMagnitudes<T>{problem_.a.columns, problem_.a.values, x, result});
+  }
+
+  /// A product with random signs is about as large as the terms of each row.
+  void probe_rows(const T* x, T* result) const {
+    const Vector<T> probe = vectors_[own_ + 1];
+    const Vector<T> product = vectors_[own_ + 2];
+    const auto rows = range_policy(problem_.exec, probe.size);
+    for (int number = 0; number < tuning::row_probes; ++number) {
+      Kokkos::parallel_for("gabbro::krylov::draw_probe", rows, DrawProbe<T>{number, x, probe.data});
+      problem_.multiply(probe, product);
+      const bool gives_norms = x == nullptr && number + 1 == tuning::row_probes;
+      Kokkos::parallel_for("gabbro::krylov::keep_largest", rows,
+                           KeepLargest<T>{number == 0, gives_norms, product.data, result});
+    }
   }
 
   [[nodiscard]] double weighted_norm(const RowWeights<T>& weights, Index v) const {
@@ -109,6 +133,7 @@ class ResidualNorms {
 
   const Problem<Exec, T>& problem_;
   Vectors<Exec, T>& vectors_;
+  Index own_;
   T* row_norms_;
   NormRange range_;
   double b_norm_ = 0;

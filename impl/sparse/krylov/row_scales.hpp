@@ -3,6 +3,7 @@
 
 #include <gabbro/impl/core/matrix.hpp>
 #include <gabbro/impl/core/sum_of_squares.hpp>
+#include <gabbro/impl/sparse/csr/fingerprint.hpp>
 
 #include <cmath>
 
@@ -30,6 +31,33 @@ struct RowMagnitudes {
  private:
   KOKKOS_FORCEINLINE_FUNCTION static double size_of(T value) {
     return Kokkos::abs(double{real_part(value)}) + Kokkos::abs(double{imaginary_part(value)});
+  }
+};
+
+/// The entries of x, or ones, times random factors from 1/2 to 3/2 with either sign.
+template <class T>
+struct DrawProbe {
+  int number;
+  const T* x;
+  T* probe;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    const std::uint32_t bits = draw(number, static_cast<int>(i));
+    const auto size = static_cast<Real<T>>(0.5 + (bits >> 16) * 0x1p-16);
+    probe[i] = (x == nullptr ? T(1) : x[i]) * ((bits & 0x8000) == 0 ? size : -size);
+  }
+};
+
+template <class T>
+struct KeepLargest {
+  bool is_first;
+  bool gives_norms;  // which are stored as RowMagnitudes stores them
+  const T* product;
+  T* result;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    const Real<T> size = larger(largest_part(product[i]), is_first ? 0 : real_part(result[i]));
+    result[i] = gives_norms && size == 0 ? static_cast<Real<T>>(HUGE_VAL) : size;
   }
 };
 

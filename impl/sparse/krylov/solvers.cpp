@@ -8,11 +8,22 @@
 #include <gabbro/impl/sparse/krylov/gmres.hpp>
 
 namespace gabbro::impl {
-namespace {
 
-void check_solve_options(const char* routine, const SolveOptions& options) {
+template <class T>
+void check_system(const char* routine, const SystemMatrix<T>& a, Vector<const T> b, Vector<T> x,
+                  const SolveOptions& options) {
+  require_square(routine, a);
+  require_system_shape(routine, a.rows, b, x);
+  if (a.product) {
+    require_disjoint(routine, {Named{"x", x}}, {Named{"b", b}});
+  } else {
+    require_disjoint(routine, Named{"x", x}, Named{"b", b}, a);
+  }
   if (!std::isfinite(options.tolerance) || options.tolerance < 0) {
     reject(routine, "tolerance must be finite and not negative");
+  }
+  if (!std::isfinite(options.absolute_tolerance) || options.absolute_tolerance < 0) {
+    reject(routine, "absolute_tolerance must be finite and not negative");
   }
   if (options.max_iterations < 0) {
     reject(routine, "max_iterations is " + std::to_string(options.max_iterations) +
@@ -23,24 +34,21 @@ void check_solve_options(const char* routine, const SolveOptions& options) {
   }
 }
 
-}  // namespace
-
 template <class Exec, class T>
-SolveReport solve_sparse(const Exec& exec, const char* routine, Solver solver, const Csr<T>& a,
-                         Vector<const T> b, Vector<T> x, const LinearOperator<T>& preconditioner,
-                         const SolveOptions& options) {
-  require_square(routine, a);
-  require_system_shape(routine, a.rows, b, x);
-  require_disjoint(routine, Named{"x", x}, Named{"b", b}, a);
-  check_solve_options(routine, options);
-
+SolveReport solve_sparse(const Exec& exec, const char* routine, KrylovMethod method,
+                         const SystemMatrix<T>& a, Vector<const T> b, Vector<T> x,
+                         const LinearOperator<T>& preconditioner, const SolveOptions& options,
+                         const GivesUp& gives_up) {
+  check_system(routine, a, b, x, options);
   const Region region(routine, "portable");
-  const Index longest_row = check_pattern(routine, exec, a);
+  const Index longest_row = a.product ? 0 : check_pattern(routine, exec, a);
   if (a.rows == 0) return {SolveStatus::Converged, 0, 0};
-  const krylov::Problem<Exec, T> problem{exec, a, {a, longest_row}, b, preconditioner, options};
-  const SolveReport report = solver == Solver::Gmres ? krylov::Gmres<Exec, T>(problem, x).solve()
-                             : solver == Solver::Cg  ? krylov::Cg<Exec, T>(problem, x).solve()
-                                                    : krylov::Bicgstab<Exec, T>(problem, x).solve();
+  const krylov::Problem<Exec, T> problem{exec,           a,       {a, longest_row}, b,
+                                         preconditioner, options, gives_up};
+  const SolveReport report =
+      method == KrylovMethod::Gmres ? krylov::Gmres<Exec, T>(problem, x).solve()
+      : method == KrylovMethod::Cg  ? krylov::Cg<Exec, T>(problem, x).solve()
+                                    : krylov::Bicgstab<Exec, T>(problem, x).solve();
   exec.fence("gabbro: a solve ends");
   return report;
 }
@@ -73,12 +81,18 @@ void divide_by_diagonal(const Exec& exec, const Diagonal<T, Exec>& diagonal, Vec
   krylov::DivideByDiagonal<T>{values, b, x}.run(exec);
 }
 
-#define GABBRO_INSTANTIATE(Exec, T)                                                        \
-  template SolveReport solve_sparse(const Exec&, const char*, Solver, const Csr<T>&,       \
-                                    Vector<const T>, Vector<T>, const LinearOperator<T>&,  \
-                                    const SolveOptions&);                                  \
-  template void take_diagonal(const Exec&, const Csr<T>&, Diagonal<T, Exec>&);             \
-  template void divide_by_diagonal(const Exec&, const Diagonal<T, Exec>&, Vector<const T>, \
+#define GABBRO_INSTANTIATE(T)                                                                 \
+  template void check_system(const char*, const SystemMatrix<T>&, Vector<const T>, Vector<T>, \
+                             const SolveOptions&);
+GABBRO_FOR_EACH_SCALAR(GABBRO_INSTANTIATE)
+#undef GABBRO_INSTANTIATE
+
+#define GABBRO_INSTANTIATE(Exec, T)                                                               \
+  template SolveReport solve_sparse(                                                              \
+      const Exec&, const char*, KrylovMethod, const SystemMatrix<T>&, Vector<const T>, Vector<T>, \
+      const LinearOperator<T>&, const SolveOptions&, const GivesUp&);                             \
+  template void take_diagonal(const Exec&, const Csr<T>&, Diagonal<T, Exec>&);                    \
+  template void divide_by_diagonal(const Exec&, const Diagonal<T, Exec>&, Vector<const T>,        \
                                    Vector<T>);
 GABBRO_FOR_EACH_SPACE_AND_SCALAR(GABBRO_INSTANTIATE)
 

@@ -1,8 +1,7 @@
 // The compiled part of the solvers and of the diagonal preconditioner.
 #pragma once
 
-#include <gabbro/impl/sparse/csr/csr.hpp>
-#include <gabbro/impl/sparse/krylov/preconditioner.hpp>
+#include <gabbro/impl/sparse/krylov/operators.hpp>
 #include <gabbro/solve_options.hpp>
 
 #include <atomic>
@@ -11,13 +10,17 @@
 
 namespace gabbro::impl {
 
-enum class Solver { Gmres, Cg, Bicgstab };
+/// Rejects what no solver takes, but for a malformed pattern.
+template <class T>
+void check_system(const char* routine, const SystemMatrix<T>& a, Vector<const T> b, Vector<T> x,
+                  const SolveOptions& options);
 
 /// Checks the arguments, solves, and waits.
 template <class Exec, class T>
-SolveReport solve_sparse(const Exec& exec, const char* routine, Solver solver, const Csr<T>& a,
-                         Vector<const T> b, Vector<T> x, const LinearOperator<T>& preconditioner,
-                         const SolveOptions& options);
+SolveReport solve_sparse(const Exec& exec, const char* routine, KrylovMethod method,
+                         const SystemMatrix<T>& a, Vector<const T> b, Vector<T> x,
+                         const LinearOperator<T>& preconditioner, const SolveOptions& options,
+                         const GivesUp& gives_up = nullptr);
 
 /// A matrix's diagonal, with ones in place of zeros. Copies share it.
 template <class T, class Exec>

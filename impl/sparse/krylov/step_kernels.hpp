@@ -150,6 +150,21 @@ struct StepAfterProduct {
   }
 };
 
+/// Such a step, where the product is in memory already.
+template <class T, class Step>
+struct WithProduct {
+  static constexpr const char* label = Step::label;
+  Step step;
+  const T* product;
+
+  KOKKOS_FUNCTION void operator()(const Multipliers<T>& m, Index i, Tally<T>& tally) const {
+    step(m, i, product[i], tally);
+  }
+  KOKKOS_FUNCTION void conclude(const Tally<T>& total, Scalars<T>& s) const {
+    step.conclude(total, s);
+  }
+};
+
 /// One team adds the shares in a fixed order, so that results repeat bit for bit.
 template <class Exec, class T, class Step>
 struct ConcludeStep {

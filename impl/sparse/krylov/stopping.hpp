@@ -31,7 +31,8 @@ struct Iterate {
 class Stopping {
  public:
   /// `unit` makes a norm relative, and `epsilon` is the scalar's.
-  Stopping(double tolerance, bool accepts_rounding, double epsilon, double unit, ResidualSize start)
+  Stopping(Tolerance tolerance, bool accepts_rounding, double epsilon, double unit,
+           ResidualSize start)
       : tolerance_(tolerance),
         accepts_rounding_(accepts_rounding),
         epsilon_(epsilon),
@@ -44,7 +45,8 @@ class Stopping {
 
   /// The next cycle's: it would meet the tolerance, unless rounding has shown that to be futile.
   [[nodiscard]] double goal() const {
-    const double wanted = tolerance_ * std::min(unit_, now_.norm / now_.worse());
+    const double wanted = std::max(tolerance_.relative * std::min(unit_, now_.norm / now_.worse()),
+                                   tolerance_.plain * unit_);
     return std::max(wanted, std::min(rounding_, now_.norm) / noise_reduction);
   }
 
@@ -128,7 +130,7 @@ class Stopping {
   bool is_rounding(const ResidualSize& terms) {
     rounding_ = epsilon_ * terms.norm;
     const auto limit = [&](double size) {
-      return std::max(tolerance_, rounding_level * epsilon_ * size);
+      return std::max(tolerance_.relative, rounding_level * epsilon_ * size);
     };
     return now_.relative <= limit(terms.relative) && now_.equilibrated <= limit(terms.equilibrated);
   }
@@ -150,7 +152,7 @@ class Stopping {
     cause_ = cause;
   }
 
-  double tolerance_;
+  Tolerance tolerance_;
   bool accepts_rounding_;
   double epsilon_;
   double unit_;

@@ -20,6 +20,10 @@ inline constexpr Index no_slot = -1;
 /// A's values, and two generations of factors.
 inline constexpr int values_per_slot = 3;
 
+inline std::size_t slot_bytes(std::size_t scalar_bytes, std::size_t bytes_of_updates) {
+  return sizeof(int) + values_per_slot * scalar_bytes + bytes_of_updates;
+}
+
 struct alignas(16) Slice {
   Index origin;  // the slot of its first diagonal entry or, if packed, its first PackedRow
   int lower;     // entries on either side of the diagonal; -1 if packed

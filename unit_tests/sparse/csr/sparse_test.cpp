@@ -4,6 +4,8 @@
 #include <support/recorders.hpp>
 #include <support/spmv_checks.hpp>
 
+#include <map>
+
 namespace gabbro::test {
 namespace {
 
@@ -232,6 +234,60 @@ TYPED_TEST(Small, ConvectionDiffusionGivesTheWindOnLinearFunctions) {
   }
 }
 
+TYPED_TEST(Laplacian, CentralDifferencesHaveTheirPecletNumber) {
+  using T = TypeParam;
+  constexpr int n = 99;
+  const HostCsr<T> a = download(central2d<T>(Exec(), n, 10));
+  const int row = (n - 2) * n + n / 2;  // at x = 0 and y = 0.96, where the wind is (1.92, 0)
+  const Values<T> found(a.values.begin() + a.row_map[row], a.values.begin() + a.row_map[row + 1]);
+  const Values<T> expected{-1, scalar<Host<T>>(-10.6), 4, scalar<Host<T>>(8.6), -1};
+  EXPECT_LT(oracle::distance(found, expected), 16 * eps<T>);
+  EXPECT_TRUE(throws([] { central2d<T>(Exec(), 4, 0); }, {"Peclet"}));
+}
+
+// A linear displacement has a constant strain e, and so the energy lambda tr(e)^2 + 2 mu |e|^2.
+TYPED_TEST(Laplacian, ElasticityHasTheEnergyOfAUniformStrain) {
+  using T = TypeParam;
+  constexpr double mu = 1 / 2.5;  // and lambda, at a ratio of 1/4
+  for (const int n : {0, 1, 3}) {
+    const HostCsr<T> a = download(elasticity3d<T>(Exec(), n, 0.25));
+    ASSERT_EQ(a.rows(), 3 * n * (n + 1) * (n + 1));
+    ASSERT_EQ(a.row_map.back(), std::ssize(a.values));
+    Values<T> u;
+    for (int i = 0; i < a.rows(); ++i) u.push_back(scalar<Host<T>>((1 + i % 3) * (1 + i / 3 % n)));
+    oracle::Exact energy = 0;
+    for (int i = 0; i < a.rows(); ++i)
+      energy += oracle::Exact(u[i]) * oracle::row_product(a, i, u).value;
+    EXPECT_NEAR(energy.real(), n * n * n * (3 * mu + mu * (4 + 9)), 1e4 * eps<T>);
+  }
+  EXPECT_TRUE(throws([] { elasticity3d<T>(Exec(), 4, 0.5); }, {"Poisson"}));
+}
+
+TYPED_TEST(Laplacian, StokesIsSymmetricWithItsPressuresFirst) {
+  using T = TypeParam;
+  for (const int n : {0, 1, 2, 5}) {
+    const HostCsr<T> a = download(stokes2d<T>(Exec(), n));
+    ASSERT_EQ(a.rows(), n * (3 * n - 1));
+    ASSERT_EQ(a.row_map.back(), std::ssize(a.values));
+    std::map<std::pair<int, int>, Host<T>> entries;
+    for (int i = 0; i < a.rows(); ++i) {
+      for (int p = a.row_map[i]; p < a.row_map[i + 1]; ++p)
+        entries[{i, a.entries[p]}] = a.values[p];
+    }
+    for (const auto& [place, value] : entries) {
+      EXPECT_EQ(value, entries.at({place.second, place.first}));
+      EXPECT_GE(std::max(place.first, place.second), n * n);
+    }
+    // A constant pressure pushes only through the open side.
+    Values<T> pressure(a.rows());
+    std::fill_n(pressure.begin(), n * n, 1);
+    for (int i = 0; i < a.rows(); ++i) {
+      const bool is_open = i / (n * n) == 1 && i % n == n - 1;
+      EXPECT_EQ(oracle::row_product(a, i, pressure).value, oracle::Exact(is_open ? -1 : 0));
+    }
+  }
+}
+
 TYPED_TEST(Laplacian, RefusesSizesPastIntOffsets) {
   using T = TypeParam;
   EXPECT_TRUE(throws([] { laplace2d<T>(Exec(), -1); }, {"laplace2d", "negative"}));
@@ -240,6 +296,8 @@ TYPED_TEST(Laplacian, RefusesSizesPastIntOffsets) {
   EXPECT_TRUE(throws([] { laplace3d27<T>(Exec(), 431); }, {"laplace3d27", "offsets"}));
   EXPECT_TRUE(throws([] { laplace3d<T>(Exec(), Index{1} << 62); }, {"offsets"}));
   EXPECT_TRUE(throws([] { convdiff2d<T>(Exec(), 20'725); }, {"convdiff2d", "offsets"}));
+  EXPECT_TRUE(throws([] { elasticity3d<T>(Exec(), 207); }, {"elasticity3d", "offsets"}));
+  EXPECT_TRUE(throws([] { stokes2d<T>(Exec(), 10'924); }, {"stokes2d", "offsets"}));
 }
 
 }  // namespace

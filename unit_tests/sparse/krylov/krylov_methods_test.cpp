@@ -30,7 +30,7 @@ TYPED_TEST(Gmres, SolvesAnIllConditionedSystemInOneCycle) {
     even.add(i, a.values[i]);
     even.end_row();
   }
-  const auto outcome = solve<T>(Method::Gmres, even, a.values,
+  const auto outcome = solve<T>(KrylovMethod::Gmres, even, a.values,
                                 {.tolerance = 50 * eps<T>, .max_iterations = n, .restart = n});
   EXPECT_EQ(outcome.status, SolveStatus::Converged) << SolveReport(outcome);
 }
@@ -41,8 +41,8 @@ TYPED_TEST(Gmres, DoesNotTrustItsEstimate) {
   int calls = 0;
   const Applying<T> fickle{
       [&](auto& b, auto& x) { spmv(Exec(), ++calls % 2 == 0 ? 5 : 1, one, b, 0, x); }};
-  const auto outcome =
-      solve<T>(Method::Gmres, download(one), random_values<T>(50), {.max_iterations = 9}, fickle);
+  const auto outcome = solve<T>(KrylovMethod::Gmres, download(one), random_values<T>(50),
+                                {.max_iterations = 9}, fickle);
   EXPECT_NE(outcome.status, SolveStatus::Converged);
   EXPECT_LE(outcome.residual, 1);
 }
@@ -50,8 +50,8 @@ TYPED_TEST(Gmres, DoesNotTrustItsEstimate) {
 TYPED_TEST(Gmres, ACyclicShiftStagnatesUntilItsLastIteration) {
   using T = TypeParam;
   const auto shift = nonzeros_of<T>({{0, 0, 1}, {1, 0, 0}, {0, 1, 0}});
-  EXPECT_EQ(solve<T>(Method::Gmres, shift, {1, 0, 0}, {}).x, (Values<T>{0, 0, 1}));
-  const auto restarted = solve<T>(Method::Gmres, shift, {1, 0, 0}, {.restart = 2});
+  EXPECT_EQ(solve<T>(KrylovMethod::Gmres, shift, {1, 0, 0}, {}).x, (Values<T>{0, 0, 1}));
+  const auto restarted = solve<T>(KrylovMethod::Gmres, shift, {1, 0, 0}, {.restart = 2});
   EXPECT_EQ(restarted.status, SolveStatus::Stagnated);
   EXPECT_LT(restarted.iterations, 20);
 }
@@ -61,7 +61,7 @@ TYPED_TEST(Gmres, ASingularSystemBreaksDownAtItsLeastResidual) {
   for (const auto& [a, least] : {std::pair{nonzeros_of<T>({{1, 0}, {0, 0}}), 0.8},
                                  std::pair{nonzeros_of<T>({{1, 1}, {1, 1}}), std::sqrt(0.02)},
                                  std::pair{nonzeros_of<T>({{0, 0}, {0, 0}}), 1.0}}) {
-    const auto outcome = solve<T>(Method::Gmres, a, {3, 4}, {});
+    const auto outcome = solve<T>(KrylovMethod::Gmres, a, {3, 4}, {});
     EXPECT_EQ(outcome.status, SolveStatus::Breakdown);
     EXPECT_NEAR(outcome.residual, least, tolerance<T>);
   }
@@ -71,7 +71,7 @@ TYPED_TEST(Gmres, ASingularSystemBreaksDownAtItsLeastResidual) {
 TYPED_TEST(Cg, StartsWithTheSteepestDescent) {
   using T = TypeParam;
   const auto outcome =
-      solve<T>(Method::Cg, nonzeros_of<T>({{1, 0}, {0, 2}}), {3, 4}, {.max_iterations = 1});
+      solve<T>(KrylovMethod::Cg, nonzeros_of<T>({{1, 0}, {0, 2}}), {3, 4}, {.max_iterations = 1});
   EXPECT_LT(oracle::distance(outcome.x, Values<T>{Real<T>(75) / 41, Real<T>(100) / 41}),
             8 * eps<T>);
 }
@@ -80,7 +80,7 @@ TYPED_TEST(Cg, KeepsToTheBoundOfTheConditionNumber) {
   using T = TypeParam;
   constexpr int side = 40;
   const double root = 1 / std::tan(std::numbers::pi / (2 * (side + 1)));  // of the condition
-  const auto outcome = solve<T>(Method::Cg, download(laplace2d<T>(Exec(), side)),
+  const auto outcome = solve<T>(KrylovMethod::Cg, download(laplace2d<T>(Exec(), side)),
                                 random_values<T>(side * side), {.tolerance = tolerance<T>});
   EXPECT_EQ(outcome.status, SolveStatus::Converged);
   EXPECT_LE(outcome.iterations, root / 2 * std::log(2 * root / tolerance<T>));
@@ -92,14 +92,15 @@ TYPED_TEST(Cg, ReportsWhatIsNotPositiveDefinite) {
     for (const HostCsr<T>& a :
          {nonzeros_of<T>({{1, 0}, {0, -1}}), nonzeros_of<T>({{9, 0}, {0, -1}}),
           nonzeros_of<T>({{-4, 1}, {1, -4}}), nonzeros_of<T>({{0, 0}, {0, 0}})}) {
-      const auto outcome = solve<T>(Method::Cg, a, {1, 1}, {});
+      const auto outcome = solve<T>(KrylovMethod::Cg, a, {1, 1}, {});
       EXPECT_EQ(outcome.cause, BreakdownCause::IndefiniteMatrix);
       EXPECT_LE(outcome.iterations, 1);
       EXPECT_LE(outcome.residual, 1);
     }
     for (const float last : {-1.0F, -9.0F}) {  // found before the first iteration, and after it
       const DiagonalPreconditioner<T> m(Exec(), upload<T>(nonzeros_of<T>({{1, 0}, {0, last}})));
-      const auto outcome = solve<T>(Method::Cg, nonzeros_of<T>({{2, 1}, {1, 4}}), {1, 1}, {}, m);
+      const auto outcome =
+          solve<T>(KrylovMethod::Cg, nonzeros_of<T>({{2, 1}, {1, 4}}), {1, 1}, {}, m);
       EXPECT_EQ(outcome.cause, BreakdownCause::IndefinitePreconditioner);
       EXPECT_EQ(outcome.iterations, last == -1 ? 0 : 1);
     }
@@ -109,8 +110,8 @@ TYPED_TEST(Cg, ReportsWhatIsNotPositiveDefinite) {
 // From r = (1, 0): alpha = 1/2, s = (0, -1/2), t = (-1/2, -3/2) and omega = 3/10.
 TYPED_TEST(Bicgstab, TakesBothHalvesOfAStep) {
   using T = TypeParam;
-  const auto outcome =
-      solve<T>(Method::Bicgstab, nonzeros_of<T>({{2, 1}, {1, 3}}), {1, 0}, {.max_iterations = 1});
+  const auto outcome = solve<T>(KrylovMethod::Bicgstab, nonzeros_of<T>({{2, 1}, {1, 3}}), {1, 0},
+                                {.max_iterations = 1});
   EXPECT_LT(oracle::distance(outcome.x, Values<T>{0.5, Real<T>(-0.15)}), 8 * eps<T>);
 }
 
@@ -119,8 +120,9 @@ TYPED_TEST(Bicgstab, SolvesConvectionInFewerIterationsThanFullGmres) {
   const HostCsr<T> a = download(convdiff2d<T>(Exec(), 12));
   const DiagonalPreconditioner<T> m(Exec(), upload<T>(a));
   const SolveOptions options{.tolerance = tolerance<T>, .restart = 144};
-  const auto outcome = solve<T>(Method::Bicgstab, a, random_values<T>(144), options, m);
-  const int products = solve<T>(Method::Gmres, a, random_values<T>(144), options, m).iterations;
+  const auto outcome = solve<T>(KrylovMethod::Bicgstab, a, random_values<T>(144), options, m);
+  const int products =
+      solve<T>(KrylovMethod::Gmres, a, random_values<T>(144), options, m).iterations;
   EXPECT_EQ(outcome.status, SolveStatus::Converged);
   EXPECT_GE(2 * outcome.iterations, products);  // as GMRES is optimal
   EXPECT_LT(outcome.iterations, products);
@@ -131,7 +133,7 @@ TYPED_TEST(Bicgstab, ReportsEachZeroThatItCannotDivideBy) {
   const auto cause = [](const HostCsr<T>& a) {
     Values<T> b(a.rows());
     b[0] = 1;
-    return solve<T>(Method::Bicgstab, a, b, {}).cause;
+    return solve<T>(KrylovMethod::Bicgstab, a, b, {}).cause;
   };
   on_every_path([&] {
     EXPECT_EQ(cause(nonzeros_of<T>({{0, 1}, {-1, 0}})), BreakdownCause::NoDirection);
@@ -145,7 +147,7 @@ TYPED_TEST(Bicgstab, RestartsAfterAZeroRho) {
   on_every_path([] {
     for (const float entry : {1.0F, 4.0F}) {
       const auto outcome =
-          solve<T>(Method::Bicgstab, nonzeros_of<T>({{1, 0, 1}, {entry, 1, 0}, {0, 1, 1}}),
+          solve<T>(KrylovMethod::Bicgstab, nonzeros_of<T>({{1, 0, 1}, {entry, 1, 0}, {0, 1, 1}}),
                    {1, 0, 0}, {.tolerance = tolerance<T>});
       EXPECT_EQ(outcome.status, SolveStatus::Converged) << SolveReport(outcome);
     }
@@ -161,13 +163,13 @@ TYPED_TEST(Bicgstab, RestartsOnceRhoIsLostInRounding) {
   double peak = 0;
   const auto record = [&](int /*iterations*/, double residual) { peak = std::max(peak, residual); };
   const auto outcome =
-      solve<T>(Method::Bicgstab, a, b, {.tolerance = tolerance<T>, .progress = record});
+      solve<T>(KrylovMethod::Bicgstab, a, b, {.tolerance = tolerance<T>, .progress = record});
   EXPECT_EQ(outcome.status, SolveStatus::Converged);
   EXPECT_LT(peak, 10);
 }
 
 template <class T>
-void check_running_ahead(Method method) {
+void check_running_ahead(KrylovMethod method) {
   const auto a = laplace2d<T>(Exec(), 70);
   const auto b = to_device<T>(random_values<T>(a.rows));
   const auto run = [&](int limit) {
@@ -185,9 +187,9 @@ void check_running_ahead(Method method) {
   });
 }
 
-TYPED_TEST(Cg, SeldomWaitsAndCountsExactly) { check_running_ahead<TypeParam>(Method::Cg); }
+TYPED_TEST(Cg, SeldomWaitsAndCountsExactly) { check_running_ahead<TypeParam>(KrylovMethod::Cg); }
 TYPED_TEST(Bicgstab, SeldomWaitsAndCountsExactly) {
-  check_running_ahead<TypeParam>(Method::Bicgstab);
+  check_running_ahead<TypeParam>(KrylovMethod::Bicgstab);
 }
 
 TYPED_TEST(Diagonal, AddsDuplicatesAndTakesOneForZero) {

@@ -43,10 +43,11 @@ double largest_error(const Values<T>& x, const Values<T>& expected) {
 template <class T, class Check>
 void solve_every_way(const HostCsr<T>& a, const Values<T>& b, bool hermitian, const Check& check) {
   const auto A = upload<T>(a);
-  for (const Method method : {Method::Gmres, Method::Cg, Method::Bicgstab}) {
-    if (method == Method::Cg && !hermitian) continue;
+  for (const KrylovMethod method :
+       {KrylovMethod::Gmres, KrylovMethod::Cg, KrylovMethod::Bicgstab}) {
+    if (method == KrylovMethod::Cg && !hermitian) continue;
     SCOPED_TRACE(name_of(method));
-    ParIlu<T> ilu(Exec(), A, {.hermitian = method == Method::Cg, .exact_apply = true});
+    ParIlu<T> ilu(Exec(), A, {.hermitian = method == KrylovMethod::Cg, .exact_apply = true});
     ASSERT_EQ(ilu.factor(Exec(), A).status, IluStatus::Ok);
     check(solve<T>(method, a, b, {}, ilu), true);
     check(solve<T>(method, a, b, {}, DiagonalPreconditioner<T>(Exec(), A)), false);
@@ -108,8 +109,9 @@ TYPED_TEST(Stopping, TheDefaultToleranceIsMetInEveryPrecision) {
   using T = TypeParam;
   for (const auto& [side, most_iterations] : {std::pair{32, 30}, {128, 110}}) {
     const auto A = laplace2d<T>(Exec(), side);
-    for (const Method method : {Method::Gmres, Method::Cg, Method::Bicgstab}) {
-      ParIlu<T> ilu(Exec(), A, {.hermitian = method == Method::Cg, .exact_apply = true});
+    for (const KrylovMethod method :
+         {KrylovMethod::Gmres, KrylovMethod::Cg, KrylovMethod::Bicgstab}) {
+      ParIlu<T> ilu(Exec(), A, {.hermitian = method == KrylovMethod::Cg, .exact_apply = true});
       ASSERT_EQ(ilu.factor(Exec(), A).status, IluStatus::Ok);
       const auto outcome = solve<T>(method, download(A), Values<T>(A.rows, 1), {}, ilu);
       EXPECT_EQ(outcome.status, SolveStatus::Converged) << SolveReport(outcome);
@@ -132,7 +134,8 @@ TYPED_TEST(Stopping, OnlyTheDefaultToleranceGivesWayToRounding) {
   const Values<T> b(n, Real<T>(0.7));
   ParIlu<T> ilu(Exec(), upload<T>(a), {.hermitian = true});
   ASSERT_EQ(ilu.factor(Exec(), upload<T>(a), {.exact = true}).status, IluStatus::Ok);
-  for (const Method method : {Method::Gmres, Method::Cg, Method::Bicgstab}) {
+  for (const KrylovMethod method :
+       {KrylovMethod::Gmres, KrylovMethod::Cg, KrylovMethod::Bicgstab}) {
     const auto outcome = solve<T>(method, a, b, {}, ilu);
     EXPECT_TRUE(mentions(text(SolveReport(outcome)), {"converged", "level of rounding"}));
     EXPECT_NEAR(std::abs(outcome.x[n / 2]) / (0.7 * n * (n + 2) / 8), 1, 1e-3);
@@ -152,7 +155,7 @@ TYPED_TEST(Stopping, AnInconsistentSystemKeepsItsBestIterateAndNeverConverges) {
       const Host<T> excess =
           std::accumulate(b.begin(), b.end(), Host<T>(0)) / static_cast<Real<T>>(a.rows());
       for (Host<T>& entry : b) entry += scalar<Host<T>>(mean) - excess;
-      const auto check = [&](Method method, const auto& preconditioner) {
+      const auto check = [&](KrylovMethod method, const auto& preconditioner) {
         const auto x = to_device<T>(Values<T>(a.rows()));
         const SolveReport report = solve_by(method, upload<T>(a), to_device<T>(b), x,
                                             preconditioner, SolveOptions{.max_iterations = 400});
@@ -161,7 +164,8 @@ TYPED_TEST(Stopping, AnInconsistentSystemKeepsItsBestIterateAndNeverConverges) {
       };
       ParIlu<T> ilu(Exec(), upload<T>(a), {.hermitian = true, .exact_apply = true});
       ASSERT_EQ(ilu.factor(Exec(), upload<T>(a)).status, IluStatus::Ok);
-      for (const Method method : {Method::Gmres, Method::Cg, Method::Bicgstab}) {
+      for (const KrylovMethod method :
+           {KrylovMethod::Gmres, KrylovMethod::Cg, KrylovMethod::Bicgstab}) {
         check(method, Identity{});
         if (side == 32 && mean < 1e-2) check(method, ilu);
       }
@@ -174,9 +178,10 @@ TYPED_TEST(Stopping, ShortSolvesAddUp) {
   using T = TypeParam;
   const HostCsr<T> a = download(laplace2d<T>(Exec(), 100));
   const Values<T> b(a.rows(), 1);
-  const Values<T> solution = solve<T>(Method::Cg, a, b, {}).x;
-  for (const auto& [method, limit, error] :
-       {std::tuple{Method::Cg, 20, 0.07}, {Method::Bicgstab, 5, 0.75}, {Method::Gmres, 5, 0.9}}) {
+  const Values<T> solution = solve<T>(KrylovMethod::Cg, a, b, {}).x;
+  for (const auto& [method, limit, error] : {std::tuple{KrylovMethod::Cg, 20, 0.07},
+                                             {KrylovMethod::Bicgstab, 5, 0.75},
+                                             {KrylovMethod::Gmres, 5, 0.9}}) {
     const auto x = to_device<T>(Values<T>(a.rows()));
     for (int call = 0; call < 10; ++call) {
       const SolveReport report = solve_by(method, upload<T>(a), to_device<T>(b), x, Identity{},

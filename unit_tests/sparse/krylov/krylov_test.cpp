@@ -10,7 +10,7 @@ namespace {
 GABBRO_SCALAR_SUITE(Krylov);
 
 template <class T>
-void check_random_system(Method method, int n, int restart, Layout layout) {
+void check_random_system(KrylovMethod method, int n, int restart, Layout layout) {
   SCOPED_TRACE(text("n = ", n, ", restart ", restart));
   const HostCsr<T> a = suitable<T>(method, n);
   const SolveOptions options{.tolerance = tolerance<T>, .restart = restart};
@@ -27,19 +27,20 @@ void check_random_system(Method method, int n, int restart, Layout layout) {
 
 TYPED_TEST(Krylov, SolvesAtEverySizeAndRestartAndRepeatsItsBits) {
   using T = TypeParam;
-  for_each_method([](Method method) {
+  for_each_method([](KrylovMethod method) {
     for (const int n : {1, 2, 33, 1024, 1025}) {
       check_random_system<T>(method, n, 50, Layout::Column);
     }
   });
   for (const int restart : {1, 4, 5, 8, 9, std::numeric_limits<int>::max()}) {
-    on_every_path([&] { check_random_system<T>(Method::Gmres, 300, restart, Layout::Strided); });
+    on_every_path(
+        [&] { check_random_system<T>(KrylovMethod::Gmres, 300, restart, Layout::Strided); });
   }
 }
 
 TYPED_TEST(Small, KrylovSolvers) {
   using T = TypeParam;
-  for_each_method([](Method method) {
+  for_each_method([](KrylovMethod method) {
     const HostCsr<T> a = suitable<T>(method, 1030);
     const DiagonalPreconditioner<T> m(Exec(), upload<T>(a));
     const auto outcome =
@@ -59,7 +60,7 @@ TYPED_TEST(Krylov, SolvesWithADenseRowAndColumn) {
   }
   for (int j = 0; j < n; ++j) arrow.add(j, scalar<Host<T>>(j + 1 < n ? 1.0 / 128 : 2));
   arrow.end_row();
-  for_each_method([&](Method method) {
+  for_each_method([&](KrylovMethod method) {
     const auto outcome = solve<T>(method, arrow, random_values<T>(n), {.tolerance = tolerance<T>});
     EXPECT_EQ(outcome.status, SolveStatus::Converged);
     EXPECT_LE(outcome.iterations, 7);  // its distinct eigenvalues
@@ -68,7 +69,7 @@ TYPED_TEST(Krylov, SolvesWithADenseRowAndColumn) {
 
 TYPED_TEST(Krylov, TakesOneIterationPerDistinctEigenvalue) {
   using T = TypeParam;
-  for_each_method([](Method method) {
+  for_each_method([](KrylovMethod method) {
     for (const int eigenvalues : {1, 2, 3}) {
       const auto a =
           diagonal<T>(on_gpu ? 2'200'000 : 3000, [&](int i) { return 1 + i % eigenvalues; });
@@ -82,7 +83,7 @@ TYPED_TEST(Krylov, TakesOneIterationPerDistinctEigenvalue) {
 
 TYPED_TEST(Krylov, AnExactPreconditionerNeedsOneIteration) {
   using T = TypeParam;
-  for_each_method([](Method method) {
+  for_each_method([](KrylovMethod method) {
     const auto inverse = upload<T>(diagonal<T>(99, [](int i) { return 1.0 / (i + 1); }));
     const Applying<T> exact{[&](auto& b, auto& x) { spmv(Exec(), 1, inverse, b, 0, x); }};
     const auto outcome =
@@ -95,7 +96,7 @@ TYPED_TEST(Krylov, AnExactPreconditionerNeedsOneIteration) {
 
 TYPED_TEST(Krylov, APreconditionerMaySolveOnTheSameInstance) {
   using T = TypeParam;
-  for_each_method([](Method method) {
+  for_each_method([](KrylovMethod method) {
     const HostCsr<T> a = suitable<T>(method, 200);
     const auto device_a = upload<T>(a);
     const Applying<T> inner{[&](auto& b, auto& x) {
@@ -113,7 +114,7 @@ TYPED_TEST(Krylov, APreconditionerMaySolveOnTheSameInstance) {
 
 TYPED_TEST(Krylov, HandlesTrivialSystemsWithoutIterating) {
   using T = TypeParam;
-  for_each_method([](Method method) {
+  for_each_method([](KrylovMethod method) {
     const auto a = nonzeros_of<T>({{2, 1}, {0, 4}});
     for (const auto& [outcome, x] :
          {std::pair{solve<T>(method, a, {0, 0}, {}, Identity{}, {3, 4}), Values<T>{0, 0}},
@@ -129,13 +130,13 @@ TYPED_TEST(Krylov, HandlesTrivialSystemsWithoutIterating) {
 
 TYPED_TEST(Krylov, StopsAtTheIterationLimitAndReportsProgress) {
   using T = TypeParam;
-  for_each_method([](Method method) {
+  for_each_method([](KrylovMethod method) {
     const HostCsr<T> a = download(laplace2d<T>(Exec(), 30));
     for (const int limit : {0, 3, 5, 12, 37}) {
       std::vector<double> estimates{1};
       const auto record = [&](int iterations, double residual) {
         EXPECT_EQ(iterations, std::ssize(estimates));
-        EXPECT_TRUE(method != Method::Gmres || residual < estimates.back());
+        EXPECT_TRUE(method != KrylovMethod::Gmres || residual < estimates.back());
         estimates.push_back(residual);
       };
       const auto outcome = solve<T>(method, a, random_values<T>(900),
@@ -150,7 +151,7 @@ TYPED_TEST(Krylov, StopsAtTheIterationLimitAndReportsProgress) {
 
 TYPED_TEST(Krylov, AnExceptionFromTheCallbackEndsTheSolve) {
   using T = TypeParam;
-  for_each_method([](Method method) {
+  for_each_method([](KrylovMethod method) {
     const HostCsr<T> a = suitable<T>(method, 100);
     const auto stop = [](int iterations, double /*residual*/) {
       if (iterations == 2) throw std::runtime_error("enough");
@@ -164,7 +165,7 @@ TYPED_TEST(Krylov, AnExceptionFromTheCallbackEndsTheSolve) {
 
 TYPED_TEST(Krylov, AToleranceBelowRoundingEndsSoonAndSaysSo) {
   using T = TypeParam;
-  for_each_method([](Method method) {
+  for_each_method([](KrylovMethod method) {
     const auto outcome = solve<T>(method, suitable<T>(method, 200), random_values<T>(200),
                                   {.tolerance = eps<T> / 1000});
     EXPECT_EQ(outcome.status, SolveStatus::Stagnated) << SolveReport(outcome);
@@ -176,7 +177,7 @@ TYPED_TEST(Krylov, AToleranceBelowRoundingEndsSoonAndSaysSo) {
 
 TYPED_TEST(Krylov, NanIsABreakdownThatKeepsTheGuess) {
   using T = TypeParam;
-  for_each_method([](Method method) {
+  for_each_method([](KrylovMethod method) {
     const auto nan = not_a_number<Host<T>>();
     const Host<T> infinity = std::numeric_limits<Real<T>>::infinity();
     const auto a = nonzeros_of<T>({{2, 1}, {0, 4}});
@@ -195,7 +196,7 @@ TYPED_TEST(Krylov, NanIsABreakdownThatKeepsTheGuess) {
 
 TYPED_TEST(Krylov, IsIndifferentToScalesWhoseSquaresAreOutOfRange) {
   using T = TypeParam;
-  for_each_method([](Method method) {
+  for_each_method([](KrylovMethod method) {
     const HostCsr<T> a = suitable<T>(method, 100);
     const int plain =
         solve<T>(method, a, random_values<T>(100), {.tolerance = tolerance<T>}).iterations;
@@ -214,7 +215,7 @@ TYPED_TEST(Krylov, IsIndifferentToScalesWhoseSquaresAreOutOfRange) {
 
 TYPED_TEST(Krylov, RejectsBadArgumentsBeforeWriting) {
   using T = TypeParam;
-  for_each_method([](Method method) {
+  for_each_method([](KrylovMethod method) {
     const auto good = upload<T>(nonzeros_of<T>({{2, 1}, {0, 4}}));
     const auto b = to_device<T>({1, 2});
     const auto x = to_device<T>({5, 6});
@@ -242,7 +243,7 @@ TYPED_TEST(Krylov, RejectsBadArgumentsBeforeWriting) {
 
 TYPED_TEST(Krylov, NamesItselfAndReusesItsWorkspace) {
   using T = TypeParam;
-  for_each_method([](Method method) {
+  for_each_method([](KrylovMethod method) {
     const auto a = laplace2d<T>(Exec(), 10);
     const auto b = to_device<T>(random_values<T>(100));
     const auto x = to_device<T>(Values<T>(100));

@@ -1,23 +1,11 @@
 #include <gabbro/impl/sparse/ilu/symbolic/fill.hpp>
 
-#include <gabbro/impl/core/memory.hpp>
 #include <gabbro/impl/core/workspace.hpp>
-#include <gabbro/impl/sparse/csr/allocate.hpp>
 #include <gabbro/impl/sparse/ilu/symbolic/fill_heavy_rows.hpp>
 #include <gabbro/impl/sparse/ilu/symbolic/fill_light_rows.hpp>
 
-#include <sstream>
-
 namespace gabbro::impl::ilu {
 namespace {
-
-std::string in_gigabytes(std::size_t count, std::size_t bytes_each = 1) {
-  const double bytes = static_cast<double>(count) * static_cast<double>(bytes_each);
-  std::ostringstream text;
-  text.precision(bytes < 1e12 ? 3 : 6);
-  text << bytes / 1e9 << " GB";
-  return text.str();
-}
 
 /// Grows a pattern a level at a time, between two halves of the workspace.
 template <class Exec>
@@ -27,9 +15,6 @@ class Filler {
       : exec_(exec), workspace_(exec), last_level_(last_level), budget_(budget) {
     // One round keeps columns. More keep columns and levels, and both twice.
     budget_.bytes_per_entry += (last_level == 1 ? 1 : 4) * sizeof(int);
-    if (budget_.max_bytes == 0) {
-      budget_.max_bytes = memory_capacity(exec) / 100 * tuning::fill_memory_percent;
-    }
     constexpr Index per_row = 3 * sizeof(Index) + sizeof(RowCount) + sizeof(int);
     const Index rows = Index{a.rows} + 1;
     round_.known = a;
@@ -97,14 +82,9 @@ class Filler {
     FillTally tally;
     Kokkos::parallel_scan("gabbro::ilu::tally_rows", all_rows(), TallyRows{round_, heavy_rows_},
                           tally);
-    const auto entries = static_cast<std::size_t>(tally.entries);
-    if (entries <= budget_.max_bytes / budget_.bytes_per_entry) return tally;
-    throw OverMemoryLimit("gabbro::ParIlu: with fill " + std::to_string(last_level_) +
-                          " the factors of this " + shape(pattern()) + " matrix have at least " +
-                          std::to_string(entries) + " entries and need " +
-                          in_gigabytes(entries, budget_.bytes_per_entry) +
-                          " of memory, but the limit is " + in_gigabytes(budget_.max_bytes) +
-                          ": lower the fill, or number dense rows and columns last");
+    budget_.require(pattern(), tally.entries, "fill " + std::to_string(last_level_),
+                    "lower the fill, or number dense rows and columns last");
+    return tally;
   }
 
   /// As many as run at once, if their sets take no more memory than the known entries' columns.

@@ -1,14 +1,9 @@
 // The symbolic phase of ILU(k).
 #pragma once
 
-#include <gabbro/impl/sparse/csr/csr.hpp>
+#include <gabbro/impl/sparse/ilu/symbolic/fill_budget.hpp>
 
 namespace gabbro::impl::ilu {
-
-struct FillBudget {
-  std::size_t bytes_per_entry;  // that the caller will go on to allocate
-  std::size_t max_bytes;        // 0 for a share of the machine's memory
-};
 
 /// The entries whose level of fill is at most `level`. The rows of `a` and of the result are sorted
 /// and have each column once, the diagonal among them. The result lies in exec's workspace until

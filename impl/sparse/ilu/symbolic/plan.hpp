@@ -74,10 +74,6 @@ inline std::size_t update_bytes(const Plan& plan) {
   return plan.longest_row <= tuning::ilu_narrow_row ? sizeof(NarrowUpdates) : sizeof(Updates);
 }
 
-inline std::size_t slot_bytes(std::size_t scalar_bytes, std::size_t bytes_of_updates) {
-  return sizeof(int) + values_per_slot * scalar_bytes + bytes_of_updates;
-}
-
 inline bool fits_memory_limit(const Pattern& a, const Plan& plan, bool irregular,
                               std::size_t scalar_bytes) {
   const std::size_t csr = a.nonzeros * (sizeof(int) + scalar_bytes) + a.rows * sizeof(int);

@@ -1,8 +1,8 @@
 #include <gabbro/impl/sparse/ilu/symbolic/structure.hpp>
 
 #include <gabbro/impl/core/workspace.hpp>
+#include <gabbro/impl/sparse/csr/fingerprint.hpp>
 #include <gabbro/impl/sparse/ilu/symbolic/fill.hpp>
-#include <gabbro/impl/sparse/ilu/symbolic/fingerprint.hpp>
 #include <gabbro/impl/sparse/ilu/symbolic/placement.hpp>
 #include <gabbro/impl/sparse/ilu/symbolic/plan.hpp>
 #include <gabbro/impl/sparse/ilu/symbolic/record_updates.hpp>
@@ -11,7 +11,6 @@
 
 #include <bit>
 #include <cmath>
-#include <optional>
 
 namespace gabbro::impl::ilu {
 namespace {
@@ -82,7 +81,7 @@ void require_sound(const Pattern& a, const Summary& summary) {
 
 template <class Exec>
 void Structure<Exec>::analyse(const Exec& exec, const Pattern& a, const IluOptions& options,
-                              std::size_t scalar_bytes) {
+                              std::size_t scalar_bytes, const std::optional<Pattern>& filled) {
   require_square("ParIlu", a);
   const Planner planner(exec, a.rows);
   Plan plan = planner.summarize(a);
@@ -91,10 +90,12 @@ void Structure<Exec>::analyse(const Exec& exec, const Pattern& a, const IluOptio
   std::optional<RegularPattern<Exec>> sorted;
   if (plan.summary.flaw == Flaw::Irregular) sorted.emplace(exec, a);
   const Pattern& unfilled = sorted ? sorted->pattern() : a;
-  const FillBudget budget{slot_bytes(scalar_bytes, sizeof(Updates)), options.max_bytes};
-  const Pattern regular = fill_pattern(exec, unfilled, options.fill, budget);
+  const FillBudget budget{slot_bytes(scalar_bytes, sizeof(Updates)),
+                          memory_limit(exec, options.max_bytes)};
+  const Pattern regular = filled ? *filled : fill_pattern(exec, unfilled, options.fill, budget);
 
   fingerprint_ = plan.summary.fingerprint;
+  entries_ = regular.nonzeros;
   irregular_ = sorted.has_value();
   filled_ = regular.nonzeros > unfilled.nonzeros;
   if (sorted) sorted->copy_order(order_.reserve(exec, a.nonzeros));
@@ -172,10 +173,7 @@ bool Structure<Exec>::confirm(const Exec& exec, const Pattern& a) {
   if (a.rows == 0) return true;
   Workspace workspace(exec);
   int* const off_diagonal = workspace.template result<int>();
-  std::uint64_t sum = 0;
-  const FingerprintPattern kernel{a, updates_off_diagonal_.data(), off_diagonal};
-  Kokkos::parallel_reduce("gabbro::ilu::fingerprint", range_policy(exec, kernel.tasks), kernel,
-                          sum);
+  const auto sum = FingerprintPattern{a, updates_off_diagonal_.data(), off_diagonal}.run(exec);
   layout_.updates_only_diagonals = *off_diagonal == 0 && layout_.packed_count == 0;
   return sum == fingerprint_;
 }

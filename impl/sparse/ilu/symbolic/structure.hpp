@@ -5,6 +5,8 @@
 #include <gabbro/impl/sparse/csr/csr.hpp>
 #include <gabbro/impl/sparse/triangular/layout.hpp>
 
+#include <optional>
+
 namespace gabbro::impl::ilu {
 
 /// An array that keeps its memory for as long as that is enough.
@@ -35,8 +37,9 @@ template <class Exec>
 class Structure {
  public:
   /// Throws std::invalid_argument on a bad pattern or too much fill, before it changes anything.
+  /// `filled` is the regular pattern of the factors, if that is known already.
   void analyse(const Exec& exec, const Pattern& a, const IluOptions& options,
-               std::size_t scalar_bytes);
+               std::size_t scalar_bytes, const std::optional<Pattern>& filled = {});
 
   /// Waits, and says whether `a` is the pattern that was analysed. Sweeps must follow this.
   [[nodiscard]] bool confirm(const Exec& exec, const Pattern& a);
@@ -51,6 +54,8 @@ class Structure {
   }
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
+  /// Those of L and U, without padding.
+  [[nodiscard]] Index entries() const { return entries_; }
   /// Whether the slots' pattern is another than A's: sorted, given its diagonal, or filled.
   [[nodiscard]] bool differs_from_a() const { return irregular_ || filled_; }
   /// For each place in a sorted row of an irregular pattern, the place in the row as given.
@@ -67,6 +72,7 @@ class Structure {
 
   bool irregular_ = false;
   bool filled_ = false;
+  Index entries_ = 0;
   std::uint64_t fingerprint_ = 0;
   Schedule schedule_ = Schedule::None;
   TeamShape packed_team_{1};

@@ -4,7 +4,7 @@
 #include <gabbro/impl/core/join.hpp>
 #include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/sparse/csr/csr.hpp>
-#include <gabbro/impl/sparse/ilu/symbolic/fingerprint.hpp>
+#include <gabbro/impl/sparse/csr/fingerprint.hpp>
 #include <gabbro/impl/sparse/triangular/layout.hpp>
 #include <gabbro/impl/sparse/triangular/tasks.hpp>
 

@@ -20,6 +20,7 @@ class Gabbro(CMakePackage):
     version("main", branch="main")
 
     variant("shared", default=True, description="Build shared libraries")
+    variant("amd", default=True, description="Order sparse matrices with SuiteSparse's AMD")
     variant("blas", default=False, description="Call a host BLAS for large products")
     variant("kernels", default=False, description="Work with Kokkos Kernels")
     variant("petsc", default=False, description="Build the PETSc preconditioner")
@@ -31,6 +32,7 @@ class Gabbro(CMakePackage):
     depends_on("kokkos +shared", when="+shared")
     depends_on("cuda@12:", when="^kokkos +cuda")
     depends_on("hip", when="^kokkos +rocm")
+    depends_on("suite-sparse", when="+amd")
     depends_on("blas", when="+blas")
     depends_on("kokkos-kernels", when="+kernels")
     depends_on("petsc@3.18: +mpi", when="+petsc")
@@ -68,6 +70,7 @@ class Gabbro(CMakePackage):
         args = [
             self.define("CMAKE_CXX_COMPILER", self.kokkos_compiler),
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
+            self.define_from_variant("Gabbro_ENABLE_AMD", "amd"),
             self.define_from_variant("Gabbro_ENABLE_HOST_BLAS", "blas"),
             self.define_from_variant("Gabbro_ENABLE_KOKKOS_KERNELS", "kernels"),
             self.define_from_variant("Gabbro_ENABLE_PETSC", "petsc"),

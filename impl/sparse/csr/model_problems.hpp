@@ -16,4 +16,13 @@ CsrOn<T, Exec> laplacian(const Exec& exec, const char* routine, Stencil stencil,
 template <class Exec, class T>
 CsrOn<T, Exec> convection_diffusion(const Exec& exec, Index n);
 
+template <class Exec, class T>
+CsrOn<T, Exec> central_convection(const Exec& exec, Index n, double peclet);
+
+template <class Exec, class T>
+CsrOn<T, Exec> elasticity(const Exec& exec, Index n, double poisson_ratio);
+
+template <class Exec, class T>
+CsrOn<T, Exec> stokes(const Exec& exec, Index n);
+
 }  // namespace gabbro::impl

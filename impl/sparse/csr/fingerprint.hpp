@@ -1,9 +1,10 @@
-// How `factor` recognizes the pattern that was analysed.
+// A hash that recognizes a pattern, and makes random draws that repeat.
 #pragma once
 
+#include <gabbro/impl/core/policy.hpp>
 #include <gabbro/impl/sparse/csr/csr.hpp>
 
-namespace gabbro::impl::ilu {
+namespace gabbro::impl {
 
 /// Summed over a pattern's offsets and columns, these tell it from another without a copy to keep
 /// and read. One changed column always shows; the chance that several changes cancel is negligible.
@@ -17,17 +18,26 @@ KOKKOS_INLINE_FUNCTION std::uint64_t row_fingerprint(int row, Index begin, Index
   return fingerprint(-2 - Index{row}, end) + (end >> 32) + (row == 0 ? begin : 0);
 }
 
+/// For estimates whose cost does not grow with the matrix.
+KOKKOS_INLINE_FUNCTION std::uint32_t draw(int stream, int index) {
+  return static_cast<std::uint32_t>(fingerprint(stream + 1, index));
+}
+
+KOKKOS_INLINE_FUNCTION int draw_row(int rows, int stream) {
+  return static_cast<int>(draw(stream, -1) % rows);
+}
+
 /// Each task takes a few offsets and columns, `tasks` apart.
 struct FingerprintPattern {
   static constexpr int group = 8;
 
   Pattern a;
-  const int* flag;  // is copied too, which spares the host a transfer of its own
-  int* flag_on_host;
+  const int* flag = nullptr;  // is copied too, which spares the host a transfer of its own
+  int* flag_on_host = nullptr;
   Index tasks = divide_up(larger(a.nonzeros, a.rows), group);
 
   KOKKOS_FUNCTION void operator()(Index task, std::uint64_t& sum) const {
-    if (task == 0) *flag_on_host = *flag;
+    if (task == 0 && flag != nullptr) *flag_on_host = *flag;
     int columns[group];
     GABBRO_UNROLL
     for (int g = 0; g < group; ++g) {
@@ -42,6 +52,14 @@ struct FingerprintPattern {
       sum += e < a.nonzeros ? fingerprint(e, columns[g]) : 0;
     }
   }
+
+  /// Waits.
+  template <class Exec>
+  [[nodiscard]] std::uint64_t run(const Exec& exec) const {
+    std::uint64_t sum = 0;
+    Kokkos::parallel_reduce("gabbro::fingerprint", range_policy(exec, tasks), *this, sum);
+    return sum;
+  }
 };
 
-}  // namespace gabbro::impl::ilu
+}  // namespace gabbro::impl

@@ -1,0 +1,156 @@
+// One stage's work on a system: a solve, and more digits for as long as x seems to need them.
+#pragma once
+
+#include <gabbro/impl/core/join.hpp>
+#include <gabbro/impl/core/sum_of_squares.hpp>
+#include <gabbro/impl/sparse/csr/spmv.hpp>
+#include <gabbro/impl/sparse/krylov/problem.hpp>
+#include <gabbro/impl/sparse/krylov/solvers.hpp>
+#include <gabbro/impl/sparse/solver/stages.hpp>
+#include <gabbro/impl/sparse/solver/stall_watch.hpp>
+
+#include <limits>
+
+namespace gabbro::impl::solver {
+
+struct TwoNorms {
+  SumOfSquares of_x;
+  SumOfSquares of_step;
+
+  KOKKOS_FUNCTION void join(const TwoNorms& other) {
+    of_x += other.of_x;
+    of_step += other.of_step;
+  }
+};
+
+template <class T>
+struct MeasureStep {
+  const T* x;
+  const T* y;
+  bool from_x;  // the step is y - x, or else y
+
+  KOKKOS_FUNCTION void operator()(Index i, TwoNorms& norms) const {
+    norms.of_x.add(x[i]);
+    norms.of_step.add(from_x ? y[i] - x[i] : y[i]);
+  }
+};
+
+template <class Exec, class T>
+struct System {
+  const Exec& exec;
+  const SystemMatrix<T>& a;
+  Vector<const T> b;
+  const SolveOptions& options;
+  Vector<T> x;  // a stage's own, and contiguous
+  Vector<T> spare;
+  int iterations = 0;
+
+  [[nodiscard]] int iterations_left() const { return options.max_iterations - iterations; }
+
+  /// A tolerance of the caller's is taken as it is.
+  [[nodiscard]] double error_goal() const {
+    if (options.tolerance != default_tolerance || options.absolute_tolerance > 0) return HUGE_VAL;
+    return std::is_same_v<Real<T>, float> ? tuning::float_error_goal : tuning::error_goal;
+  }
+};
+
+template <class Exec, class T>
+class Attempt {
+ public:
+  /// Without an inverse, x is only judged.
+  Attempt(System<Exec, T>& system, KrylovMethod method, LinearOperator<T> inverse, int patience)
+      : system_(system), method_(method), inverse_(std::move(inverse)), patience_(patience) {}
+
+  /// If it `checks`, it solves on once whatever the estimate says.
+  SolveReport run(bool checks) {
+    const int before = system_.iterations;
+    SolveReport report = iterate(system_.x, system_.options.tolerance);
+    if (has_converged(report)) {
+      report.estimated_error =
+          report.residual == 0 && before == system_.iterations ? 0 : estimate_error();
+      bool gains = !checks || !std::isfinite(system_.error_goal()) ||
+                   refine(report, tuning::most_refinement);
+      while (gains && report.estimated_error > system_.error_goal()) {
+        const double excess = report.estimated_error / system_.error_goal();
+        gains =
+            refine(report, std::min(tuning::refinement_margin * excess, tuning::most_refinement));
+      }
+    }
+    report.iterations = system_.iterations - before;
+    return report;
+  }
+
+  /// The iterations that it still lacked when it ended.
+  [[nodiscard]] double to_go() const { return to_go_; }
+
+ private:
+  SolveReport iterate(Vector<T> x, double tolerance) {
+    SolveOptions options = system_.options;
+    options.tolerance = tolerance;
+    options.max_iterations = inverse_ ? system_.iterations_left() : 0;
+    if (options.progress) {
+      options.progress = [&](int count, double residual) {
+        system_.options.progress(system_.iterations + count, residual);
+      };
+    }
+    constexpr double rounding = std::numeric_limits<Real<T>>::epsilon();
+    StallWatch watch(std::max(krylov::tolerance_of<T>(options), rounding), patience_);
+    const SolveReport report =
+        solve_sparse(system_.exec, "solve", method_, system_.a, system_.b, x, inverse_, options,
+                     [&](double residual) { return watch.has_stalled(residual); });
+    system_.iterations += report.iterations;
+    to_go_ = watch.to_go();
+    // The bound on cg's rate, read backwards, gives the condition of M^-1 A. Errors that spread
+    // over its spectrum are magnified by less.
+    const double root = (method_ == KrylovMethod::Bicgstab ? 4 : 2) / watch.mean_rate();
+    if (std::isfinite(root)) magnification_ = std::max(magnification_, root * std::sqrt(root));
+    return report;
+  }
+
+  /// M^-1 r would be the error if M were A.
+  double estimate_error() {
+    if (!inverse_) return HUGE_VAL;
+    copy_vector(system_.exec, system_.b, system_.spare);
+    spmv(system_.exec, T(-1), system_.a, system_.x.as_const(), T(1), system_.spare);
+    inverse_(system_.spare, system_.spare);
+    return magnification_ * relative_step(false);
+  }
+
+  /// Solves on to a lower tolerance, and says whether that was worth it.
+  bool refine(SolveReport& report, double wanted) {
+    copy_vector(system_.exec, system_.x.as_const(), system_.spare);
+    SolveReport finer = iterate(system_.spare, worse_residual(report) / wanted);
+    const double gain = worse_residual(report) / worse_residual(finer);
+    if (!(gain > 1) || finer.residual > report.residual) return false;
+    const double step = relative_step(true);
+    copy_vector(system_.exec, system_.spare.as_const(), system_.x);
+    const bool has_reached = has_converged(finer);
+    finer.status = SolveStatus::Converged;
+    finer.cause = BreakdownCause::None;
+    // The step is the error that x had, and may show that the last estimate was too low.
+    finer.estimated_error = std::max(estimate_error(), step / std::sqrt(gain));
+    const bool falls = finer.estimated_error < std::max(report.estimated_error, step) / 2;
+    report = finer;
+    return has_reached && falls;
+  }
+
+  [[nodiscard]] double relative_step(bool from_x) const {
+    TwoNorms norms;
+    Kokkos::parallel_reduce("gabbro::solve::measure_step",
+                            range_policy(system_.exec, system_.x.size),
+                            MeasureStep<T>{system_.x.data, system_.spare.data, from_x},
+                            Join<TwoNorms, Kokkos::HostSpace>(norms));
+    system_.exec.fence("gabbro::solve: the host reads a norm");
+    const double step = norms.of_step.norm() / norms.of_x.norm();
+    return std::isnan(step) ? HUGE_VAL : step;
+  }
+
+  System<Exec, T>& system_;
+  KrylovMethod method_;
+  LinearOperator<T> inverse_;
+  int patience_;
+  double to_go_ = HUGE_VAL;
+  double magnification_ = 1;
+};
+
+}  // namespace gabbro::impl::solver
