@@ -1,13 +1,10 @@
 // From C++'s exceptions to PETSc's error codes.
 #pragma once
 
-#include <gabbro/impl/sparse/csr/allocate.hpp>
-
 #include <petscsys.h>
 
 #include <new>
 #include <stdexcept>
-#include <string_view>
 
 namespace gabbro::petsc {
 
@@ -27,13 +24,6 @@ PetscErrorCode guarded(const Body& body) {
     SETERRQ(PETSC_COMM_SELF, PETSC_ERR_LIB, "Gabbro met an unknown exception");
   }
   PetscFunctionReturn(success);
-}
-
-// Kokkos 4 has no type for its failure to allocate.
-inline bool is_out_of_memory(const std::exception& error) {
-  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
-         dynamic_cast<const impl::OverMemoryLimit*>(&error) != nullptr ||
-         std::string_view(error.what()).find("failed to allocate") != std::string_view::npos;
 }
 
 }  // namespace gabbro::petsc

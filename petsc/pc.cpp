@@ -7,6 +7,8 @@
 #include "staged_ilu.hpp"
 #include "stored_entries.hpp"
 
+#include <gabbro/impl/sparse/csr/allocate.hpp>
+
 #include <petsc/private/pcimpl.h>
 
 #include <set>
@@ -73,7 +75,7 @@ PetscErrorCode factor(Context& context, Mat aij) {
           reinterpret_cast<const Scalar*>(values), context.settings.ilu, context.settings.factor);
       ++context.factorizations;
     } catch (const std::exception& error) {
-      if (!is_out_of_memory(error)) throw;
+      if (!impl::is_out_of_memory(error)) throw;
       context.shortage = error.what();
     }
   });

@@ -36,9 +36,9 @@ inline constexpr double probed_rows_ratio = 1 << 16;
 
 // ---- The automatic solver ----
 
-/// Rows that are sampled to tell whether A may be definite, and the most entries that are searched.
+/// Rows that are sampled to tell whether A may be definite, and the longest that are inspected.
 inline constexpr int definite_samples = 256;
-inline constexpr int definite_row_length = 512;
+inline constexpr int inspected_row_length = 512;
 /// A stage may take this many iterations, or so many times the root of the rows, as a mesh needs.
 /// It is judged once it has had a share of those.
 inline constexpr int stage_iterations = 300;
@@ -55,14 +55,13 @@ inline constexpr double stage_cheap_updates = 1e10;
 /// So many solves seek a null vector, whose product is under so many machine epsilons of its terms.
 inline constexpr int null_vector_rounds = 5;
 inline constexpr double null_vector_epsilons = 8;
-/// Complete factors with a residual under this cannot be to blame for a failure.
-inline constexpr double stable_residual = 1e-4;
 /// While the estimated error of x is over this, the residual is lowered by their ratio times a
-/// margin, and at most so many times in one step.
+/// margin, at most so many times in one step, and to no fewer than so many machine epsilons.
 inline constexpr double error_goal = 2e-4;
 inline constexpr double float_error_goal = 5e-3;
 inline constexpr double refinement_margin = 10;
-inline constexpr double most_refinement = 1e4;
+inline constexpr double most_refinement = 1e6;
+inline constexpr double refined_epsilons = 16;
 
 // ---- The fill of ILU(k) ----
 
@@ -83,9 +82,10 @@ inline constexpr double threshold_first_tolerance = 0x1p-7;
 inline constexpr int threshold_trials = 3;
 inline constexpr double threshold_spare_room = 1.3;
 /// A GPU has a worker for each so many of its threads, and all workers' dense rows may always have
-/// so many entries.
+/// so many entries. Where memory is spare, they get up to so many times the budget besides.
 inline constexpr int threshold_gpu_threads = 128;
 inline constexpr long long threshold_dense_entries = 1 << 23;
+inline constexpr int threshold_dense_share = 16;
 /// A scaled pivot under so many machine epsilons gets this size.
 inline constexpr float tiny_pivot_epsilons = 64;
 inline constexpr double replaced_pivot = 0x1p-7;

@@ -53,7 +53,7 @@ enum class BreakdownCause {
   IndefiniteMatrix,          ///< cg: p^H A p is not positive
   IndefinitePreconditioner,  ///< cg: r^H M^-1 r is not positive
   ZeroOmega,                 ///< bicgstab: the residual r is orthogonal to A M^-1 r
-  Singular,                  ///< solve: A is singular, or so nearly that complete factors fail
+  Singular,                  ///< solve: A is singular to working precision
 };
 
 enum class KrylovMethod { Gmres, Cg, Bicgstab };

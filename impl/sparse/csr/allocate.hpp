@@ -2,9 +2,10 @@
 
 #include <gabbro/csr_matrix.hpp>
 
-#include <string>
-
+#include <new>
 #include <stdexcept>
+#include <string>
+#include <string_view>
 
 namespace gabbro::impl {
 
@@ -13,6 +14,13 @@ class OverMemoryLimit : public std::invalid_argument {
  public:
   using std::invalid_argument::invalid_argument;
 };
+
+/// Kokkos 4 has no type for its failure to allocate.
+inline bool is_out_of_memory(const std::exception& error) {
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
+         dynamic_cast<const OverMemoryLimit*>(&error) != nullptr ||
+         std::string_view(error.what()).find("failed to allocate") != std::string_view::npos;
+}
 
 template <class T, class Exec>
 using VectorOn = Kokkos::View<T*, typename Exec::memory_space>;

@@ -58,7 +58,7 @@ class Iteration {
       if (converged || now.is_better_than(of_x_)) deliver(iterate_, now);
     }
 
-    if (!stopping.status() && of_x_.residual.norm >= rise.progress * start &&
+    if (!stopping.status() && !gave_up_ && of_x_.residual.norm >= rise.progress * start &&
         peak_ < rise.peak * start) {
       deliver(iterate_, {stopping.residual(), length_});
     }

@@ -31,7 +31,7 @@ void explain_breakdown(std::ostream& out, const SolveReport& report) {
       if (const int rows = report.stage.factored.unmatched_rows; rows > 0) {
         out << "A is singular, as no order of its rows fills its diagonal (" << rows << " left)";
       } else {
-        out << "A is singular, or so nearly that its complete factors fail";
+        out << "A is singular to working precision";
       }
       out << ": check its boundary conditions, or remove from b what is not in its range";
       break;

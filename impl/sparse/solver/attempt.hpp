@@ -33,6 +33,15 @@ struct MeasureStep {
     norms.of_x.add(x[i]);
     norms.of_step.add(from_x ? y[i] - x[i] : y[i]);
   }
+
+  template <class Exec>
+  [[nodiscard]] TwoNorms run(const Exec& exec, Index size) const {
+    TwoNorms norms;
+    Kokkos::parallel_reduce("gabbro::solve::measure_step", range_policy(exec, size), *this,
+                            Join<TwoNorms, Kokkos::HostSpace>(norms));
+    exec.fence("gabbro::solve: the host reads a norm");
+    return norms;
+  }
 };
 
 template <class Exec, class T>
@@ -61,15 +70,18 @@ class Attempt {
   Attempt(System<Exec, T>& system, KrylovMethod method, LinearOperator<T> inverse, int patience)
       : system_(system), method_(method), inverse_(std::move(inverse)), patience_(patience) {}
 
-  /// If it `checks`, it solves on once whatever the estimate says.
-  SolveReport run(bool checks) {
+  /// If it `confirms`, it solves on once whatever the estimate says.
+  SolveReport run(bool confirms) {
     const int before = system_.iterations;
     SolveReport report = iterate(system_.x, system_.options.tolerance);
     if (has_converged(report)) {
-      report.estimated_error =
-          report.residual == 0 && before == system_.iterations ? 0 : estimate_error();
-      bool gains = !checks || !std::isfinite(system_.error_goal()) ||
-                   refine(report, tuning::most_refinement);
+      const bool is_exact = report.residual == 0 && before == system_.iterations;
+      report.estimated_error = is_exact ? 0 : estimate_error();
+      bool gains = true;
+      if (confirms && !is_exact) {
+        gains = refine(report, tuning::most_refinement);
+        is_in_doubt_ = has_stalled_;
+      }
       while (gains && report.estimated_error > system_.error_goal()) {
         const double excess = report.estimated_error / system_.error_goal();
         gains =
@@ -82,8 +94,12 @@ class Attempt {
 
   /// The iterations that it still lacked when it ended.
   [[nodiscard]] double to_go() const { return to_go_; }
+  /// Whether the solve that was to confirm x has stalled, as it does on a mode that M misses.
+  [[nodiscard]] bool is_in_doubt() const { return is_in_doubt_; }
 
  private:
+  static constexpr double epsilon = std::numeric_limits<Real<T>>::epsilon();
+
   SolveReport iterate(Vector<T> x, double tolerance) {
     SolveOptions options = system_.options;
     options.tolerance = tolerance;
@@ -93,13 +109,13 @@ class Attempt {
         system_.options.progress(system_.iterations + count, residual);
       };
     }
-    constexpr double rounding = std::numeric_limits<Real<T>>::epsilon();
-    StallWatch watch(std::max(krylov::tolerance_of<T>(options), rounding), patience_);
+    StallWatch watch(std::max(krylov::tolerance_of<T>(options), epsilon), patience_, method_);
     const SolveReport report =
         solve_sparse(system_.exec, "solve", method_, system_.a, system_.b, x, inverse_, options,
                      [&](double residual) { return watch.has_stalled(residual); });
     system_.iterations += report.iterations;
     to_go_ = watch.to_go();
+    has_stalled_ = !has_converged(report) && !report.at_rounding;
     // The bound on cg's rate, read backwards, gives the condition of M^-1 A. Errors that spread
     // over its spectrum are magnified by less.
     const double root = (method_ == KrylovMethod::Bicgstab ? 4 : 2) / watch.mean_rate();
@@ -119,7 +135,8 @@ class Attempt {
   /// Solves on to a lower tolerance, and says whether that was worth it.
   bool refine(SolveReport& report, double wanted) {
     copy_vector(system_.exec, system_.x.as_const(), system_.spare);
-    SolveReport finer = iterate(system_.spare, worse_residual(report) / wanted);
+    SolveReport finer = iterate(system_.spare, std::max(worse_residual(report) / wanted,
+                                                        tuning::refined_epsilons * epsilon));
     const double gain = worse_residual(report) / worse_residual(finer);
     if (!(gain > 1) || finer.residual > report.residual) return false;
     const double step = relative_step(true);
@@ -135,12 +152,8 @@ class Attempt {
   }
 
   [[nodiscard]] double relative_step(bool from_x) const {
-    TwoNorms norms;
-    Kokkos::parallel_reduce("gabbro::solve::measure_step",
-                            range_policy(system_.exec, system_.x.size),
-                            MeasureStep<T>{system_.x.data, system_.spare.data, from_x},
-                            Join<TwoNorms, Kokkos::HostSpace>(norms));
-    system_.exec.fence("gabbro::solve: the host reads a norm");
+    const TwoNorms norms = MeasureStep<T>{system_.x.data, system_.spare.data, from_x}.run(
+        system_.exec, system_.x.size);
     const double step = norms.of_step.norm() / norms.of_x.norm();
     return std::isnan(step) ? HUGE_VAL : step;
   }
@@ -151,6 +164,8 @@ class Attempt {
   int patience_;
   double to_go_ = HUGE_VAL;
   double magnification_ = 1;
+  bool has_stalled_ = false;
+  bool is_in_doubt_ = false;
 };
 
 }  // namespace gabbro::impl::solver

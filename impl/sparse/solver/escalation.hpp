@@ -45,12 +45,12 @@ class Escalation {
                                 : std::nullopt;
       } else if (preconditioner_.is_dated()) {
         preconditioner_.forget();
-      } else if (is_at_floor(*report)) {
+      } else if (shows_singular(*report)) {
         is_singular_ = true;
+        unmatched_rows_ = report->stage.factored.unmatched_rows;
         return;
       } else {
         stage = ladders_.after(*stage, *report);
-        unmatched_rows_ = larger(unmatched_rows_, report->stage.factored.unmatched_rows);
       }
     }
   }
@@ -68,8 +68,7 @@ class Escalation {
     Attempt<Exec, T> attempt(system_, used->method,
                              is_usable(used->factored) ? preconditioner_.inverse(exec) : nullptr,
                              is_last ? system_.iterations_left() : patience());
-    // A system that needs fill may have modes that incomplete factors do not see.
-    SolveReport report = attempt.run(used->factored.drop_tolerance > 0);
+    SolveReport report = attempt.run(needs_confirming(*used));
     report.stages = 1;
     report.stage = *used;
     if (report.status == SolveStatus::IterationLimit && attempt.to_go() < least_to_go_) {
@@ -79,6 +78,7 @@ class Escalation {
     if (is_best(report, goes_on)) {
       best_ = report;
       best_stage_ = stage;
+      is_in_doubt_ = attempt.is_in_doubt();
       copy_vector(exec, system_.x.as_const(), x_);
     }
     ++stages_;
@@ -86,10 +86,19 @@ class Escalation {
     return report;
   }
 
-  /// Whether stronger factors have gained nothing because b is not in the range of a singular A.
-  [[nodiscard]] bool is_at_floor(const SolveReport& report) const {
-    return !has_converged(best_) && is_usable(report.stage.factored) &&
-           ladders_.is_plateau(report) &&
+  /// A system that needs fill, or has weak couplings, may have modes that incomplete factors miss.
+  [[nodiscard]] bool needs_confirming(const SolveStage& used) const {
+    if (!std::isfinite(system_.error_goal())) return false;
+    if (used.preconditioner.threshold_fill > 0) return used.factored.drop_tolerance > 0;
+    return preconditioner_.is_weakly_coupled(system_.exec,
+                                             krylov::tolerance_of<T>(system_.options));
+  }
+
+  /// Stronger factors gain nothing where b is not in the range of a singular A.
+  [[nodiscard]] bool shows_singular(const SolveReport& report) const {
+    if (report.stage.factored.unmatched_rows > 0) return true;
+    return (!has_converged(best_) || is_in_doubt_) && is_usable(report.stage.factored) &&
+           (ladders_.is_plateau(report) || has_complete_factors(report)) &&
            has_null_vector(system_, report.stage.method, preconditioner_.inverse(system_.exec),
                            patience());
   }
@@ -103,26 +112,41 @@ class Escalation {
   [[nodiscard]] bool is_best(const SolveReport& report, bool goes_on) const {
     if (stages_ == 0) return true;
     if (has_converged(best_)) return has_converged(report) && is_usable(report.stage.factored);
+    const double least = worse_residual(best_);
     return has_converged(report) ||
-           worse_residual(report) <
-               worse_residual(best_) / (goes_on || best_.iterations == 0 ? 1 : 2);
+           worse_residual(report) < least / (goes_on || least > 0.9 ? 1 : 2);
   }
 
   /// Whether no other stage could do better.
   [[nodiscard]] bool is_finished() const {
     if (stages_ == 0) return false;
     return is_singular_ || system_.iterations_left() <= 0 || !std::isfinite(best_.residual) ||
-           (has_converged(best_) ? best_.estimated_error <= system_.error_goal()
+           (has_converged(best_) ? best_.estimated_error <= system_.error_goal() && !is_in_doubt_
                                  : best_.at_rounding);
+  }
+
+  /// Solves with a low limit end before a stall can show, so their iterations are added up.
+  void remember() {
+    preconditioner_.start_next_at(best_stage_);
+    int& fruitless = preconditioner_.fruitless_iterations();
+    fruitless = has_converged(best_) || stages_ > 1 || best_stage_.level >= 2
+                    ? 0
+                    : fruitless + best_.iterations;
+    if (fruitless <= StallWatch::patience(system_.a.rows, SolveOptions{}.max_iterations)) return;
+    const bool matching =
+        best_stage_.level == 0
+            ? !best_stage_.definite && worse_residual(best_) > 1 / tuning::stage_gain
+            : best_stage_.matching;
+    preconditioner_.start_next_at({best_stage_.definite, best_stage_.level + 1, matching});
   }
 
   SolveReport conclude() {
     SolveReport report = best_;
     report.iterations = system_.iterations;
     report.stages = stages_;
-    preconditioner_.start_next_at(best_stage_);
+    remember();
     if (has_converged(report)) return report;
-    if ((is_singular_ || ladders_.is_singular()) && !report.at_rounding) {
+    if (is_singular_ && !report.at_rounding) {
       report.status = SolveStatus::Breakdown;
       report.cause = BreakdownCause::Singular;
       report.stage.factored.unmatched_rows = unmatched_rows_;
@@ -147,6 +171,7 @@ class Escalation {
   Stage best_stage_;
   Stage promising_;
   double least_to_go_ = HUGE_VAL;
+  bool is_in_doubt_ = false;
   bool is_singular_ = false;
   int unmatched_rows_ = 0;
   int stages_ = 0;

@@ -19,7 +19,7 @@ bool has_null_vector(const System<Exec, T>& system, KrylovMethod method,
   const Vector<T> product = describe(storage);
   const auto rows = range_policy(exec, z.size);
   const auto solve = [&](double tolerance, int iterations) {
-    StallWatch watch(tolerance, patience);
+    StallWatch watch(tolerance, patience, method);
     return solve_sparse(exec, "solve", method, system.a, product.as_const(), d, inverse,
                         {tolerance, iterations, system.options.restart},
                         [&](double residual) { return watch.has_stalled(residual); });
@@ -37,13 +37,13 @@ bool has_null_vector(const System<Exec, T>& system, KrylovMethod method,
     krylov::set_to_zero(exec, d);
     const bool is_solved = has_converged(solve(tolerance, patience));
     subtract_d(z, z.data);
+    if (!(MeasureStep<T>{z.data, z.data, false}.run(exec, z.size).of_x.norm() > 0)) break;
 
     // With d for z under random signs, z - d leaves A z as the residual of A x = -A d.
     Kokkos::parallel_for("gabbro::solve::draw", rows, krylov::DrawProbe<T>{1, z.data, d.data});
     spmv(exec, T(-1), system.a, d.as_const(), T(0), product);
     subtract_d(z, d.data);
-    const double size = worse_residual(solve(0, 0));
-    if (size > 0 && size < tuning::null_vector_epsilons * rounding) return true;
+    if (worse_residual(solve(0, 0)) < tuning::null_vector_epsilons * rounding) return true;
     if (!is_solved) break;
   }
   return false;

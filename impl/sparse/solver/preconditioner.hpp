@@ -2,47 +2,14 @@
 #pragma once
 
 #include <gabbro/impl/sparse/csr/check_pattern.hpp>
-#include <gabbro/impl/sparse/csr/fingerprint.hpp>
 #include <gabbro/impl/sparse/ilu/ilu.hpp>
 #include <gabbro/impl/sparse/krylov/operators.hpp>
+#include <gabbro/impl/sparse/solver/inspect.hpp>
 #include <gabbro/impl/sparse/solver/stages.hpp>
 
 #include <optional>
 
 namespace gabbro::impl::solver {
-
-/// Counts the sampled rows whose diagonal is not positive, or in which an entry differs from its
-/// mirror image. That spares most matrices a Hermitian analysis, whose own check is complete.
-template <class T>
-struct CountIndefiniteSigns {
-  Csr<T> a;
-
-  KOKKOS_FUNCTION void operator()(Index sample, int& count) const {
-    const int i = draw_row(a.rows, static_cast<int>(sample));
-    if (length(i) > tuning::definite_row_length) return;
-    if (!(real_part(entry(i, i)) > 0)) {
-      ++count;
-      return;
-    }
-    const int j = a.columns[a.row_map[i] + draw(static_cast<int>(sample), 0) % length(i)];
-    if (length(j) > tuning::definite_row_length) return;
-    const Real<T> scale =
-        Kokkos::sqrt(real_part(entry(i, i))) * Kokkos::sqrt(largest_part(entry(j, j)));
-    const Real<T> limit = tuning::ilu_asymmetry * Kokkos::Experimental::epsilon_v<Real<T>>;
-    count += largest_part(entry(i, j) - conjugate(entry(j, i))) <= limit * scale ? 0 : 1;
-  }
-
-  [[nodiscard]] KOKKOS_FUNCTION Index length(int i) const {
-    return a.row_map[i + 1] - a.row_map[i];
-  }
-
-  [[nodiscard]] KOKKOS_FUNCTION T entry(int i, int j) const {
-    T sum = 0;
-    for (Index e = a.row_map[i]; e < a.row_map[i + 1]; ++e)
-      sum += a.columns[e] == j ? a.values[e] : T(0);
-    return sum;
-  }
-};
 
 template <class Exec, class T>
 class Preconditioner {
@@ -51,6 +18,7 @@ class Preconditioner {
     require_square("Solver", a);
     a_ = {a};
     is_factored_ = is_analysed_for_values_ = is_checked_ = false;
+    is_weakly_coupled_.reset();
   }
 
   [[nodiscard]] const SystemMatrix<T>& matrix() const { return a_; }
@@ -66,38 +34,46 @@ class Preconditioner {
     const std::uint64_t found = FingerprintPattern{a_}.run(exec);
     if (found != fingerprint_) {
       ilu_.reset();
-      int signs = 0;
-      Kokkos::parallel_reduce("gabbro::solve::sample_definite",
-                              range_policy(exec, a_.rows == 0 ? 0 : tuning::definite_samples),
-                              CountIndefiniteSigns<T>{a_}, signs);
-      stage_ = {.definite = signs == 0};
+      stage_ = {.definite = may_be_definite(exec, a_)};
+      fruitless_iterations_ = 0;
       fingerprint_ = found;
     }
     is_checked_ = true;
     return stage_;
   }
 
+  bool is_weakly_coupled(const Exec& exec, double tolerance) {
+    if (!is_weakly_coupled_) is_weakly_coupled_ = has_weak_couplings(exec, a_, tolerance);
+    return *is_weakly_coupled_;
+  }
+
+  /// Those since a solve last converged, or the stage changed.
+  int& fruitless_iterations() { return fruitless_iterations_; }
+
   /// Makes the next `prepare` analyse again.
   void forget() { ilu_.reset(); }
   void start_next_at(Stage stage) {
-    if (stage != stage_) forget();
+    if (stage == stage_) return;
+    forget();
     stage_ = stage;
+    fruitless_iterations_ = 0;
   }
 
   /// Does as little as gives this stage's factors. Returns nothing if A is not as Hermitian as the
-  /// stage needs, or if even its own entries are over the limit.
+  /// stage needs, or if its fill does not fit.
   std::optional<SolveStage> prepare(const Exec& exec, Stage stage, std::size_t max_bytes) {
     start_next_at(stage);
     try {
-      if (!ilu_) analyse(exec, stage.options(max_bytes));
+      if (!ilu_ || used_.preconditioner != stage.options(max_bytes))
+        analyse(exec, stage.options(max_bytes));
       if (!is_factored_) {
         used_.factored =
             ilu_->factor(exec, a_, {.shift = used_.factored.shift, .make_definite = true});
       }
-    } catch (const OverMemoryLimit&) {
-      return std::nullopt;
-    } catch (const std::invalid_argument&) {
-      if (!stage.definite) throw;
+    } catch (const std::exception& error) {
+      forget();
+      const bool is_invalid = dynamic_cast<const std::invalid_argument*>(&error) != nullptr;
+      if (!(is_out_of_memory(error) ? stage.level > 0 : is_invalid && stage.definite)) throw;
       return std::nullopt;
     }
     is_factored_ = true;
@@ -119,6 +95,7 @@ class Preconditioner {
 
  private:
   void analyse(const Exec& exec, const IluOptions& options) {
+    forget();
     is_factored_ = false;
     used_ = {stage_.method(), options, {}};
     Ilu<Exec, T> analysed(options);
@@ -133,6 +110,8 @@ class Preconditioner {
   std::optional<Ilu<Exec, T>> ilu_;
   SolveStage used_;
   VectorOn<T, Exec> vectors_;
+  std::optional<bool> is_weakly_coupled_;
+  int fruitless_iterations_ = 0;
   bool is_checked_ = false;
   bool is_analysed_for_values_ = false;
   bool is_factored_ = false;

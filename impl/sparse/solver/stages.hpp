@@ -25,6 +25,11 @@ inline bool is_usable(const IluReport& factored) {
   return factored.status == IluStatus::Ok && !factored.indefinite;
 }
 
+inline bool has_complete_factors(const SolveReport& report) {
+  return report.stage.preconditioner.threshold_fill > 0 &&
+         report.stage.factored.drop_tolerance == 0;
+}
+
 /// Level 0 has no fill. Those above have 3, 10, 30, 100 and so on times A's entries.
 struct Stage {
   bool definite = false;
@@ -74,18 +79,12 @@ class Ladders {
     const bool has_headway = residual < 1 / tuning::stage_gain;
     least_residual_ = std::min(least_residual_, residual);
 
-    const bool is_complete = stage.level > 0 && factored.drop_tolerance == 0;
+    const bool is_complete = has_complete_factors(report);
     if (is_complete && has_converged(report)) return std::nullopt;
     if (stage.definite && !has_converged(report) &&
         (is_complete || !is_usable(factored) || report.cause == BreakdownCause::IndefiniteMatrix)) {
       return Stage{false, stage.level, stage.level > 0};
     }
-    // After a matching, a replaced pivot is a sign of A, and not of the order of its rows.
-    const double stable = stage.matching && factored.replaced_pivots > 0 ? tuning::replaced_pivot
-                                                                         : tuning::stable_residual;
-    is_singular_ = is_singular_ || factored.unmatched_rows > 0 ||
-                   (is_complete && is_usable(factored) && factored.residual < stable);
-    if (factored.unmatched_rows > 0) return std::nullopt;
     if (stage.level == 0) return Stage{stage.definite, 1, !stage.definite && !has_headway};
 
     Ladder& own = ladders_[stage.matching ? 1 : 0];
@@ -104,9 +103,6 @@ class Ladders {
   [[nodiscard]] bool is_plateau(const SolveReport& report) const {
     return worse_residual(report) > least_residual_ / tuning::stage_gain;
   }
-
-  /// Whether no matching fills the diagonal, or complete and stable factors have failed.
-  [[nodiscard]] bool is_singular() const { return is_singular_; }
 
  private:
   /// The highest level that was tried, and what it came to.
@@ -139,7 +135,6 @@ class Ladders {
   std::array<Ladder, 2> ladders_{
       {{0, HUGE_VAL, Stage{false, 1, false}}, {0, HUGE_VAL, Stage{false, 1, true}}}};
   double least_residual_ = HUGE_VAL;
-  bool is_singular_ = false;
 };
 
 }  // namespace gabbro::impl::solver

@@ -2,6 +2,7 @@
 
 #include <gabbro/impl/core/scalar.hpp>
 #include <gabbro/impl/sparse/tuning.hpp>
+#include <gabbro/solve_options.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -19,11 +20,12 @@ class StallWatch {
                   tuning::stage_iterations);
   }
 
-  StallWatch(double tolerance, int patience) : tolerance_(tolerance), patience_(patience) {}
+  StallWatch(double tolerance, int patience, KrylovMethod method)
+      : tolerance_(tolerance), patience_(patience), may_diverge_(method != KrylovMethod::Gmres) {}
 
   bool has_stalled(double residual) {
     least_.push_back(least_.empty() ? residual : std::min(least_.back(), residual));
-    if (residual > tuning::stage_divergence * least_.back()) return true;
+    if (may_diverge_ && residual > tuning::stage_divergence * least_.back()) return true;
     const auto grace = static_cast<std::size_t>(patience_ / tuning::stage_grace_share);
     return least_.size() >= grace && static_cast<double>(least_.size()) + to_go() > patience_;
   }
@@ -46,6 +48,7 @@ class StallWatch {
  private:
   double tolerance_;
   int patience_;
+  bool may_diverge_;           // the residual of gmres rises only where its estimate was too low
   std::vector<double> least_;  // the residual up to each iteration
 };
 

@@ -35,7 +35,9 @@ struct Manufactured {
     EXPECT_EQ(report.status, SolveStatus::Converged) << report;
     const double error = oracle::distance(found.read(), x);
     EXPECT_LT(error, is_single<T> ? 5e-2 : 1e-3) << report;
-    EXPECT_LT(error, 100 * (report.estimated_error + eps<T>)) << report;
+    // Below this, the rounding of b may be all that parts x from the solution.
+    const double rounding = is_single<T> ? 1e-2 : 1e-5;
+    EXPECT_LT(error, 100 * report.estimated_error + rounding) << report;
     return report;
   }
 
@@ -110,6 +112,56 @@ TYPED_TEST(AutomaticSolver, LeavesCgIfAOnlyLooksDefinite) {
   EXPECT_EQ(Manufactured<T>{nearly_hermitian}.expect_solved().stage.method, KrylovMethod::Bicgstab);
 }
 
+// Each inclusion moves as a whole at almost no cost in the residual.
+TYPED_TEST(AutomaticSolver, FindsModesThatTheResidualHides) {
+  using T = TypeParam;
+  constexpr int side = 32;
+  const auto is_inside = [](int i) {
+    return i % 8 / 4 == 1 && i / side % 8 / 4 == 1 && i % side < 24 && i / side < 24;
+  };
+  HostCsr<T> inclusions = download(laplace2d<T>(Exec(), side));
+  const Real<T> contrast = is_single<T> ? 0x1p12 : 0x1p27;
+  for (int i = 0; i < inclusions.rows(); ++i) {
+    Real<T> sum = 4;
+    for (int p = inclusions.row_map[i]; p < inclusions.row_map[i + 1]; ++p) {
+      const int j = inclusions.entries[p];
+      if (j == i || !is_inside(i) || !is_inside(j)) continue;
+      inclusions.values[p] -= contrast;
+      sum += contrast;
+    }
+    for (int p = inclusions.row_map[i]; p < inclusions.row_map[i + 1]; ++p) {
+      if (inclusions.entries[p] == i) inclusions.values[p] = sum;
+    }
+  }
+  static_cast<void>(Manufactured<T>{inclusions}.expect_solved());
+
+  HostCsr<T> grounded = floating_grid<T>(12);
+  grounded.values[0] += static_cast<Real<T>>(is_single<T> ? 0x1p-8 : 0x1p-27);
+  static_cast<void>(Manufactured<T>{grounded}.expect_solved());
+}
+
+TYPED_TEST(AutomaticSolver, RecoversFromAGuessThatIsFarTooLong) {
+  using T = TypeParam;
+  const Manufactured<T> system{download(stokes2d<T>(Exec(), 6))};
+  const auto x = to_device<T>(Values<T>(system.x.size(), Real<T>(1e20)));
+  const SolveReport report = gabbro::solve(Exec(), upload<T>(system.a), system.b(), x);
+  EXPECT_EQ(report.status, SolveStatus::Converged) << report;
+  EXPECT_LT(oracle::distance(to_host(x), system.x), 1e-2);
+}
+
+TYPED_TEST(AutomaticSolver, MovesOnEvenIfEachSolveHasFewIterations) {
+  using T = TypeParam;
+  const Manufactured<T> system{download(central2d<T>(Exec(), 48, 100))};
+  Solver<T> solver(Exec(), upload<T>(system.a));
+  const auto x = to_device<T>(Values<T>(system.x.size()));
+  int calls = 1;
+  while (calls < 40 && solver.solve(Exec(), system.b(), x, {.max_iterations = 40}).status !=
+                           SolveStatus::Converged) {
+    ++calls;
+  }
+  EXPECT_LT(calls, 40);
+}
+
 TYPED_TEST(AutomaticSolver, RemembersWhatWorked) {
   using T = TypeParam;
   Manufactured<T> system{download(stokes2d<T>(Exec(), 6))};
@@ -124,6 +176,8 @@ TYPED_TEST(AutomaticSolver, RemembersWhatWorked) {
   for (auto& value : system.a.values) value *= Real<T>(1.5);
   solver.update(Exec(), upload<T>(system.a));
   EXPECT_EQ(launches("ilu::eliminate_with_threshold"), 0);
+  const auto x = to_device<T>(Values<T>(system.x.size()));
+  EXPECT_EQ(solver.solve(Exec(), system.b(), x, {.max_bytes = 100}).status, SolveStatus::Stagnated);
 
   // The same pattern, with values that the old matching does not suit.
   system.a = nonzeros_of<T>({{1e-30, 1, 0}, {1, 1e-30, 1e-30}, {0, 1e-30, 1}});

@@ -49,9 +49,10 @@ struct CollectPattern {
 template <class Exec, class T>
 class ThresholdFactorization {
  public:
-  ThresholdFactorization(const Exec& exec, const Csr<T>& a, bool hermitian, Index capacity)
+  ThresholdFactorization(const Exec& exec, const Csr<T>& a, bool hermitian, Index capacity,
+                         FillBudget budget)
       : exec_(exec),
-        workers_(count_workers(exec, a.rows, capacity)),
+        workers_(count_workers(exec, a.rows, capacity, budget)),
         kernel_{a,
                 0,
                 hermitian,
@@ -95,10 +96,13 @@ class ThresholdFactorization {
   using Kernel = EliminateWithThreshold<Exec, T>;
   using Queue = typename Kernel::Queue;
 
-  /// Their dense rows take about the memory that the sweeps' values will need later.
-  static Index count_workers(const Exec& exec, int rows, Index capacity) {
+  /// Their dense rows take the memory that the sweeps' values will need later, and what is spare.
+  static Index count_workers(const Exec& exec, int rows, Index capacity, FillBudget budget) {
     const Index running = exec.concurrency() / (is_gpu<Exec> ? tuning::threshold_gpu_threads : 1);
-    const Index affordable = larger(2 * capacity, tuning::threshold_dense_entries) / rows;
+    const auto spare = static_cast<Index>(smaller(budget.most_entries(),
+                                                  tuning::threshold_dense_share * capacity)) -
+                       capacity;
+    const Index affordable = larger(2 * capacity + spare, tuning::threshold_dense_entries) / rows;
     return larger(std::min({running, affordable, Index{rows}}), 1);
   }
 
@@ -141,9 +145,9 @@ template <class Exec, class T>
 ThresholdPattern<Exec> find_threshold_pattern(const Exec& exec, const Csr<T>& a,
                                               const IluOptions& options) {
   if (a.rows == 0) return {VectorOn<Index, Exec>("gabbro::ilu::fill", 1), {}};
-  const Index capacity =
-      threshold_capacity(a, options, threshold_budget<T>(exec, options.max_bytes));
-  ThresholdFactorization<Exec, T> factorization(exec, a, options.hermitian, capacity);
+  const FillBudget budget = threshold_budget<T>(exec, options.max_bytes);
+  const Index capacity = threshold_capacity(a, options, budget);
+  ThresholdFactorization<Exec, T> factorization(exec, a, options.hermitian, capacity, budget);
   if (factorization.run(0)) return factorization.pattern();
 
   double too_fine = 0;
