@@ -95,7 +95,7 @@ CsrOn<T, Exec> elasticity(const Exec& exec, Index n, double poisson_ratio) {
   const auto cells = static_cast<double>(n);
   const double entries = 9 * (3 * cells - 2) * std::pow(3 * cells + 1, 2);
   const int side = checked_side("elasticity3d", n, entries);
-  if (!(poisson_ratio > -1 && poisson_ratio < 0.5)) {
+  if (std::isnan(poisson_ratio) || poisson_ratio <= -1 || poisson_ratio >= 0.5) {
     reject("elasticity3d", "Poisson's ratio must be over -1 and under 0.5");
   }
   const double mu = 1 / (2 + 2 * poisson_ratio);

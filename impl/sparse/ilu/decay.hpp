@@ -51,9 +51,8 @@ struct Walks {
 
   /// Does not wait.
   void run(const Exec& exec, Decay& decay) const {
-    Kokkos::parallel_reduce("gabbro::ilu::walks",
-                            reducing_task_policy(exec, 2 * tuning::ilu_walks, {8, slice_rows}),
-                            *this, Join<Decay, typename Exec::memory_space>(decay));
+    reduce_tasks("gabbro::ilu::walks", exec, 2 * tuning::ilu_walks, {8, slice_rows}, *this,
+                 Join<Decay, typename Exec::memory_space>(decay));
   }
 };
 

@@ -5,8 +5,8 @@
 
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/sparse/ilu/passes.hpp>
+#include <gabbro/impl/sparse/ilu/reduce_tasks.hpp>
 #include <gabbro/impl/sparse/ilu/walk.hpp>
-#include <gabbro/impl/sparse/triangular/tasks.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -70,10 +70,9 @@ int steps_to_fade(const Exec& exec, const Layout& layout, const T* factors, cons
   const auto stride = static_cast<int>(larger(divide_up(rows, walks), 1));
   const int lanes = power_of_two_between(1, layout.slots / layout.rows / 2, slice_rows);
   int slowest = 0;
-  Kokkos::parallel_reduce(
-      "gabbro::ilu::slowest_walk",
-      reducing_task_policy(exec, divide_up(layout.rows, stride), {128 / lanes, lanes}),
-      SlowestWalk<Exec, T>{{layout, factors}, coupled, stride, most}, Kokkos::Max<int>(slowest));
+  reduce_tasks("gabbro::ilu::slowest_walk", exec, divide_up(layout.rows, stride),
+               {128 / lanes, lanes}, SlowestWalk<Exec, T>{{layout, factors}, coupled, stride, most},
+               Kokkos::Max<int>(slowest));
   return larger(slowest, 1);
 }
 

@@ -4,7 +4,7 @@
 
 #include <gabbro/impl/core/groups.hpp>
 #include <gabbro/impl/sparse/csr/fingerprint.hpp>
-#include <gabbro/impl/sparse/triangular/tasks.hpp>
+#include <gabbro/impl/sparse/ilu/reduce_tasks.hpp>
 
 #include <cmath>
 
@@ -41,9 +41,8 @@ struct ScaledResidual {
   [[nodiscard]] double estimate(const Exec& exec) const {
     if (layout.rows == 0) return 0;
     double squares = 0;
-    Kokkos::parallel_reduce(
-        "gabbro::ilu::scaled_residual",
-        reducing_task_policy(exec, tuning::ilu_residual_samples, {8, slice_rows}), *this, squares);
+    reduce_tasks("gabbro::ilu::scaled_residual", exec, tuning::ilu_residual_samples,
+                 {8, slice_rows}, *this, Kokkos::Sum<double, Kokkos::HostSpace>(squares));
     return std::sqrt(squares / tuning::ilu_residual_samples);
   }
 

@@ -12,13 +12,6 @@ auto task_policy(const Exec& exec, int tasks, TeamShape shape, std::size_t scrat
   return team_policy<Traits...>(exec, divide_up(tasks, team_size(exec, shape)), shape, scratch);
 }
 
-/// For a reduction over tasks. SYCL's would add up each lane's copy of a thread's value, and launch
-/// more lanes than it has memory for, so there a thread has one.
-template <class Exec>
-auto reducing_task_policy(const Exec& exec, int tasks, TeamShape shape) {
-  return task_policy(exec, tasks, is_sycl<Exec> ? TeamShape{32} : shape);
-}
-
 template <class Team>
 KOKKOS_FUNCTION int task_of(const Team& team) {
   return team.league_rank() * team.team_size() + team.team_rank();
