@@ -56,12 +56,11 @@ inline constexpr double stage_cheap_updates = 1e10;
 inline constexpr int null_vector_rounds = 5;
 inline constexpr double null_vector_epsilons = 8;
 /// While the estimated error of x is over this, the residual is lowered by their ratio times a
-/// margin, at most so many times in one step, and to no fewer than so many machine epsilons.
+/// margin, and at most so many times in one step.
 inline constexpr double error_goal = 2e-4;
 inline constexpr double float_error_goal = 5e-3;
 inline constexpr double refinement_margin = 10;
 inline constexpr double most_refinement = 1e6;
-inline constexpr double refined_epsilons = 16;
 
 // ---- The fill of ILU(k) ----
 

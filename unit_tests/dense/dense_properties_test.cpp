@@ -227,8 +227,8 @@ TYPED_TEST(Properties, GetrsGesvAndLaswp) {
   for_each_case(12, [](Draw& draw) {
     const int n = draw.size(140);
     const int sides = draw.size(40);
-    const LuInput regular = draw.one_of(std::array{LuInput::Random, LuInput::Tied, LuInput::SteepL,
-                                                   LuInput::SteepU, LuInput::Sparse});
+    const LuInput regular = draw.one_of(std::array<LuInput, 5>{
+        LuInput::Random, LuInput::Tied, LuInput::SteepL, LuInput::SteepU, LuInput::Sparse});
     const LuInput singular = draw.one_in(2) ? LuInput::ZeroColumn : LuInput::TiedSingular;
     const Layouts layouts = draw.layouts();
     expect_getrs_solves<TypeParam>(regular, n, sides, layouts);

@@ -134,8 +134,8 @@ TYPED_TEST(Properties, Solvers) {
   using T = TypeParam;
   using H = Host<T>;
   for_each_case(12, [](Draw& draw) {
-    const KrylovMethod method =
-        draw.one_of(std::array{KrylovMethod::Gmres, KrylovMethod::Cg, KrylovMethod::Bicgstab});
+    const KrylovMethod method = draw.one_of(
+        std::array<KrylovMethod, 3>{KrylovMethod::Gmres, KrylovMethod::Cg, KrylovMethod::Bicgstab});
     const Pattern pattern = draw_pattern(draw);
     const int exponent = draw.exponent<H>() / 4;
     const auto a = draw_matrix<H>(draw, pattern, true, exponent);

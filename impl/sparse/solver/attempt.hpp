@@ -135,8 +135,8 @@ class Attempt {
   /// Solves on to a lower tolerance, and says whether that was worth it.
   bool refine(SolveReport& report, double wanted) {
     copy_vector(system_.exec, system_.x.as_const(), system_.spare);
-    SolveReport finer = iterate(system_.spare, std::max(worse_residual(report) / wanted,
-                                                        tuning::refined_epsilons * epsilon));
+    SolveReport finer =
+        iterate(system_.spare, std::max(worse_residual(report) / wanted, epsilon / 4));
     const double gain = worse_residual(report) / worse_residual(finer);
     if (!(gain > 1) || finer.residual > report.residual) return false;
     const double step = relative_step(true);
