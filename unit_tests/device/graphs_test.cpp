@@ -22,7 +22,10 @@ class CapturedGraph {
     cudaGraphDestroy(graph);
   }
 
-  void replay() const { EXPECT_EQ(cudaGraphLaunch(replay_.get(), stream_), cudaSuccess); }
+  void replay() const {
+    EXPECT_EQ(cudaGraphLaunch(replay_.get(), stream_), cudaSuccess);
+    EXPECT_EQ(cudaStreamSynchronize(stream_), cudaSuccess);
+  }
 
  private:
   cudaStream_t stream_;
