@@ -19,6 +19,14 @@ KOKKOS_FORCEINLINE_FUNCTION Index within_entries(Index offset, [[maybe_unused]] 
   }
 }
 
+/// An entry's term. An unchecked Job first mends it.
+template <class Job>
+KOKKOS_FORCEINLINE_FUNCTION auto term_of(const Job& job, Index entry) {
+  decltype(job.load(0)) loaded[] = {job.load(entry)};
+  if constexpr (Unchecked<Job>) job.mend(loaded);
+  return job.term(loaded[0]);
+}
+
 /// How a matrix is shared among teams. Each takes its rows in rounds, with `lanes` workers a row.
 template <class Exec>
 struct RowPlan {

@@ -25,7 +25,7 @@ struct SumSegments {
 
   KOKKOS_FUNCTION void operator()(const TeamHandle<Exec>& team) const {
     const Index begin = team.league_rank() * plan.segment;
-    const Index row_end = end_of_row_around(begin);
+    const Index row_end = end_of_row_around(team.league_rank());
     const int run_end =
         row_end < begin + plan.segment ? 0 : static_cast<int>(row_end / plan.segment);
     T sum = 0;
@@ -34,20 +34,27 @@ struct SumSegments {
       Kokkos::parallel_reduce(
           Kokkos::TeamThreadRange(team, stride),
           [&](Index k, T& part) {
-            transfer_group<group>(
-                0, group, [&](int g) { return job.load(begin + k + g * stride); },
-                [&](int /*g*/, auto loaded) { part += job.term(loaded); });
+            decltype(job.load(0)) loaded[group];
+            GABBRO_UNROLL
+            for (int g = 0; g < group; ++g) loaded[g] = job.load(begin + k + g * stride);
+            if constexpr (Unchecked<Job>) job.mend(loaded);
+            GABBRO_UNROLL
+            for (const auto& entry : loaded) part += job.term(entry);
           },
           sum);
     }
     if (team.team_rank() == 0) sums[team.league_rank()] = {sum, run_end};
   }
 
-  /// Where the row that holds this whole segment ends, or 0. Short rows end the search early.
-  [[nodiscard]] KOKKOS_FUNCTION Index end_of_row_around(Index begin) const {
+  /// Where the row that holds this whole segment ends, or 0. Short rows end the search early, so
+  /// it starts where rows of one length would put the segment.
+  [[nodiscard]] KOKKOS_FUNCTION Index end_of_row_around(int segment) const {
+    const Index begin = segment * plan.segment;
     Index past = plan.rows;
-    for (Index row = 0; past - row > 1;) {
-      const Index middle = row + (past - row) / 2;
+    const auto share = (static_cast<float>(segment) + 0.5F) / static_cast<float>(plan.segments);
+    Index middle =
+        smaller(larger(static_cast<Index>(share * static_cast<float>(past)), 1), past - 1);
+    for (Index row = 0; past - row > 1; middle = row + (past - row) / 2) {
       const Index offset = plan.row_map[middle];
       if (begin < offset && offset < begin + plan.segment) return 0;
       (offset <= begin ? row : past) = middle;

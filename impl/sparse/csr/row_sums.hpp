@@ -3,9 +3,9 @@
 // A Job has a Value, load(entry), term(loaded) and store(row, sum). A GPU's team computes a tile
 // of terms in the order of memory, into scratch, and only then adds them up by rows.
 //
-// If the pattern was never checked, the Job also has `nonzeros`. No entry past those is then
-// loaded, and a row whose offsets are wrong gets NaN. All rows do if the last offset is, as when
-// they count from 1.
+// If the pattern was never checked, the Job also has `nonzeros`, and mend(loaded entries). No entry
+// past those is then loaded, and a row whose offsets are wrong gets NaN. All rows do if the last
+// offset is, as when they count from 1.
 #pragma once
 
 #include <gabbro/impl/core/workers.hpp>
@@ -78,7 +78,7 @@ class SumRows {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T walk(Index row) const {
     Share share = share_of(row, row + 1);
     if (!is_within(share, offset(row), offset(row + 1))) return not_a_number<T>();
-    for (Index k = share.begin; k < share.end; ++k) share.sum += job_.term(job_.load(k));
+    for (Index k = share.begin; k < share.end; ++k) share.sum += term_of(job_, k);
     return share.sum;
   }
 
@@ -152,6 +152,7 @@ class SumRows {
         if (b * workers + worker < count)
           loaded[b] = job_.load(begin + worker + Index{b} * workers);
       }
+      if constexpr (Unchecked<Job>) job_.mend(loaded);
       transfer_group<batch>(
           0, batch, [&](int b) { return job_.term(loaded[b]); },
           [&](int b, T term) { terms[b * slot(workers) + slot(worker)] = term; });

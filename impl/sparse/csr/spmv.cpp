@@ -11,9 +11,18 @@ template <class T>
 struct UncheckedRowTimesVector : RowTimesVector<T> {
   Index nonzeros;
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T term(typename RowTimesVector<T>::Entry entry) const {
-    const bool inside = static_cast<unsigned>(entry.column) < static_cast<unsigned>(this->x.size);
-    return entry.value * (inside ? this->x[entry.column] : not_a_number<T>());
+  /// One test serves them all, which leaves a GPU the registers to load all of x at once.
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION void mend(typename RowTimesVector<T>::Entry (&entries)[Count]) const {
+    const auto cols = static_cast<unsigned>(this->x.size);
+    unsigned last = 0;
+    GABBRO_UNROLL
+    for (const auto& entry : entries) last = larger(last, static_cast<unsigned>(entry.column));
+    if (last < cols) return;
+    GABBRO_UNROLL
+    for (auto& entry : entries) {
+      if (static_cast<unsigned>(entry.column) >= cols) entry = {0, not_a_number<T>()};
+    }
   }
 };
 
@@ -35,6 +44,7 @@ void spmv(const Exec& exec, T alpha, const Csr<T>& a, Vector<const T> x, T beta,
 
   const Region region("spmv", "portable");
   if (alpha != T(0)) {
+    if (x.size == 0) x.data = a.values;  // for a stray column to read
     sum_rows(exec, "gabbro::spmv", RowPlan<Exec>(a, a.nonzeros),
              UncheckedRowTimesVector<T>{{a.columns, a.values, x, y, alpha, beta}, a.nonzeros});
   } else if (beta != T(1)) {

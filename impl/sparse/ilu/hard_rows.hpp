@@ -8,7 +8,6 @@
 #include <gabbro/impl/sparse/ilu/reduce_tasks.hpp>
 #include <gabbro/impl/sparse/ilu/walk.hpp>
 
-#include <algorithm>
 #include <cmath>
 
 namespace gabbro::impl::ilu {
@@ -25,21 +24,30 @@ struct CoupledSlices {
   KOKKOS_FUNCTION void operator()(Index slice, int& count) const { count += holds(slice) ? 1 : 0; }
 };
 
-/// A task draws one of `stride` rows, and counts the steps in which its walks fade.
+/// Draws one of every few rows, and counts the steps in which its walks fade. A task takes one
+/// triangle. How many rows are coupled stays on the device, which spares the host a wait.
 template <class Exec, class T>
 struct SlowestWalk {
   Walker<Exec, T> walker;
   CoupledSlices coupled;
-  int stride;
+  const int* coupled_slices;
+  int tasks;
   int most_steps;
 
   KOKKOS_FUNCTION void operator()(const TeamHandle<Exec>& team, int& slowest) const {
     const int task = task_of(team);
-    const Index start = Index{task} * stride + draw(task, -2) % stride;
-    if (start >= walker.layout.rows || !coupled.holds(start / slice_rows)) return;
-    for (int triangle = 0; triangle < 2; ++triangle) {
-      walker.walk(team, static_cast<int>(start), triangle == 0 ? Uplo::Lower : Uplo::Upper,
-                  static_cast<int>(draw(task, -3) >> 2), [&](int step, float weight) {
+    const int rows = walker.layout.rows;
+    const Index hard = Index{*coupled_slices} * slice_rows;
+    if (task >= tasks || hard == 0) return;
+    const Index walks = smaller(larger(hard / tuning::ilu_rows_per_walk, tuning::ilu_walks),
+                                tuning::ilu_most_walks);
+    const auto stride = static_cast<int>(divide_up(hard, walks));
+    for (Index turn = task / 2; turn * stride < rows; turn += tasks / 2) {
+      const auto sample = static_cast<int>(turn);
+      const Index start = turn * stride + draw(sample, -2) % stride;
+      if (start >= rows || !coupled.holds(start / slice_rows)) continue;
+      walker.walk(team, static_cast<int>(start), task % 2 == 0 ? Uplo::Lower : Uplo::Upper,
+                  static_cast<int>(draw(sample, -3) >> 2), [&](int step, float weight) {
                     if (weight <= tuning::ilu_faded_weight) return false;
                     slowest = larger(slowest, step + 2);
                     return step + 1 < most_steps;
@@ -61,17 +69,14 @@ int steps_to_fade(const Exec& exec, const Layout& layout, const T* factors, cons
   const CoupledSlices coupled{
       layout.slices, workspace.template get<Verdict>(Slot::IluPartials, layout.slice_count()),
       bound};
-  int slices = 0;
+  const Kokkos::View<int, Exec> slices(workspace.template get<int>(Slot::IluCount, 1));
   Kokkos::parallel_reduce("gabbro::ilu::count_coupled", range_policy(exec, layout.slice_count()),
                           coupled, slices);
-  const Index rows = Index{slices} * slice_rows;
-  const Index walks = std::clamp<Index>(rows / tuning::ilu_rows_per_walk, tuning::ilu_walks,
-                                        tuning::ilu_most_walks);
-  const auto stride = static_cast<int>(larger(divide_up(rows, walks), 1));
+  const int tasks = 2 * smaller(layout.rows, tuning::ilu_most_walks);
   const int lanes = power_of_two_between(1, layout.slots / layout.rows / 2, slice_rows);
   int slowest = 0;
-  reduce_tasks("gabbro::ilu::slowest_walk", exec, divide_up(layout.rows, stride),
-               {128 / lanes, lanes}, SlowestWalk<Exec, T>{{layout, factors}, coupled, stride, most},
+  reduce_tasks("gabbro::ilu::slowest_walk", exec, tasks, {128 / lanes, lanes},
+               SlowestWalk<Exec, T>{{layout, factors}, coupled, slices.data(), tasks, most},
                Kokkos::Max<int>(slowest));
   return larger(slowest, 1);
 }

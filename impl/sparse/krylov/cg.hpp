@@ -94,7 +94,7 @@ class Cg {
   Cg(const Problem<Exec, T>& problem, Vector<T> x)
       : exec_(problem.exec), steps_(problem, x, q + 1) {}
 
-  SolveReport solve() { return steps_.solve({.progress = 1e-2, .peak = 1e4}, *this); }
+  SolveReport solve() { return steps_.solve({.progress = 0.1, .peak = 1e4}, *this); }
 
   void start() { set_to_zero(exec_, steps_.vector(p)); }
 
