@@ -28,6 +28,9 @@ install(EXPORT GabbroTargets NAMESPACE Gabbro:: DESTINATION ${package})
 install(DIRECTORY src/gabbro/ DESTINATION ${headers} FILES_MATCHING PATTERN *.hpp)
 install(DIRECTORY impl DESTINATION ${headers} FILES_MATCHING PATTERN *.hpp
         PATTERN device EXCLUDE PATTERN host EXCLUDE)
+foreach(folder impl/device impl/device/cuda_hip)
+  install(FILES ${folder}/user_lanes.hpp DESTINATION ${headers}/${folder})
+endforeach()
 install(FILES ${generated}/gabbro/config.hpp DESTINATION ${headers})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/Gabbro)
 

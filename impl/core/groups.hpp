@@ -99,10 +99,20 @@ class Lanes {
   KOKKOS_FORCEINLINE_FUNCTION explicit Lanes(const Team& team) : team_(team) {}
 
   /// visit(i) for i in [first, last).
-  template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void each(Index first, Index last, Visit visit) const {
+  template <class N, class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void each(std::type_identity_t<N> first, N last, Visit visit) const {
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(team_, first, last), visit);
     fence_wavefront();
+  }
+
+  /// What visit(i, value) joins into a Value, on every lane.
+  template <class Value, class Visit>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Value reduce(int first, int last, Visit visit) const {
+    Value result;
+    Kokkos::parallel_reduce(Kokkos::ThreadVectorRange(team_, first, last), visit,
+                            Join<Value>(result));
+    sync();
+    return result;
   }
 
   /// What add(i, sum) adds up for i in [first, last). Every lane gets the same bits.
@@ -119,7 +129,7 @@ class Lanes {
     Kokkos::single(Kokkos::PerThread(team_), action);
     fence_wavefront();
 #ifdef __SYCL_DEVICE_ONLY__
-    each(0, 0, [](Index) {});  // there a vector loop ends with a barrier, but `single` does not
+    each(0, 0, [](int) {});  // there a vector loop ends with a barrier, but `single` does not
 #endif
   }
 

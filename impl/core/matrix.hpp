@@ -64,6 +64,10 @@ struct Matrix {
   [[nodiscard]] KOKKOS_FUNCTION Matrix<const T> as_const() const {
     return {data, rows, cols, row_stride, col_stride};
   }
+  /// For code that serves inputs and outputs alike, and knows not to write this one.
+  [[nodiscard]] Matrix<std::remove_const_t<T>> unlocked() const {
+    return {const_cast<std::remove_const_t<T>*>(data), rows, cols, row_stride, col_stride};
+  }
 
   [[nodiscard]] KOKKOS_FUNCTION bool empty() const { return rows == 0 || cols == 0; }
   /// Whether going down a column is the shorter step in memory.
@@ -103,6 +107,13 @@ struct Batch {
   }
   [[nodiscard]] KOKKOS_FUNCTION Batch<const T> as_const() const {
     return {first.as_const(), count, stride};
+  }
+
+  /// Whether the step to the next member is the shortest in memory.
+  [[nodiscard]] KOKKOS_FUNCTION bool batch_fastest() const {
+    return count > 1 && stride != 0 &&
+           (first.rows <= 1 || stride < Kokkos::abs(first.row_stride)) &&
+           (first.cols <= 1 || stride < Kokkos::abs(first.col_stride));
   }
 };
 

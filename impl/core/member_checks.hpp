@@ -39,4 +39,29 @@ void require_shapes(const char* routine, const Named<Members<X>>& x, const Named
   }
 }
 
+/// For pivots or tau, which have a row for each member. A ragged one may leave the end of its row.
+template <class Entry, class T>
+void require_entry_per_step(const char* routine, const Named<Matrix<Entry>>& list,
+                            const Named<Members<T>>& a) {
+  const auto steps = [](const Matrix<T>& of) { return smaller(of.rows, of.cols); };
+  const Index most = steps(a.value.batch.first);
+  const bool as_many = list.value.rows == a.value.count();
+  const auto rule = [&](const char* rest) { return std::string(list.name) + rest; };
+  if (as_many && (a.value.ragged ? most <= list.value.cols : most == list.value.cols)) return;
+  require_shape(routine, a.value.ragged, list, a, rule(" must be batch x min(m, n)").c_str());
+  require_shape(routine, as_many, list, a, rule(" needs a row for each member").c_str());
+  for (Index member = 0; member < a.value.count(); ++member) {
+    const Matrix<T> matrix = a.value.on_host(member);
+    if (steps(matrix) <= list.value.cols) continue;
+    require_shape(routine, false, list, Named{member_name(member, a.name).c_str(), matrix},
+                  rule(" needs at least min(m, n) columns").c_str());
+  }
+}
+
+template <class T>
+void require_info_per_member(const char* routine, const Vector<int>& info, const Members<T>& a) {
+  require_shape(routine, info.size == a.count(), Named{"info", info}, Named{"A", a},
+                "info needs an entry for each member");
+}
+
 }  // namespace gabbro::impl

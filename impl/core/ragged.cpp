@@ -1,6 +1,8 @@
 #include <gabbro/impl/core/ragged.hpp>
 
 #include <limits>
+#include <map>
+#include <tuple>
 
 namespace gabbro::impl {
 namespace {
@@ -74,6 +76,23 @@ std::vector<Placement> place_at_addresses(Placements shape, std::span<void* cons
     place = {addresses[i], 0, larger(leading[i], 1), place.rows, place.cols};
   }
   return places;
+}
+
+std::vector<Selection> order_by_shape(Placements places, Index* room, const Index* copy) {
+  const auto key = [](const Placement& place) {
+    return std::tuple(place.rows > 0 && place.cols > 0, place.rows, place.cols);
+  };
+  std::map<std::tuple<bool, int, int>, Index> next;
+  for (const Placement& place : places) ++next[key(place)];
+  std::vector<Selection> shapes;
+  Index first = 0;
+  for (auto& [shape, count] : next) {
+    shapes.push_back({std::get<1>(shape), std::get<2>(shape), count, copy + first, room + first});
+    first += std::exchange(count, first);
+  }
+  for (std::size_t i = 0; i < places.size(); ++i)
+    room[next[key(places[i])]++] = static_cast<Index>(i);
+  return shapes;
 }
 
 }  // namespace gabbro::impl

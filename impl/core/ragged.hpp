@@ -22,6 +22,10 @@ std::vector<Placement> place_at_offsets(Placements shape, std::span<const Index>
 std::vector<Placement> place_at_addresses(Placements shape, std::span<void* const> addresses,
                                           std::span<const Index> leading);
 
+/// Fills `room`, which has an entry for each member, with their numbers in the order of a
+/// ShapeOrder, and returns that. `copy` is where kernels will find the numbers.
+std::vector<Selection> order_by_shape(Placements places, Index* room, const Index* copy);
+
 /// convert(x) for each x of a host range, or of a rank-1 View in any memory, for which it waits.
 template <class Value, class Exec, class List, class Convert>
 std::vector<Value> list_on_host(const Exec& exec, const List& list, Convert convert) {
@@ -68,13 +72,25 @@ class PlacementTable {
             Kokkos::create_mirror_view(Kokkos::WithoutInitializing, Kokkos::HostSpace(), device_)),
         by_address_(Kokkos::view_alloc(Kokkos::WithoutInitializing, "gabbro::Ragged"),
                     places.size()),
-        order_(Kokkos::view_alloc(Kokkos::WithoutInitializing, "gabbro::Ragged")) {
+        order_(Kokkos::view_alloc(Kokkos::WithoutInitializing, "gabbro::Ragged")),
+        by_shape_(
+            Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string("gabbro::Ragged")),
+            places.size()),
+        host_by_shape_(Kokkos::create_mirror_view(Kokkos::WithoutInitializing, Kokkos::HostSpace(),
+                                                  by_shape_)),
+        shape_order_(Kokkos::view_alloc(Kokkos::WithoutInitializing, "gabbro::Ragged")) {
     std::construct_at(order_.data(), order_by_address(places, entry_bytes, by_address_.data()));
     std::copy(places.begin(), places.end(), host_.data());
-    for (const Placement& place : places) {
-      most_rows_ = larger(most_rows_, place.rows);
-      most_cols_ = larger(most_cols_, place.cols);
+    const auto shapes = order_by_shape(places, host_by_shape_.data(), by_shape_.data());
+    shapes_ = decltype(shapes_)(Kokkos::view_alloc(Kokkos::WithoutInitializing, "gabbro::Ragged"),
+                                shapes.size());
+    std::uninitialized_copy(shapes.begin(), shapes.end(), shapes_.data());
+    std::construct_at(shape_order_.data(), shapes_.data(), shapes.size());
+    for (const Selection& shape : shapes) {
+      most_rows_ = larger(most_rows_, shape.rows);
+      most_cols_ = larger(most_cols_, shape.cols);
     }
+    Kokkos::deep_copy(exec, by_shape_, host_by_shape_);
     Kokkos::deep_copy(exec, device_, host_);
     exec.fence("gabbro::Ragged: any instance may use the table");
   }
@@ -87,7 +103,8 @@ class PlacementTable {
             true,
             device_.data(),
             host_.data(),
-            order_.data()};
+            order_.data(),
+            shape_order_.data()};
   }
 
  private:
@@ -95,8 +112,12 @@ class PlacementTable {
   Kokkos::View<Placement*, Kokkos::LayoutRight, Kokkos::HostSpace> host_;
   Kokkos::View<Index*, Kokkos::LayoutRight, Kokkos::HostSpace> by_address_;
   Kokkos::View<AddressOrder, Kokkos::LayoutRight, Kokkos::HostSpace> order_;
-  int most_rows_ = 0;
-  int most_cols_ = 0;
+  Kokkos::View<Index*, Kokkos::LayoutRight, Space> by_shape_;
+  Kokkos::View<Index*, Kokkos::LayoutRight, Kokkos::HostSpace> host_by_shape_;
+  Kokkos::View<Selection*, Kokkos::LayoutRight, Kokkos::HostSpace> shapes_;
+  Kokkos::View<ShapeOrder, Kokkos::LayoutRight, Kokkos::HostSpace> shape_order_;
+  Index most_rows_ = 0;
+  Index most_cols_ = 0;
 };
 
 }  // namespace gabbro::impl

@@ -12,9 +12,11 @@
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #define GABBRO_DEVICE_CODE 1
 #define GABBRO_UNROLL _Pragma("unroll")
+#define GABBRO_UNROLL_SOME _Pragma("unroll 4")  // of a long loop, to keep its loads in flight
 #else
 #define GABBRO_DEVICE_CODE 0
 #define GABBRO_UNROLL
+#define GABBRO_UNROLL_SOME
 #endif
 
 namespace gabbro::impl {

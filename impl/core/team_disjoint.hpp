@@ -7,24 +7,10 @@
 
 namespace gabbro::impl {
 
-/// A View as a matrix. nvcc would move what a check derives from its sizes out of the caller's
-/// loop, and keep that in up to 40 registers throughout, so they are made to look new at each call.
-template <class View>
-KOKKOS_FORCEINLINE_FUNCTION auto describe_for_check(const View& view) {
-  auto a = facing(Side::Left, describe_in_kernel(view));
-#ifdef __CUDA_ARCH__
-  if constexpr (View::rank_dynamic() > 0) {
-    asm volatile("" : "+l"(a.rows), "+l"(a.row_stride));
-    if constexpr (View::rank() == 2) asm volatile("" : "+l"(a.cols), "+l"(a.col_stride));
-  }
-#endif
-  return a;
-}
-
 /// Finds a stride of 0 and, if all entries are used, a leading dimension that is too small.
 template <class View>
 KOKKOS_FORCEINLINE_FUNCTION bool plainly_repeats(const View& view, bool all_used) {
-  const auto a = describe_for_check(view);
+  const auto a = facing(Side::Left, describe_in_kernel(view));
   const auto repeats = [&](Index extent, Index stride, Index lines, Index leading) {
     return extent > 1 && ((stride == 0 && lines > 0) ||
                           (all_used && stride == 1 && lines > 1 && leading < extent));
@@ -90,8 +76,8 @@ KOKKOS_INLINE_FUNCTION bool plainly_share(Footprint a, Footprint b) {
 template <class XView, class YView>
 KOKKOS_FORCEINLINE_FUNCTION bool plainly_share(const XView& x_view, const UsedPart& of_x,
                                                const YView& y_view, const UsedPart& of_y) {
-  const auto x = describe_for_check(x_view);
-  const auto y = describe_for_check(y_view);
+  const auto x = facing(Side::Left, describe_in_kernel(x_view));
+  const auto y = facing(Side::Left, describe_in_kernel(y_view));
   const auto span = [](const auto& a) {
     return (a.rows - 1) * a.row_stride + (a.cols - 1) * a.col_stride + 1;
   };

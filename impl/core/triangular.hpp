@@ -16,16 +16,24 @@ struct Triangular {
   bool conjugated;
   Diag diag;
   Matrix<T> b;
+  /// On a GPU, these may be the first of a uniform batch.
+  Index count = 1;
+  Index l_stride = 0;
+  Index b_stride = 0;
+
+  [[nodiscard]] KOKKOS_FUNCTION Batch<const T> all_l() const { return {l, count, l_stride}; }
+  [[nodiscard]] KOKKOS_FUNCTION Batch<T> all_b() const { return {b, count, b_stride}; }
 
   /// The problem of the diagonal block that starts at row `first`.
-  [[nodiscard]] Triangular part(Index first, Index count, T factor) const {
-    return {action,     factor, l.block(first, first, count, count),
-            conjugated, diag,   b.row_range(first, count)};
+  [[nodiscard]] Triangular part(Index first, Index rows, T factor) const {
+    return {action,     factor,   l.block(first, first, rows, rows),
+            conjugated, diag,     b.row_range(first, rows),
+            count,      l_stride, b_stride};
   }
 
   /// The same problem, stated for the conjugate of B.
   [[nodiscard]] Triangular for_conjugate() const {
-    return {action, conjugate(alpha), l, !conjugated, diag, b};
+    return {action, conjugate(alpha), l, !conjugated, diag, b, count, l_stride, b_stride};
   }
 };
 
@@ -42,6 +50,17 @@ KOKKOS_FUNCTION Triangular<T> as_triangular(Action action, Side side, Uplo uplo,
           op == Op::ConjTrans,
           diag,
           (side == Side::Right ? b.transposed() : b).reversed(upper, false)};
+}
+
+/// B = op(A)^-1 B for each member.
+template <class T>
+Triangular<T> as_triangular_solves(Uplo uplo, Op op, Diag diag, Batch<const T> a, Batch<T> b) {
+  Triangular<T> all =
+      as_triangular(Action::Solve, Side::Left, uplo, op, diag, T(1), a.first, b.first);
+  all.count = b.count;
+  all.l_stride = a.stride;
+  all.b_stride = b.stride;
+  return all;
 }
 
 }  // namespace gabbro::impl

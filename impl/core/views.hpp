@@ -26,6 +26,14 @@ concept Readable =
 template <class View, class Exec, class T, int Rank>
 concept Writable = Readable<View, Exec, T, Rank> && !std::is_const_v<typename View::value_type>;
 
+/// An extent that is part of a View's type, or else 0.
+template <class View>
+KOKKOS_FUNCTION constexpr int static_extent(unsigned r) {
+  return r < View::rank_dynamic()
+             ? 0
+             : static_cast<int>(smaller<std::size_t>(View::static_extent(r), 1 << 12));
+}
+
 /// The descriptor of a View of rank 1, 2 or 3. The first index of rank 3 is the batch's.
 template <class View>
 KOKKOS_FUNCTION auto describe_in_kernel(const View& view, Index stride_unit = 1) {

@@ -10,9 +10,20 @@ namespace gabbro::impl::device {
 
 inline constexpr unsigned all_lanes = ~0U;
 
+/// A choice that leaves an array in registers.
+template <class T>
+GABBRO_DEVICE T select(bool first, T x, T y) {
+  if constexpr (is_complex<T>) {
+    return {select(first, x.real(), y.real()), select(first, x.imag(), y.imag())};
+  } else {
+    x = atom::opaque(x);
+    return first ? x : y;
+  }
+}
+
 /// All lanes make each call, unless a mask names fewer.
 struct Warp {
-  GABBRO_DEVICE static int rank() { return native::Team::rank() % warp_size; }
+  GABBRO_DEVICE static int rank() { return native::Team::rank() & (warp_size - 1); }
   GABBRO_DEVICE static void sync(unsigned lanes = all_lanes) { native::Lanes::sync(lanes); }
 
   /// The value of a lane, counted modulo `width` within this one's run of so many.
@@ -45,6 +56,25 @@ struct Warp {
     }
   }
 
+  /// Sums each value over the warp, with fewer shuffles, as a lane gets only one of the sums: that
+  /// of index rank() * Count / 32.
+  template <class T, int Count>
+  GABBRO_DEVICE static T sum_and_scatter(T (&values)[Count]) {
+#pragma unroll
+    for (int half = Count / 2; half > 0; half /= 2) {
+      const int bit = half * warp_size / Count;
+      const bool upper = (rank() & bit) != 0;
+#pragma unroll
+      for (int e = 0; e < half; ++e) {
+        const T given = select(upper, values[e], values[e + half]);
+        values[e] = select(upper, values[e + half], values[e]) + exchange(given, bit);
+      }
+    }
+#pragma unroll
+    for (int bit = 1; bit < warp_size / Count; bit *= 2) values[0] += exchange(values[0], bit);
+    return values[0];
+  }
+
   template <class N>
   GABBRO_DEVICE static N max(N value) {
     return atom::warp_max(value);
@@ -58,8 +88,14 @@ struct Warp {
 /// All threads make the same call of sync(). Where the backend `has_roles`, subgroups may instead
 /// reach sync_roles() from different code.
 struct Team : native::Team {
-  GABBRO_DEVICE static int warp() { return atom::uniform(rank() / warp_size); }
-  GABBRO_DEVICE static int warps() { return size() / warp_size; }
+  GABBRO_DEVICE static int warp() { return atom::uniform(in_warps(rank())); }
+  GABBRO_DEVICE static int warps() { return in_warps(size()); }
+
+ private:
+  /// A signed division takes three instructions.
+  GABBRO_DEVICE static int in_warps(unsigned threads) {
+    return static_cast<int>(threads / warp_size);
+  }
 };
 
 using Grid = native::Grid;

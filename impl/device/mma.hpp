@@ -22,10 +22,11 @@ template <class S>
 using MmaColumns = Pack<S, has_mma ? 1 : 2>;
 
 struct MmaLane {
-  int quad = Warp::rank() / 4;
-  int place = Warp::rank() % 4;
+  int quad = reordered(Warp::rank()) / 4;
+  int place = reordered(Warp::rank()) % 4;
 
-  GABBRO_DEVICE static MmaLane of(int lane) { return {lane / 4, lane % 4}; }
+  GABBRO_DEVICE static MmaLane of(int lane) { return {reordered(lane) / 4, reordered(lane) % 4}; }
+  [[nodiscard]] GABBRO_DEVICE int rank() const { return reordered(4 * quad + place); }
 
   /// The lane whose entries of X this one needs in a pass.
   [[nodiscard]] GABBRO_DEVICE MmaLane for_x(int pass) const {
@@ -71,12 +72,18 @@ struct MmaLane {
   }
 
  private:
+  /// Without tensor cores, four adjacent lanes have two quads and two places. Scratch serves them
+  /// twice as fast as it would four places.
+  GABBRO_DEVICE static int reordered(int lane) {
+    return has_mma ? lane : (lane & ~6) | (lane & 2) << 1 | (lane & 4) >> 1;
+  }
+
   template <class S>
   GABBRO_DEVICE static S share([[maybe_unused]] MmaLane holder, S own) {
     if constexpr (has_mma) {
       return own;
     } else {
-      return Warp::broadcast(own, 4 * holder.quad + holder.place);
+      return Warp::broadcast(own, holder.rank());
     }
   }
 };

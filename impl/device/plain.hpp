@@ -122,7 +122,7 @@ GABBRO_DEVICE R opaque(R value) {
 /// registers that a kernel's other phases need.
 GABBRO_DEVICE int rank_afresh() { return native::Team::rank(); }
 
-/// A value on which all lanes of a warp agree, so that one copy can serve them all.
+/// A value on which all lanes of a warp agree, so that one copy can serve them all. All call this.
 template <class N>
 GABBRO_DEVICE N uniform(N value) {
   return value;

@@ -1,9 +1,13 @@
 // QR, QL and least squares of many matrices at once, each in LAPACK's storage.
+//
+// A, B and C may all be Ragged. tau then has at least as many columns as any member has
+// reflectors, which are min(m, n), and the rest of a member's row is left alone.
 #pragma once
 
 #include <gabbro/flags.hpp>
 #include <gabbro/impl/core/requirements.hpp>
 #include <gabbro/impl/dense/qr/batched/batched.hpp>
+#include <gabbro/ragged.hpp>
 
 namespace gabbro::batched {
 
@@ -14,9 +18,9 @@ template <class Exec, class AView, class TauView>
 void geqrf(const Exec& exec, const AView& A, const TauView& tau) {
   using T = impl::ScalarOf<AView>;
   GABBRO_REQUIRE_HOST_CALL("batched::geqrf");
-  GABBRO_REQUIRE_OUTPUT("batched::geqrf", A, 3);
+  GABBRO_REQUIRE_OUTPUT_BATCH("batched::geqrf", A);
   GABBRO_REQUIRE_OUTPUT("batched::geqrf", tau, 2);
-  impl::batched_geqrf(exec, impl::Factors::QR, impl::describe(A), impl::describe(tau));
+  impl::batched_geqrf(exec, impl::Factors::QR, impl::members_of(A), impl::describe(tau));
 }
 
 /// A = Q L in place, for each member. Shapes and failures are geqrf's.
@@ -24,9 +28,9 @@ template <class Exec, class AView, class TauView>
 void geqlf(const Exec& exec, const AView& A, const TauView& tau) {
   using T = impl::ScalarOf<AView>;
   GABBRO_REQUIRE_HOST_CALL("batched::geqlf");
-  GABBRO_REQUIRE_OUTPUT("batched::geqlf", A, 3);
+  GABBRO_REQUIRE_OUTPUT_BATCH("batched::geqlf", A);
   GABBRO_REQUIRE_OUTPUT("batched::geqlf", tau, 2);
-  impl::batched_geqrf(exec, impl::Factors::QL, impl::describe(A), impl::describe(tau));
+  impl::batched_geqrf(exec, impl::Factors::QL, impl::members_of(A), impl::describe(tau));
 }
 
 /// C = op(Q) C or C op(Q) for each member, with the k reflectors that geqrf left in the first
@@ -39,11 +43,11 @@ template <class Exec, class AView, class TauView, class CView>
 void ormqr(const Exec& exec, Side side, Op op, const AView& A, const TauView& tau, const CView& C) {
   using T = impl::ScalarOf<CView>;
   GABBRO_REQUIRE_HOST_CALL("batched::ormqr");
-  GABBRO_REQUIRE_INPUT("batched::ormqr", A, 3);
+  GABBRO_REQUIRE_INPUT_LIKE("batched::ormqr", A, C);
   GABBRO_REQUIRE_INPUT("batched::ormqr", tau, 2);
-  GABBRO_REQUIRE_OUTPUT_EITHER("batched::ormqr", C, 2, 3);
-  impl::batched_ormqr(exec, impl::Factors::QR, side, op, impl::describe_input(A),
-                      impl::describe_input(tau), impl::as_batch(side, impl::describe(C)));
+  GABBRO_REQUIRE_SIDES_LIKE("batched::ormqr", C, C);
+  impl::batched_ormqr(exec, impl::Factors::QR, side, op, impl::input_members(A),
+                      impl::describe_input(tau), impl::sides_of(side, C));
 }
 
 /// The same with the k reflectors that geqlf left in the last columns of A.
@@ -51,11 +55,11 @@ template <class Exec, class AView, class TauView, class CView>
 void ormql(const Exec& exec, Side side, Op op, const AView& A, const TauView& tau, const CView& C) {
   using T = impl::ScalarOf<CView>;
   GABBRO_REQUIRE_HOST_CALL("batched::ormql");
-  GABBRO_REQUIRE_INPUT("batched::ormql", A, 3);
+  GABBRO_REQUIRE_INPUT_LIKE("batched::ormql", A, C);
   GABBRO_REQUIRE_INPUT("batched::ormql", tau, 2);
-  GABBRO_REQUIRE_OUTPUT_EITHER("batched::ormql", C, 2, 3);
-  impl::batched_ormqr(exec, impl::Factors::QL, side, op, impl::describe_input(A),
-                      impl::describe_input(tau), impl::as_batch(side, impl::describe(C)));
+  GABBRO_REQUIRE_SIDES_LIKE("batched::ormql", C, C);
+  impl::batched_ormqr(exec, impl::Factors::QL, side, op, impl::input_members(A),
+                      impl::describe_input(tau), impl::sides_of(side, C));
 }
 
 /// LAPACK's other name for ormqr.
@@ -81,10 +85,10 @@ template <class Exec, class AView, class BView, class InfoView>
 void gels(const Exec& exec, const AView& A, const BView& B, const InfoView& info) {
   using T = impl::ScalarOf<AView>;
   GABBRO_REQUIRE_HOST_CALL("batched::gels");
-  GABBRO_REQUIRE_OUTPUT("batched::gels", A, 3);
-  GABBRO_REQUIRE_OUTPUT_EITHER("batched::gels", B, 2, 3);
+  GABBRO_REQUIRE_OUTPUT_BATCH("batched::gels", A);
+  GABBRO_REQUIRE_SIDES_LIKE("batched::gels", B, A);
   GABBRO_REQUIRE_OUTPUT_OF("batched::gels", info, 1, int, "int");
-  impl::batched_gels(exec, impl::describe(A), impl::as_batch(Side::Left, impl::describe(B)),
+  impl::batched_gels(exec, impl::members_of(A), impl::sides_of(Side::Left, B),
                      impl::describe(info));
 }
 

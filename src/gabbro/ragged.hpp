@@ -174,6 +174,16 @@ Members<typename Argument::value_type> members_of(const Argument& batch) {
   }
 }
 
+/// The same, or of a rank-2 View with a vector for each member, which a matrix on that side takes.
+template <class Argument>
+Members<typename Argument::value_type> sides_of(Side side, const Argument& batch) {
+  if constexpr (is_ragged<Argument>) {
+    return batch.members();
+  } else {
+    return {as_batch(side, describe(batch))};
+  }
+}
+
 template <class Argument>
 auto input_members(const Argument& batch) {
   return members_of(batch).as_const();
@@ -198,6 +208,13 @@ auto input_members(const Argument& batch) {
     GABBRO_REQUIRE_RAGGED_INPUT(routine, batch);                     \
   } else {                                                           \
     GABBRO_REQUIRE_INPUT(routine, batch, 3);                         \
+  }
+
+#define GABBRO_REQUIRE_SIDES_LIKE(routine, batch, other)            \
+  if constexpr (::gabbro::impl::is_ragged<GABBRO_TYPE_OF(other)>) { \
+    GABBRO_REQUIRE_RAGGED_OUTPUT(routine, batch);                   \
+  } else {                                                          \
+    GABBRO_REQUIRE_OUTPUT_EITHER(routine, batch, 2, 3);             \
   }
 
 #define GABBRO_REQUIRE_OUTPUT_BATCH(routine, batch)                 \

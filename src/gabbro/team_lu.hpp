@@ -1,11 +1,12 @@
-// LU with partial pivoting by one team, or by one thread. team.hpp has the rules of these calls.
+// LU with partial pivoting by one team, by one thread's vector lanes, or by one thread. team.hpp
+// has the rules of these calls.
 #pragma once
 
 #include <gabbro/flags.hpp>
 #include <gabbro/impl/core/team_requirements.hpp>
 #include <gabbro/impl/dense/lu/group_lu.hpp>
 
-#define GABBRO_CREW_FACTOR_CHECKS(routine)                                                  \
+#define GABBRO_GROUP_FACTOR_CHECKS(routine)                                                 \
   using T = impl::ScalarOf<AView>;                                                          \
   GABBRO_REQUIRE_SCALAR(routine);                                                           \
   GABBRO_REQUIRE_OUTPUT(routine, A, 2);                                                     \
@@ -16,7 +17,7 @@
   GABBRO_ABORT_IF_REPEATS(routine, pivots, true);                                           \
   GABBRO_ABORT_IF_OVERLAP(routine, pivots, A)
 
-#define GABBRO_CREW_SYSTEM_CHECKS(routine, A)                                                \
+#define GABBRO_GROUP_SYSTEM_CHECKS(routine, A)                                               \
   GABBRO_REQUIRE_OUTPUT_EITHER(routine, B, 1, 2);                                            \
   GABBRO_ABORT_UNLESS(routine, (A).extent(0) == (A).extent(1), #A " must be square");        \
   GABBRO_ABORT_UNLESS(routine, B.extent(0) == (A).extent(0), "B needs as many rows as " #A); \
@@ -24,14 +25,44 @@
   GABBRO_ABORT_IF_OVERLAP(routine, B, A);                                                    \
   GABBRO_ABORT_IF_OVERLAP(routine, B, pivots)
 
-#define GABBRO_CREW_SOLVE_CHECKS(routine)                  \
+#define GABBRO_GROUP_SOLVE_CHECKS(routine)                 \
   using T = impl::ScalarOf<BView>;                         \
   GABBRO_REQUIRE_SCALAR(routine);                          \
   GABBRO_REQUIRE_INPUT(routine, LU, 2);                    \
   GABBRO_REQUIRE_INPUT_OF(routine, pivots, 1, int, "int"); \
-  GABBRO_CREW_SYSTEM_CHECKS(routine, LU);                  \
+  GABBRO_GROUP_SYSTEM_CHECKS(routine, LU);                 \
   GABBRO_ABORT_UNLESS_OP(routine, op);                     \
   GABBRO_ABORT_UNLESS(routine, pivots.extent(0) == LU.extent(0), "pivots needs n entries")
+
+namespace gabbro::impl {
+
+template <Group G, class AView, class PivotView>
+KOKKOS_FORCEINLINE_FUNCTION int getrf_in_kernel(const G& group, const AView& A,
+                                                const PivotView& pivots) {
+  if constexpr (std::is_same_v<G, OneThread>) {
+    return thread_factor_lu<static_extent<AView>(0), static_extent<AView>(1)>(
+        describe_in_kernel(A), describe_in_kernel(pivots));
+  } else {
+    return group_factor_lu(group, describe_in_kernel(A), describe_in_kernel(pivots));
+  }
+}
+
+template <Group G, class LuView, class PivotView, class BView>
+KOKKOS_FORCEINLINE_FUNCTION void getrs_in_kernel(const G& group, Op op, const LuView& LU,
+                                                 const PivotView& pivots, const BView& B) {
+  group_solve_lu(group, op, describe_input_in_kernel(LU), describe_input_in_kernel(pivots),
+                 facing(Side::Left, describe_in_kernel(B)));
+}
+
+template <Group G, class AView, class PivotView, class BView>
+KOKKOS_FORCEINLINE_FUNCTION int gesv_in_kernel(const G& group, const AView& A,
+                                               const PivotView& pivots, const BView& B) {
+  return group_solve_unless_singular(group, getrf_in_kernel(group, A, pivots),
+                                     describe_in_kernel(A), describe_in_kernel(pivots),
+                                     facing(Side::Left, describe_in_kernel(B)));
+}
+
+}  // namespace gabbro::impl
 
 namespace gabbro::team {
 
@@ -42,9 +73,8 @@ template <class Team, class AView, class PivotView>
 [[nodiscard]] KOKKOS_FUNCTION int getrf(const Team& member, const AView& A,
                                         const PivotView& pivots) {
   using Exec = typename Team::execution_space;
-  GABBRO_CREW_FACTOR_CHECKS("team::getrf");
-  return impl::group_factor_lu(impl::WholeTeam<Team>(member), impl::describe_in_kernel(A),
-                               impl::describe_in_kernel(pivots));
+  GABBRO_GROUP_FACTOR_CHECKS("team::getrf");
+  return impl::getrf_in_kernel(impl::WholeTeam<Team>(member), A, pivots);
 }
 
 /// B = op(A)^-1 B, from what getrf made of a square A. B is n x nrhs, or of rank 1. A pivot
@@ -53,10 +83,8 @@ template <class Team, class LuView, class PivotView, class BView>
 KOKKOS_FUNCTION void getrs(const Team& member, Op op, const LuView& LU, const PivotView& pivots,
                            const BView& B) {
   using Exec = typename Team::execution_space;
-  GABBRO_CREW_SOLVE_CHECKS("team::getrs");
-  impl::group_solve_lu(impl::WholeTeam<Team>(member), op, impl::describe_input_in_kernel(LU),
-                       impl::describe_input_in_kernel(pivots),
-                       impl::facing(Side::Left, impl::describe_in_kernel(B)));
+  GABBRO_GROUP_SOLVE_CHECKS("team::getrs");
+  impl::getrs_in_kernel(impl::WholeTeam<Team>(member), op, LU, pivots, B);
 }
 
 /// getrf, then B = A^-1 B. Returns getrf's info; unless that is 0, B is unchanged.
@@ -64,48 +92,68 @@ template <class Team, class AView, class PivotView, class BView>
 [[nodiscard]] KOKKOS_FUNCTION int gesv(const Team& member, const AView& A, const PivotView& pivots,
                                        const BView& B) {
   using Exec = typename Team::execution_space;
-  GABBRO_CREW_FACTOR_CHECKS("team::gesv");
-  GABBRO_CREW_SYSTEM_CHECKS("team::gesv", A);
-  return impl::group_factor_and_solve(impl::WholeTeam<Team>(member), impl::describe_in_kernel(A),
-                                      impl::describe_in_kernel(pivots),
-                                      impl::facing(Side::Left, impl::describe_in_kernel(B)));
+  GABBRO_GROUP_FACTOR_CHECKS("team::gesv");
+  GABBRO_GROUP_SYSTEM_CHECKS("team::gesv", A);
+  return impl::gesv_in_kernel(impl::WholeTeam<Team>(member), A, pivots, B);
 }
 
 }  // namespace gabbro::team
 
-// The same by the calling thread alone, without a barrier. No argument tells where that thread
-// runs, so the Views' memory is not checked.
+namespace gabbro::thread_vector {
+
+template <class Team, class AView, class PivotView>
+[[nodiscard]] KOKKOS_FUNCTION int getrf(const Team& member, const AView& A,
+                                        const PivotView& pivots) {
+  using Exec = typename Team::execution_space;
+  GABBRO_GROUP_FACTOR_CHECKS("thread_vector::getrf");
+  return impl::getrf_in_kernel(impl::Lanes<Team>(member), A, pivots);
+}
+
+template <class Team, class LuView, class PivotView, class BView>
+KOKKOS_FUNCTION void getrs(const Team& member, Op op, const LuView& LU, const PivotView& pivots,
+                           const BView& B) {
+  using Exec = typename Team::execution_space;
+  GABBRO_GROUP_SOLVE_CHECKS("thread_vector::getrs");
+  impl::getrs_in_kernel(impl::Lanes<Team>(member), op, LU, pivots, B);
+}
+
+template <class Team, class AView, class PivotView, class BView>
+[[nodiscard]] KOKKOS_FUNCTION int gesv(const Team& member, const AView& A, const PivotView& pivots,
+                                       const BView& B) {
+  using Exec = typename Team::execution_space;
+  GABBRO_GROUP_FACTOR_CHECKS("thread_vector::gesv");
+  GABBRO_GROUP_SYSTEM_CHECKS("thread_vector::gesv", A);
+  return impl::gesv_in_kernel(impl::Lanes<Team>(member), A, pivots, B);
+}
+
+}  // namespace gabbro::thread_vector
+
 namespace gabbro::serial {
 
 template <class AView, class PivotView>
 [[nodiscard]] KOKKOS_FUNCTION int getrf(const AView& A, const PivotView& pivots) {
   using Exec = Kokkos::AnonymousSpace;
-  GABBRO_CREW_FACTOR_CHECKS("serial::getrf");
-  return impl::group_factor_lu(impl::OneThread{}, impl::describe_in_kernel(A),
-                               impl::describe_in_kernel(pivots));
+  GABBRO_GROUP_FACTOR_CHECKS("serial::getrf");
+  return impl::getrf_in_kernel(impl::OneThread{}, A, pivots);
 }
 
 template <class LuView, class PivotView, class BView>
 KOKKOS_FUNCTION void getrs(Op op, const LuView& LU, const PivotView& pivots, const BView& B) {
   using Exec = Kokkos::AnonymousSpace;
-  GABBRO_CREW_SOLVE_CHECKS("serial::getrs");
-  impl::group_solve_lu(impl::OneThread{}, op, impl::describe_input_in_kernel(LU),
-                       impl::describe_input_in_kernel(pivots),
-                       impl::facing(Side::Left, impl::describe_in_kernel(B)));
+  GABBRO_GROUP_SOLVE_CHECKS("serial::getrs");
+  impl::getrs_in_kernel(impl::OneThread{}, op, LU, pivots, B);
 }
 
 template <class AView, class PivotView, class BView>
 [[nodiscard]] KOKKOS_FUNCTION int gesv(const AView& A, const PivotView& pivots, const BView& B) {
   using Exec = Kokkos::AnonymousSpace;
-  GABBRO_CREW_FACTOR_CHECKS("serial::gesv");
-  GABBRO_CREW_SYSTEM_CHECKS("serial::gesv", A);
-  return impl::group_factor_and_solve(impl::OneThread{}, impl::describe_in_kernel(A),
-                                      impl::describe_in_kernel(pivots),
-                                      impl::facing(Side::Left, impl::describe_in_kernel(B)));
+  GABBRO_GROUP_FACTOR_CHECKS("serial::gesv");
+  GABBRO_GROUP_SYSTEM_CHECKS("serial::gesv", A);
+  return impl::gesv_in_kernel(impl::OneThread{}, A, pivots, B);
 }
 
 }  // namespace gabbro::serial
 
-#undef GABBRO_CREW_FACTOR_CHECKS
-#undef GABBRO_CREW_SYSTEM_CHECKS
-#undef GABBRO_CREW_SOLVE_CHECKS
+#undef GABBRO_GROUP_FACTOR_CHECKS
+#undef GABBRO_GROUP_SYSTEM_CHECKS
+#undef GABBRO_GROUP_SOLVE_CHECKS

@@ -1,9 +1,9 @@
-// QR and QL by one team, in LAPACK's storage. team.hpp has the rules of these calls.
+// QR, QL and least squares by one team, in LAPACK's storage. team.hpp has the rules of these calls.
 #pragma once
 
 #include <gabbro/flags.hpp>
 #include <gabbro/impl/core/team_requirements.hpp>
-#include <gabbro/impl/dense/qr/team_qr.hpp>
+#include <gabbro/impl/dense/qr/team_least_squares.hpp>
 
 #define GABBRO_TEAM_FACTOR_CHECKS(routine)                                               \
   using Exec = typename Team::execution_space;                                           \
@@ -90,6 +90,44 @@ template <class Team, class AView, class TauView, class CView>
 KOKKOS_FUNCTION void unmql(const Team& member, Side side, Op op, const AView& A, const TauView& tau,
                            const CView& C) {
   team::ormql(member, side, op, A, tau, C);
+}
+
+/// The entries of work that gels takes, for an A of m x n and so many right-hand sides.
+template <class T>
+KOKKOS_FUNCTION constexpr std::int64_t gels_work_size(std::int64_t m, std::int64_t n,
+                                                      std::int64_t sides = 1) {
+  return impl::team_least_squares_room<T>(impl::smaller(m, n), sides);
+}
+
+/// The X that minimizes ||A X - B|| or, if m < n, the solution of least norm. A is overwritten by
+/// its factors. B is max(m, n) x nrhs, or of rank 1: its first m rows are read, and X fills the
+/// first n. `work` is contiguous. Returns 0, or j + 1 if column j (row j, if m < n) is the first
+/// that depends on those before it, to rounding, and then B is unchanged.
+template <class Team, class AView, class BView, class WorkView>
+[[nodiscard]] KOKKOS_FUNCTION int gels(const Team& member, const AView& A, const BView& B,
+                                       const WorkView& work) {
+  using Exec = typename Team::execution_space;
+  using T = impl::ScalarOf<AView>;
+  GABBRO_REQUIRE_SCALAR("team::gels");
+  GABBRO_REQUIRE_OUTPUT("team::gels", A, 2);
+  GABBRO_REQUIRE_OUTPUT_EITHER("team::gels", B, 1, 2);
+  GABBRO_REQUIRE_OUTPUT("team::gels", work, 1);
+  const impl::Matrix<T> a = impl::describe_in_kernel(A);
+  const impl::Matrix<T> b = impl::facing(Side::Left, impl::describe_in_kernel(B));
+  const impl::Vector<T> room = impl::describe_in_kernel(work);
+  GABBRO_ABORT_UNLESS("team::gels", b.rows == impl::larger(a.rows, a.cols),
+                      "B needs max(m, n) rows");
+  GABBRO_ABORT_UNLESS("team::gels",
+                      room.size >= gels_work_size<T>(a.rows, a.cols, b.cols) &&
+                          (room.size <= 1 || room.stride == 1),
+                      "work must be contiguous, with gels_work_size entries");
+  GABBRO_ABORT_IF_REPEATS("team::gels", A, true);
+  GABBRO_ABORT_IF_REPEATS("team::gels", B, true);
+  GABBRO_ABORT_IF_OVERLAP("team::gels", B, A);
+  GABBRO_ABORT_IF_OVERLAP("team::gels", work, A);
+  GABBRO_ABORT_IF_OVERLAP("team::gels", work, B);
+  const bool wide = a.rows < a.cols;
+  return impl::TeamLeastSquares<Team, T>(member, wide, a.transposed_if(wide), b, room.data).run();
 }
 
 }  // namespace gabbro::team

@@ -1,9 +1,11 @@
 // Each of the GPU's kernels takes what its plan says, and gets it right.
+#include <gabbro/impl/dense/lu/batched/plan.hpp>
 #include <gabbro/impl/dense/lu/panel/plan.hpp>
 #include <gabbro/impl/dense/qr/panel/plan.hpp>
 #include <support/batched_lu_checks.hpp>
 #include <support/batched_qr_checks.hpp>
 #include <support/product_checks.hpp>
+#include <support/ragged_systems.hpp>
 #include <support/recorders.hpp>
 
 #include <set>
@@ -48,10 +50,13 @@ TYPED_TEST(Kernels, LuLeaves) {
       });
     };
     const int teams = gpu.most_teams(impl::Teams::Cooperative);
-    EXPECT_EQ(leaves_for(70, 35), Names{gpu.roles ? "leaf" : "stepwise_leaf"});
-    EXPECT_EQ(leaves_for(600, 5), Names{gpu.grid_barrier ? "leaf" : "stepwise_leaf"});
-    EXPECT_EQ(leaves_for(Index{teams} * tuning::leaf_most_rows + 99, 5),
-              Names{gpu.grid_barrier ? "tall_leaf" : "stepwise_leaf"});
+    EXPECT_EQ(leaves_for(70, 35), Names{gpu.roles ? "leaf" : "team_leaf"});
+    EXPECT_EQ(leaves_for(600, 5), Names{gpu.grid_barrier ? "leaf" : "team_leaf"});
+    EXPECT_EQ(
+        leaves_for(
+            Index{gpu.grid_barrier ? teams * tuning::leaf_most_rows : tuning::team_leaf_rows} + 99,
+            5),
+        Names{gpu.grid_barrier ? "tall_leaf" : "stepwise_leaf"});
   });
 }
 
@@ -79,7 +84,8 @@ TYPED_TEST(Kernels, BatchedLu) {
                                   {16, "lanes"},
                                   {17, "resident"},
                                   {41, "resident"},
-                                  {65, "panels"}}) {
+                                  {65, "resident"},
+                                  {tuning::batched_lu_resident + 1, "panels"}}) {
       const auto systems = mixed_systems<TypeParam>({n < 65 ? 5 : 2, n, n, 0});
       const auto check = [&] { expect_right_lu(systems, {Layout::Column}, {}); };
       EXPECT_EQ(kernels_named("batched_lu", check), Names{text("_", name)}) << n;
@@ -94,6 +100,40 @@ TYPED_TEST(Kernels, BatchedQr) {
                                           Layout::BatchFastest);
     };
     EXPECT_EQ(kernels_named("batched_qr", check), Names{"_tiles"});
+  });
+}
+
+TYPED_TEST(Kernels, LargeLuMembers) {
+  using T = TypeParam;
+  on_every_device_path([](const impl::Device& gpu) {
+    const int rows = impl::largest_lu_in_one_launch<T>(gpu) + 3;
+    const auto systems = mixed_systems<T>({3, rows, 11, 0}, 2);
+    const Names names =
+        kernels_named("", [&] { expect_right_lu(systems, {Layout::BatchFastest}, {}); });
+    EXPECT_TRUE(names.contains("copy_batch"));
+    EXPECT_FALSE(names.contains("batched_lu"));
+  });
+}
+
+TYPED_TEST(Kernels, RaggedLu) {
+  const auto systems =
+      ragged_systems<TypeParam>({{5, 5}, {20, 18}, {3, 7}, {90, 9}, {0, 2}, {19, 22}, {5, 5}});
+  on_every_device_path([&](const impl::Device& /*gpu*/) {
+    const RaggedSystems<TypeParam> device(systems, Placing::Pointers, Placing::Packed);
+    const Names names =
+        kernels_named("batched_lu_", [&] { expect_right_lu_on(device, systems, {}); });
+    EXPECT_EQ(names, (Names{"lanes", "resident", "panels"}));
+  });
+}
+
+TYPED_TEST(Kernels, QrStrips) {
+  using T = TypeParam;
+  on_every_device_path([](const impl::Device& /*gpu*/) {
+    const auto check = [] {
+      expect_to_factor_members<T>(Factorization::QL, random_members<T>(2, 400, 19),
+                                  Layout::BatchFastest);
+    };
+    EXPECT_EQ(kernels_named("batched_qr", check), Names{"_strips"});
   });
 }
 

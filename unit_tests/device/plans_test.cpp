@@ -1,9 +1,11 @@
 // Every size gets a launch that fits, on GPUs that need not be there.
 #include <gabbro/impl/dense/blas/batched/plan.hpp>
+#include <gabbro/impl/dense/blas/relayout/relayout.hpp>
 #include <gabbro/impl/dense/blas/tiles/plan.hpp>
 #include <gabbro/impl/dense/lu/batched/plan.hpp>
 #include <gabbro/impl/dense/lu/panel/plan.hpp>
-#include <gabbro/impl/dense/qr/batched/plan.hpp>
+#include <gabbro/impl/dense/qr/batched/strip_plan.hpp>
+#include <gabbro/impl/dense/qr/batched/tile_plan.hpp>
 #include <gabbro/impl/dense/qr/panel/plan.hpp>
 #include <support/harness.hpp>
 
@@ -108,7 +110,7 @@ void expect_leaves_to_fit(const Device& gpu, int rows, int cols, bool by_columns
   ASSERT_TRUE(fits(gpu, plan.launch)) << rows << " x " << cols;
   ASSERT_GE(plan.launch.teams * plan.slab_rows, rows);
   ASSERT_TRUE(plan.launch.teams == 1 || plan.launch.grouping != Teams::Independent);
-  ASSERT_TRUE(plan.kernel == Tall || (gpu.roles && plan.slab_rows % gpu.subgroup_size == 0));
+  ASSERT_TRUE(plan.kernel != Registers || (gpu.roles && plan.slab_rows % gpu.subgroup_size == 0));
 }
 
 TYPED_TEST(Plans, EveryPanelSplitsIntoLeavesThatFit) {
@@ -141,13 +143,13 @@ TYPED_TEST(Plans, QrLeavesAndUpdatesFit) {
   });
 }
 
-TYPED_TEST(Plans, BatchedLuFitsAndLeavesNoSmallMemberToTheTeamKernel) {
+TYPED_TEST(Plans, BatchedLuFitsAndTakesSmallMembersInOneLaunch) {
   on_every_gpu([](const Device& gpu) {
     for (int n = 1; n <= tuning::batched_lu_rows + 1; ++n) {
       for (const bool batch_fastest : {false, true}) {
         const auto a = batch_of<TypeParam>(1000, n, n, batch_fastest);
         const auto plan = impl::plan_batched_lu(gpu, impl::LuBatch<TypeParam>{a, {}, {}, {}});
-        if (plan.kernel == impl::BatchedLuKernel::Teams) {
+        if (plan.kernel == impl::BatchedLuKernel::None) {
           ASSERT_GT(n, gpu.tier == Tier::Hopper ? 512 : (sizeof(TypeParam) > 8 ? 128 : 256));
         } else {
           ASSERT_TRUE(fits(gpu, plan.launch)) << n;
@@ -167,11 +169,10 @@ TYPED_TEST(Plans, BatchedQrFitsAndTakesSmallMembers) {
         const auto a = batch_of<T>(1000, m, n, (m + n) % 2 == 0);
         const auto tau = batch_of<T>(1000, std::min(m, n), 1, false);
         const auto b = batch_of<T>(1000, m, 2, false);
-        for (const impl::TilePlan& plan :
-             {impl::plan_batched_qr(gpu, impl::FactorJob<T>{a, tau}),
-              impl::plan_batched_qr(gpu, impl::LeastSquaresJob<T>{false, a, b, {}}),
-              impl::plan_batched_qr(gpu,
-                                    impl::MultiplyJob<T>{{}, a.as_const(), tau.as_const(), b})}) {
+        using enum impl::QrTask;
+        for (const impl::QrTask task : {Factor, Multiply, LeastSquares}) {
+          const auto plan =
+              impl::plan_batched_qr(gpu, impl::UniformQrJob<T>{task, {}, false, a, tau, b, {}});
           if (plan.launch.teams == 0 && (m > 73 || n > 35)) continue;
           ASSERT_TRUE(fits(gpu, plan.launch)) << m << " x " << n;
           ASSERT_GE(plan.launch.teams * plan.members, 1000);
@@ -179,6 +180,34 @@ TYPED_TEST(Plans, BatchedQrFitsAndTakesSmallMembers) {
       }
     }
   });
+}
+
+TYPED_TEST(Plans, LargeMembersGetLeavesAndStripsThatFit) {
+  using T = TypeParam;
+  on_every_gpu([](const Device& gpu) {
+    ASSERT_GE(impl::largest_lu_in_one_launch<T>(gpu), 128);
+    for (const int rows : heights()) {
+      for (const Index count : {3, 4000}) {
+        const auto leaf = impl::plan_team_leaf<T>(gpu, count, rows, tuning::team_leaf_narrowest);
+        ASSERT_TRUE(fits(gpu, leaf.launch)) << rows;
+        if (rows > tuning::qr_strip_rows) continue;
+        const auto plan = impl::plan_strips<T>(gpu, count, rows, 100);
+        ASSERT_TRUE(fits(gpu, plan.launch)) << rows;
+        ASSERT_GE(plan.pitch, impl::round_up(rows, 8));
+        ASSERT_LE(plan.launch.teams * plan.workspace * sizeof(T), tuning::qr_batch_workspace);
+      }
+    }
+  });
+}
+
+TEST(PlanChoices, ChunksAreEvenAndFitTheirRoom) {
+  for (Index count = 1; count < 700; count += 7) {
+    for (Index most = 1; most < 300; most += 5) {
+      const Index chunk = impl::chunk_size(count, most);
+      ASSERT_TRUE(chunk > 0 && chunk <= std::min(count, most)) << count << " in " << most;
+      ASSERT_GE(2 * chunk, std::min(count, most - most % 32));
+    }
+  }
 }
 
 template <class T>
@@ -216,7 +245,8 @@ TEST(PlanChoices, FollowTheHardware) {
   EXPECT_EQ(leaf("A100", 65536).kernel, Tall);
   EXPECT_EQ(leaf("MI300A", 4096).kernel, Registers);
   EXPECT_EQ(leaf("8 SMs of an H100", 8000).kernel, Tall);
-  EXPECT_EQ(leaf("Max 1550, one stack", 100).kernel, Stepwise);
+  EXPECT_EQ(leaf("Max 1550, one stack", 100).kernel, Team);
+  EXPECT_EQ(leaf("Max 1550, one stack", 65536).kernel, Stepwise);
 
   using Method = impl::BatchedProductMethod;
   const auto syr2k = product_of<double>(600, 300, 0, impl::Symmetry::Symmetric);

@@ -165,7 +165,8 @@ void for_each_huge_batch(const std::function<void(const HugeBatch&)>& body) {
   for (const HugeBatch& batch : {HugeBatch{8, Layout::BatchFastest},
                                  {8, Layout::Column, Path::Portable},
                                  {40, Layout::Column},
-                                 {96, Layout::Column}}) {
+                                 {96, Layout::Column},
+                                 {250, Layout::BatchFastest}}) {
     SCOPED_TRACE(text("n = ", batch.n, ", ", batch.layout));
     const ScopedPath guard(batch.path);
     body(batch);

@@ -61,6 +61,8 @@ struct Lists : Batched {
 
 struct Team : Dense {
   Kokkos::TeamPolicy<Exec>::member_type member;
+  Kokkos::View<double*> work;
+  std::int64_t m, n, nrhs, size;
 };
 
 struct Sparse : Common {

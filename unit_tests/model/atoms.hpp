@@ -91,6 +91,12 @@ void wait_for_copies() {
   model::wait_for_copies(Pending);
 }
 
+/// As on NVIDIA's GPUs, all of a warp must call this.
+template <class N>
+N uniform(N value) {
+  return native::Lanes::shuffle(value, 0, warp_size);
+}
+
 inline void pause(unsigned /*nanoseconds*/) { model::pause(); }
 
 #if GABBRO_HIGHEST_TIER > 0

@@ -20,6 +20,19 @@ struct TeamSetting {
   bool in_scratch = false;
 };
 
+/// The namespace of a call. The two lower ones are made by the last thread of a team.
+enum class Level { Team, ThreadVector, Serial };
+
+/// The settings for those.
+inline void for_each_lower_level(const std::function<void(Level, TeamSetting)>& body) {
+  for (const int lanes : {1, 4, 16}) {
+    SCOPED_TRACE(text("a thread of ", lanes, " lanes"));
+    body(Level::ThreadVector, {on_gpu ? 3 : 1, lanes});
+  }
+  SCOPED_TRACE("serial");
+  body(Level::Serial, {});
+}
+
 inline void for_each_team_setting(const std::function<void(TeamSetting)>& body) {
   using Shapes = std::vector<std::pair<int, int>>;
   const Shapes shapes = on_gpu ? Shapes{{1, 1}, {1, 32}, {3, 4}, {5, 32}, {37, 1}, {32, 8}}

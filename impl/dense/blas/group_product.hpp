@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/impl/core/product.hpp>
+#include <gabbro/impl/dense/blas/group_prefetch.hpp>
 #include <gabbro/impl/dense/blas/group_tiles.hpp>
 #include <gabbro/impl/dense/blas/tuning.hpp>
 
@@ -17,13 +18,21 @@ class TileOfTerm {
       : tile_(tile), alpha_(w.alpha) {
     const Matrix<const T>& x = w.x.batch.first;
     const Matrix<const T>& y = w.y.batch.first;
+    const T* from_x[Side];
+    const T* from_y[Side];
+    GABBRO_UNROLL
+    for (int r = 0; r < Side; ++r) {
+      from_x[r] = x.from(tile.row(r), 0).data;
+      from_y[r] = y.from(tile.col(r), 0).data;
+    }
+    GABBRO_UNROLL_SOME
     for (Index p = 0; p < x.cols; ++p) {
       T of_x[Side];
       T of_y[Side];
       GABBRO_UNROLL
       for (int r = 0; r < Side; ++r) {
-        of_x[r] = conjugate_if(w.x.conjugated, x(tile.row(r), p));
-        of_y[r] = conjugate_if(w.y.conjugated, y(tile.col(r), p));
+        of_x[r] = conjugate_if(w.x.conjugated, from_x[r][p * x.col_stride]);
+        of_y[r] = conjugate_if(w.y.conjugated, from_y[r][p * y.col_stride]);
       }
       GABBRO_UNROLL
       for (int e = 0; e < Tile::size; ++e) {
@@ -89,6 +98,50 @@ KOKKOS_FORCEINLINE_FUNCTION void multiply_in_tiles(const G& group, const Product
   }
 }
 
+/// Height adjacent entries of C's column j, from row i on.
+template <int Height, class T>
+KOKKOS_FORCEINLINE_FUNCTION void multiply_entries(const Product<T>& product, Index i, Index j) {
+  const auto& [alpha, x, y] = product.w;
+  T sums[Height] = {};
+  GABBRO_UNROLL_SOME
+  for (Index p = 0; p < product.depth(); ++p) {
+    const T factor = conjugate_if(y.conjugated, y.batch.first(j, p));
+    GABBRO_UNROLL
+    for (int r = 0; r < Height; ++r) {
+      sums[r] = multiply_add(conjugate_if(x.conjugated, x.batch.first(i + r, p)), factor, sums[r]);
+    }
+  }
+  GABBRO_UNROLL
+  for (int r = 0; r < Height; ++r) {
+    T& entry = product.c.first(i + r, j);
+    entry = product.beta == T(0) ? times(alpha, sums[r])
+                                 : times(alpha, sums[r]) + times(product.beta, entry);
+  }
+}
+
+/// A general product by a thread on its own, which has no neighbours to spread its tiles among.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void thread_multiply(const Product<T>& asked) {
+  if (asked.changes_nothing()) return;
+  const Product<T> product = asked.without_zero_term();
+  const Matrix<T>& c = asked.c.first;
+  for (Index j = 0; j < c.cols; ++j) {
+    Index i = 0;
+    for (; i + tuning::group_tile <= c.rows; i += tuning::group_tile)
+      multiply_entries<tuning::group_tile>(product, i, j);
+    for (; i < c.rows; ++i) multiply_entries<1>(product, i, j);
+  }
+}
+
+/// A general product with one column, and a worker for each row. Ends with a barrier.
+template <Group G, class T>
+KOKKOS_FORCEINLINE_FUNCTION void group_multiply_vector(const G& group, const Product<T>& asked) {
+  const Product<T> product = asked.without_zero_term();
+  const auto rows = static_cast<int>(asked.changes_nothing() ? 0 : asked.c.first.rows);
+  group.each(0, rows, [&](int i) { multiply_entries<1>(product, i, 0); });
+  group.sync();
+}
+
 /// Computes a product of one member, whose operands are general. `Triangle` says whether it is
 /// triangular, so that only that code is compiled. Ends with a barrier.
 template <bool Triangle, Group G, class T>
@@ -97,6 +150,9 @@ KOKKOS_FORCEINLINE_FUNCTION void group_multiply(const G& group, const Product<T>
   constexpr int small = tuning::group_small_tile;
   if (!asked.changes_nothing()) {
     const Product<T> product = asked.without_zero_term();
+    prefetch(group, product.w.x.batch.first);
+    prefetch(group, product.w.y.batch.first);
+    if (product.beta != T(0)) prefetch(group, product.c.first);
     const Index entries = product.c.first.rows * product.c.first.cols / (Triangle ? 2 : 1);
     if (small < large && entries < Index{tuning::group_least_tiles} * large * large) {
       multiply_in_tiles<small, Triangle>(group, product);

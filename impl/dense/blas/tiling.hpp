@@ -38,13 +38,8 @@ KOKKOS_FORCEINLINE_FUNCTION TilePosition locate_tile(const Product<T>& product, 
 /// Whether there are at least so many members, and their index is the fastest in X or Y.
 template <class T>
 bool is_interleaved(const Product<T>& product, Index members) {
-  const auto interleaves = [](const Batch<const T>& batch) {
-    const Matrix<const T>& x = batch.first;
-    return batch.stride != 0 && (x.rows <= 1 || batch.stride < x.row_stride) &&
-           (x.cols <= 1 || batch.stride < x.col_stride);
-  };
   return product.c.count >= members &&
-         (interleaves(product.w.x.batch) || interleaves(product.w.y.batch));
+         (product.w.x.batch.batch_fastest() || product.w.y.batch.batch_fastest());
 }
 
 /// Calls `launch` on parts of the batch whose tiles an int can count.

@@ -27,7 +27,8 @@ bool solves_by_vectors(const Triangular<T>& problem) {
   const Matrix<T>& b = problem.b;
   const bool few = b.cols <= tuning::trsv_most_columns && b.rows > tuning::triangular_leaf &&
                    b.rows * b.cols * Index{sizeof(T)} <= tuning::trsv_bytes;
-  return problem.action == Action::Solve && (b.cols <= tuning::trsv_columns || few);
+  return problem.action == Action::Solve && problem.count == 1 &&
+         (b.cols <= tuning::trsv_columns || few);
 }
 
 /// The rows of the upper half, or 0 for a leaf.
@@ -42,11 +43,12 @@ template <class T>
 Product<T> between_halves(const Triangular<T>& problem, Index top) {
   const Index bottom = problem.l.rows - top;
   const bool solves = problem.action == Action::Solve;
-  const Operand<T> l{batch_of_one(problem.l.block(top, 0, bottom, top)), problem.conjugated};
-  const Operand<T> x = operand(Op::Trans, problem.b.row_range(0, top).as_const());
+  const Operand<T> l{problem.all_l().block(top, 0, bottom, top), problem.conjugated};
+  const Index cols = problem.b.cols;
+  const Operand<T> x = operand(Op::Trans, problem.all_b().block(0, 0, top, cols).as_const());
   return {{solves ? T(-1) : problem.alpha, l, x},
           solves ? problem.alpha : T(1),
-          batch_of_one(problem.b.row_range(top, bottom))};
+          problem.all_b().block(top, 0, bottom, cols)};
 }
 
 template <class Exec, class T>
@@ -89,8 +91,8 @@ void apply_triangle(const Exec& exec, const char* routine, const Triangular<T>& 
   };
   // BLAS cannot conjugate L without transposing it, but B can be conjugated instead.
   const bool direct = reaches_vendor(problem);
-  const bool conjugates_b =
-      !direct && is_complex<T> && problem.conjugated && reaches_vendor(problem.for_conjugate());
+  const bool conjugates_b = !direct && problem.count == 1 && is_complex<T> && problem.conjugated &&
+                            reaches_vendor(problem.for_conjugate());
   const Region region(routine, direct || conjugates_b ? vendor_label<Exec> : "portable");
   if (conjugates_b) conjugate_entries(exec, Entries<T>{problem.b});
   apply_by_halves(exec, conjugates_b ? problem.for_conjugate() : problem);

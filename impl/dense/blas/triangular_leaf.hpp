@@ -28,15 +28,24 @@ class TriangularLeaf {
     Kokkos::parallel_for(
         "gabbro::triangular_leaf",
         team_policy<RegistersFor<(sizeof(T) > 8 ? 1 : 2) * workers>>(
-            exec, divide_up(problem_.b.cols, width()), {workers}, scratch_bytes<Block>(scratch())),
+            exec, problem_.count * teams_per_member(), {workers}, scratch_bytes<Block>(scratch())),
         *this);
   }
 
   KOKKOS_FUNCTION void operator()(const TeamHandle<Exec>& team) const {
+    const int member = problem_.count == 1 ? 0 : team.league_rank() / teams_per_member();
+    TriangularLeaf own = *this;
+    own.problem_.l = problem_.all_l()[member];
+    own.problem_.b = problem_.all_b()[member];
+    own.apply(team, Index{team.league_rank() - member * teams_per_member()} << width_bits_);
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION void apply(const TeamHandle<Exec>& team, Index first_col) const {
     T* const panel = team_scratch<Block>(team, scratch())->at;
     T* const reciprocals = panel + block * pitch;
     T* const factors = reciprocals + most_rows;
-    const Matrix<T> b = problem_.b.from(0, Index{team.league_rank()} << width_bits_);
+    const Matrix<T> b = problem_.b.from(0, first_col);
     const auto rows_of = [&](int worker) {
       return column_of(worker) < b.cols ? rows_ - first_row_of(worker) : 0;
     };
@@ -78,7 +87,6 @@ class TriangularLeaf {
     });
   }
 
- private:
   static constexpr int most_rows = tuning::triangular_leaf;
   static constexpr int block = 8;
   static constexpr int workers = most_rows / block * 32;
@@ -103,6 +111,9 @@ class TriangularLeaf {
   [[nodiscard]] KOKKOS_FUNCTION bool solves() const { return problem_.action == Action::Solve; }
   [[nodiscard]] KOKKOS_FUNCTION bool unit() const { return problem_.diag == Diag::Unit; }
   [[nodiscard]] KOKKOS_FUNCTION int width() const { return 1 << width_bits_; }
+  [[nodiscard]] KOKKOS_FUNCTION int teams_per_member() const {
+    return static_cast<int>((problem_.b.cols + width() - 1) >> width_bits_);
+  }
   [[nodiscard]] KOKKOS_FUNCTION int scratch() const { return pitch + most_rows / block + width(); }
   [[nodiscard]] KOKKOS_FUNCTION int column_of(int worker) const { return worker & (width() - 1); }
   [[nodiscard]] KOKKOS_FUNCTION int first_row_of(int worker) const {

@@ -37,6 +37,20 @@ inline constexpr int trsv_columns = 4;
 inline constexpr int trsv_most_columns = 16;
 inline constexpr int trsv_bytes = 1 << 19;
 
+// ---- Batches that pass through workspace ----
+
+/// A chunk has so many members for each compute unit, within these bounds.
+inline constexpr int relayout_members_per_unit = 4;
+inline constexpr long long relayout_least_bytes = 256 << 20;
+inline constexpr long long relayout_most_bytes = 1 << 30;
+/// Blocked algorithms take so many members at a time, which bounds their own workspace.
+inline constexpr int blocked_members = 4096;
+/// They leave large members to the routines for one matrix if there are only so many, and one more
+/// for each so many rows, or if both sides are over the last number.
+inline constexpr int one_by_one_members = 1;
+inline constexpr int one_by_one_rows = 640;
+inline constexpr int one_by_one_side = 6144;
+
 // ---- Inside a kernel ----
 
 /// A worker's tile of a product has this side. Complex scalars take the smaller, which has as many
@@ -44,6 +58,8 @@ inline constexpr int trsv_bytes = 1 << 19;
 inline constexpr int group_tile = 4;
 inline constexpr int group_small_tile = 2;
 inline constexpr int group_least_tiles = 32;
+/// A GPU's group asks at once for all of a matrix of up to this size.
+inline constexpr unsigned group_prefetch_bytes = 128 << 10;
 /// Rows that a triangular solve finishes before it updates the rest.
 inline constexpr int group_solve_block = 4;
 

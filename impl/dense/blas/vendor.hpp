@@ -18,7 +18,9 @@ MaybeBlasCall<T> vendor_call([[maybe_unused]] const Problem<T>& problem) {
   if constexpr (device::has_blas<Exec>) {
     if (current_path() == Path::Best) {
       const auto call = as_blas_call(problem);
-      if (call && device::blas_takes(*call)) return call;
+      // Only a single C is conjugated around a call.
+      if (call && device::blas_takes(*call) && !(call->conjugates_c && call->count > 1))
+        return call;
     }
   } else if constexpr (host::has_blas<Exec>) {
     if (current_path() == Path::Best && uses_simd<Exec>() && host::is_large(problem)) {
@@ -35,10 +37,7 @@ void conjugate_output(const Exec& exec, const BlasCall<T>& call) {
   const bool vector = call.routine == Gemv || call.routine == Symv;
   const bool triangle = call.routine == Syrk || call.routine == Syr2k;
   const Matrix<T> c{call.c.data, call.m, call.n, vector ? call.c.ld : 1, call.c.ld};
-  for (Index member = 0; member < call.count; ++member) {
-    const Entries<T> entries{Batch<T>{c, call.count, call.c.stride}[member], triangle, call.uplo};
-    conjugate_entries(exec, entries);
-  }
+  conjugate_entries(exec, Entries<T>{c, triangle, call.uplo});
 }
 
 /// Returns false, with C as it was, if there is no call or the vendor turns it down.

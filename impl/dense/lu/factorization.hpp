@@ -5,10 +5,9 @@
 #include <gabbro/impl/dense/blas/look_ahead.hpp>
 #include <gabbro/impl/dense/blas/multiply.hpp>
 #include <gabbro/impl/dense/blas/tiles/launches.hpp>
-#include <gabbro/impl/dense/blas/triangular.hpp>
 #include <gabbro/impl/dense/lu/panel/launches.hpp>
 #include <gabbro/impl/dense/lu/panel/stepwise_leaf.hpp>
-#include <gabbro/impl/dense/lu/swap_rows.hpp>
+#include <gabbro/impl/dense/lu/solve.hpp>
 
 namespace gabbro::impl {
 
@@ -35,10 +34,14 @@ class LuFactorization {
   /// While one block updates most of the matrix, the next is brought up to date and factored.
   void factor_blocks() const {
     const Matrix<T>& a = panel_.a;
-    Columns block = all_.part(0, tuning::lu_block);
+    const auto block_from = [&](int first) {
+      const bool wide = all_.end - first >= tuning::lu_wide_block_cols;
+      return all_.part(first, (wide && first > 0 ? 2 : 1) * tuning::lu_block);
+    };
+    Columns block = block_from(0);
     factor(exec_, block);
     while (block.end < all_.end) {
-      const Columns next = all_.part(block.end, tuning::lu_block);
+      const Columns next = block_from(block.end);
       const Matrix<T> rest = a.from(block.end, next.end);
       look_ahead(
           exec_, rest.rows * rest.cols >= tuning::lu_look_ahead_entries,
@@ -97,6 +100,12 @@ class LuFactorization {
       eliminate_stepwise(exec, panel_, leaf);
       return true;
     }
+    if (plan.kernel == LuLeafKernel::Team) {
+      const LuBatch<T> one{
+          batch_of_one(panel_.a), as_column(panel_.pivots).transposed(), {panel_.info, 1, 1}, {}};
+      device::eliminate_in_teams(exec, plan, one.part(leaf));
+      return true;
+    }
     return device::eliminate_leaf(exec, plan, panel_, leaf) ||
            eliminate_leaf_on(gpu.without(plan.launch.grouping), exec, leaf);
   }
@@ -137,13 +146,8 @@ class LuFactorization {
   }
 
   void swap_and_solve(const Exec& exec, Columns factored, Index begin, Index end) const {
-    apply_swaps(exec, factored, begin, end);
-    const Matrix<T> rows = panel_.a.row_range(factored.begin, factored.width());
-    apply_triangle(
-        exec, "trsm",
-        as_triangular(Action::Solve, Side::Left, Uplo::Lower, Op::NoTrans, Diag::Unit, T(1),
-                      rows.block(0, factored.begin, rows.rows, rows.rows).as_const(),
-                      rows.block(0, begin, rows.rows, end - begin)));
+    finish_rows_of_u(exec, batch_of_one(panel_.a), as_column(panel_.pivots.as_const()).transposed(),
+                     factored, begin, end);
   }
 
   /// C -= L U.

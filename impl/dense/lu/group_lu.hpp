@@ -3,9 +3,11 @@
 #pragma once
 
 #include <gabbro/impl/core/groups.hpp>
+#include <gabbro/impl/dense/blas/group_prefetch.hpp>
 #include <gabbro/impl/dense/blas/group_solve.hpp>
-#include <gabbro/impl/dense/lu/pivot.hpp>
+#include <gabbro/impl/dense/lu/in_registers.hpp>
 #include <gabbro/impl/dense/lu/tuning.hpp>
+#include <gabbro/impl/device/user_lanes.hpp>
 
 namespace gabbro::impl {
 
@@ -38,6 +40,50 @@ KOKKOS_FORCEINLINE_FUNCTION Largest<int> eliminate_in_block(const G& group, cons
   });
 }
 
+/// Eliminates the columns [first, end), and swaps whole rows.
+template <int Block, Group G, class T>
+KOKKOS_FORCEINLINE_FUNCTION void factor_block_in_memory(const G& group, const Matrix<T>& a,
+                                                        const Vector<int>& pivots, int first,
+                                                        int end) {
+  const auto rows = static_cast<int>(a.rows);
+  auto largest = group.template reduce<Largest<int>>(first, rows, [&](int i, Largest<int>& so_far) {
+    so_far.join({pivot_key(a(i, first)), i - first});
+  });
+  for (int j = first; j < end; ++j) {
+    const int pivot = j + largest.row;
+    group.sync();
+    group.each(0, static_cast<int>(a.cols), [&](int k) {
+      if (k == j) pivots[j] = pivot;
+      if (pivot != j) Kokkos::kokkos_swap(a(j, k), a(pivot, k));
+    });
+    group.sync();
+    largest = eliminate_in_block<Block>(group, a.block(j, j, rows - j, end - j));
+  }
+}
+
+/// The same, in the registers of some of the group's lanes if it has enough.
+template <int Block, Group G, class T>
+KOKKOS_FORCEINLINE_FUNCTION void factor_block(const G& group, const Matrix<T>& a,
+                                              const Vector<int>& pivots, int first, int end) {
+#if GABBRO_HAS_USER_LANES
+  if constexpr (std::is_constructible_v<device::UserLanes, G> && Block <= tuning::lu_group_block) {
+    const device::UserLanes lanes(group);
+    const Matrix<T> block = a.block(first, first, a.rows - first, end - first);
+    if (block.rows <= tuning::lu_lane_rows * lanes.size()) {
+      if (lanes.rank() < lanes.size() && block.rows <= lanes.size()) {
+        factor_in_lanes<1, Block>(lanes, block, pivots, first);
+      } else if (lanes.rank() < lanes.size()) {
+        factor_in_lanes<tuning::lu_lane_rows, Block>(lanes, block, pivots, first);
+      }
+      group.sync();
+      swap_around_block<Block>(group, a, pivots, first, end - first);
+      return group.sync();
+    }
+  }
+#endif
+  factor_block_in_memory<Block>(group, a, pivots, first, end);
+}
+
 /// Returns LAPACK's info on every worker, after a barrier.
 template <int Block = tuning::lu_group_block, Group G, class T>
 KOKKOS_FORCEINLINE_FUNCTION int group_factor_lu(const G& group, const Matrix<T>& a,
@@ -46,22 +92,14 @@ KOKKOS_FORCEINLINE_FUNCTION int group_factor_lu(const G& group, const Matrix<T>&
   const auto cols = static_cast<int>(a.cols);
   const int steps = smaller(rows, cols);
   int info = 0;
+  prefetch(group, a);
   for (int first = 0; first < steps; first += Block) {
     const int width = smaller(steps - first, Block);
     const int end = first + width;
-    auto largest = group.template reduce<Largest<int>>(
-        first, rows,
-        [&](int i, Largest<int>& so_far) { so_far.join({pivot_key(a(i, first)), i - first}); });
-    for (int j = first; j < end; ++j) {
-      const int pivot = j + largest.row;
-      if (largest.key == 0) note_zero_pivot(&info, j);
-      group.sync();
-      group.each(0, cols, [&](int k) {
-        if (k == j) pivots[j] = pivot;
-        if (pivot != j) Kokkos::kokkos_swap(a(j, k), a(pivot, k));
-      });
-      group.sync();
-      largest = eliminate_in_block<Block>(group, a.block(j, j, rows - j, end - j));
+    factor_block<Block>(group, a, pivots, first, end);
+    GABBRO_UNROLL
+    for (int j = first; j < first + Block; ++j) {
+      if (j < end && a(j, j) == T(0)) note_zero_pivot(&info, j);
     }
     if (end == cols) break;
     const Matrix<const T> l = a.block(first, first, rows - first, width).as_const();
@@ -96,31 +134,47 @@ KOKKOS_FORCEINLINE_FUNCTION void group_swap_rows(const G& group, const Vector<co
   group.sync();
 }
 
-/// b = op(A)^-1 b from A's factors. Ends with a barrier. The steps depend only on op and the order.
+/// b = op(A)^-1 b from A's factors, or only L^-1 P b unless `whole`. Ends with a barrier. The steps
+/// depend only on those two and the order.
 template <int Block = tuning::lu_group_block, Group G, class T>
 KOKKOS_FORCEINLINE_FUNCTION void group_solve_lu(const G& group, Op op, const Matrix<const T>& lu,
-                                                const Vector<const int>& pivots,
-                                                const Matrix<T>& b) {
+                                                const Vector<const int>& pivots, const Matrix<T>& b,
+                                                bool whole = true) {
   const bool transposed = op != Op::NoTrans;
   const bool conjugated = is_complex<T> && op == Op::ConjTrans;  // A^T conj(x) = conj(b)
   if (conjugated) group_conjugate(group, b);
   if (!transposed) group_swap_rows(group, pivots, false, b);
   const Matrix<const T> factors = transposed ? lu.transposed() : lu;
   group_substitute<Block>(group, factors, transposed ? Diag::NonUnit : Diag::Unit, b);
+  if (!whole) return;
   group_substitute<Block>(group, factors.reversed(), transposed ? Diag::Unit : Diag::NonUnit,
                           b.reversed(true, false));
   if (transposed) group_swap_rows(group, pivots, true, b);
   if (conjugated) group_conjugate(group, b);
 }
 
-/// Factors a and, unless it is singular, solves for b if that has columns.
+/// LU by one thread, of a matrix whose extents are Rows and Cols, or 0 if they are not constants.
+template <int Rows, int Cols, class T>
+KOKKOS_FORCEINLINE_FUNCTION int thread_factor_lu(const Matrix<T>& a, const Vector<int>& pivots) {
+  if constexpr (Rows * Cols > 0 && sizeof(T) * Rows * Cols <= tuning::lu_thread_bytes) {
+    return factor_in_thread<Rows, Cols>(a, pivots);
+  } else {
+    if constexpr (GABBRO_DEVICE_CODE) {
+      constexpr int side = sizeof(T) > 8 ? tuning::lu_thread_side * 2 / 3 : tuning::lu_thread_side;
+      if (larger(a.rows, a.cols) <= side) return factor_in_thread<side, side>(a, pivots);
+    }
+    return group_factor_lu(OneThread{}, a, pivots);
+  }
+}
+
+/// Solves for b if it has columns, unless the factors are singular. Returns their info.
 template <Group G, class T>
-KOKKOS_FORCEINLINE_FUNCTION int group_factor_and_solve(const G& group, const Matrix<T>& a,
-                                                       const Vector<int>& pivots,
-                                                       const Matrix<T>& b) {
-  const int info = group_factor_lu(group, a, pivots);
+KOKKOS_FORCEINLINE_FUNCTION int group_solve_unless_singular(const G& group, int info,
+                                                            const Matrix<T>& lu,
+                                                            const Vector<int>& pivots,
+                                                            const Matrix<T>& b) {
   if (info == 0 && b.cols > 0)
-    group_solve_lu(group, Op::NoTrans, a.as_const(), pivots.as_const(), b);
+    group_solve_lu(group, Op::NoTrans, lu.as_const(), pivots.as_const(), b);
   return info;
 }
 

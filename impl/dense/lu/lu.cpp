@@ -3,8 +3,11 @@
 #include <gabbro/impl/core/disjoint.hpp>
 #include <gabbro/impl/core/region.hpp>
 #include <gabbro/impl/dense/blas/entrywise.hpp>
+#include <gabbro/impl/dense/blas/relayout/launches.hpp>
+#include <gabbro/impl/dense/blas/tuning.hpp>
 #include <gabbro/impl/dense/lu/factorization.hpp>
 #include <gabbro/impl/dense/lu/pivot_range.hpp>
+#include <gabbro/impl/dense/lu/solve.hpp>
 #include <gabbro/impl/dense/lu/tuning.hpp>
 
 #include <limits>
@@ -40,17 +43,31 @@ void check_gesv(Matrix<T> a, Vector<int> pivots, Matrix<T> b, int* info) {
 template <class Exec, class T>
 void solve_with_lu(const Exec& exec, Op op, Matrix<const T> lu, Vector<const int> pivots,
                    Matrix<T> b, PivotsFrom from = PivotsFrom::Factorization) {
-  const auto solve = [&](Uplo uplo) {
-    const Diag diag = uplo == Uplo::Lower ? Diag::Unit : Diag::NonUnit;
-    apply_triangle(exec, "trsm",
-                   as_triangular(Action::Solve, Side::Left, uplo, op, diag, T(1), lu, b));
-  };
-  const Columns all{0, static_cast<int>(pivots.size)};
-  const bool plain = op == Op::NoTrans;
-  if (plain) swap_rows(exec, b, pivots, all, from);
-  solve(plain ? Uplo::Lower : Uplo::Upper);
-  solve(plain ? Uplo::Upper : Uplo::Lower);
-  if (!plain) swap_rows(exec, b, pivots, all, from, SwapOrder::Backward);
+  solve_with_factors(exec, op, batch_of_one(lu), as_column(pivots).transposed(), batch_of_one(b),
+                     from);
+}
+
+/// The leaves of a very tall matrix would use a small part of each row that they touch. If it is
+/// stored by rows, its columns are a batch whose own index is the fastest, and are copied as one.
+template <class Exec, class T>
+void factor_in_best_layout(const Exec& exec, const Panel<T>& panel) {
+  const Matrix<T>& a = panel.a;
+  if constexpr (has_device<Exec>) {
+    if (a.rows >= tuning::lu_relayout_rows && uses_device<Exec>() && !a.column_major() &&
+        a.cols > tuning::tall_leaf_narrowest &&
+        a.rows * a.cols * Index{sizeof(T)} <= tuning::relayout_most_bytes) {
+      Workspace workspace(exec);
+      const Matrix<T> copy{workspace.template get<T>(Slot::Strips, a.rows * a.cols), a.rows, a.cols,
+                           1, a.rows};
+      const auto columns = [](const Matrix<T>& of) {
+        return as_batch(Side::Left, of.transposed());
+      };
+      device::copy_batch(exec, columns(a).as_const(), columns(copy), {});
+      LuFactorization<Exec, T>(exec, {copy, panel.pivots, panel.info}).run();
+      return device::copy_batch(exec, columns(copy).as_const(), columns(a), {});
+    }
+  }
+  LuFactorization<Exec, T>(exec, panel).run();
 }
 
 }  // namespace
@@ -65,7 +82,7 @@ void PivotedLu<Exec, T>::factor(const Exec& exec, const char* routine, Matrix<T>
                 "pivots needs min(m, n) entries");
   require_disjoint(routine, {named_a, Named{"pivots", pivots}, Named{"info", info}});
   const Region region(routine, kernels_label<Exec>());
-  LuFactorization<Exec, T>(exec, {a, pivots, info}).run();
+  factor_in_best_layout(exec, Panel<T>{a, pivots, info});
 }
 
 template <class Exec, class T>

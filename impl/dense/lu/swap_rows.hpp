@@ -44,16 +44,20 @@ struct alignas(8) RowMove {
 /// becomes twice as many moves that are all made at once.
 inline constexpr int moves_in_round = 2 * tuning::swap_round;
 
-/// A team for each round follows the rows that it touches back to where they start.
+/// A team for each round of each member follows the rows that it touches back to where they start.
 template <class Exec>
 struct TraceSwaps {
   static constexpr TeamShape shape{tuning::swap_round};
 
-  RowSwaps swaps;
+  RowSwaps of_first;
+  Index pivots_stride;  // from member to member
+  int rounds;
   RowMove* moves;
 
   KOKKOS_FUNCTION void operator()(const TeamHandle<Exec>& team) const {
-    const int first = team.league_rank() * tuning::swap_round;
+    RowSwaps swaps = of_first;
+    swaps.pivots.data += team.league_rank() / rounds * pivots_stride;
+    const int first = team.league_rank() % rounds * tuning::swap_round;
     const int count = smaller(swaps.count() - first, tuning::swap_round);
     auto* const pairs = team_scratch<RowSwaps::Pair>(team, tuning::swap_round);
     RowMove* const round = moves + Index{team.league_rank()} * moves_in_round;
@@ -88,18 +92,21 @@ struct MoveRows {
   static constexpr int workers = moves_in_round;
   static constexpr int width = sizeof(T) > 8 ? 4 : 8;
 
-  Matrix<T> a;
-  const RowMove* moves;
+  Batch<T> a;
+  const RowMove* all_moves;
   int rounds;
-  Vector<const int> unchecked;  // the pivots, if they are a caller's
+  int teams_per_member;
+  Matrix<const int> unchecked;  // each member's row of pivots, if they are a caller's
 
   KOKKOS_FUNCTION void operator()(const TeamHandle<Exec>& team) const {
     struct Held {
       T entries[width];
     };
-    const Matrix<T> part = a.from(0, Index{team.league_rank()} * width);
-    if (unchecked.size > 0 && has_stray_pivot(team)) return fill_with_nan(team, part);
-    const bool down_columns = a.column_major();
+    const Index member = team.league_rank() / teams_per_member;
+    const Matrix<T> part = a[member].from(0, Index{team.league_rank() % teams_per_member} * width);
+    if (unchecked.cols > 0 && has_stray_pivot(team, member)) return fill_with_nan(team, part);
+    const RowMove* const moves = all_moves + member * rounds * moves_in_round;
+    const bool down_columns = part.column_major();
     Workers<Exec, workers, Held> holders(team);
     for (int r = 0; r < rounds; ++r) {
       const auto each_move = [&](auto visit) {
@@ -121,12 +128,13 @@ struct MoveRows {
   }
 
  private:
-  [[nodiscard]] KOKKOS_FUNCTION bool has_stray_pivot(const TeamHandle<Exec>& team) const {
+  [[nodiscard]] KOKKOS_FUNCTION bool has_stray_pivot(const TeamHandle<Exec>& team,
+                                                     Index member) const {
     int strays = 0;
     Kokkos::parallel_reduce(
-        Kokkos::TeamThreadRange(team, unchecked.size),
+        Kokkos::TeamThreadRange(team, unchecked.cols),
         [&](Index step, int& count) {
-          if (!names_a_row(unchecked[step], static_cast<int>(a.rows))) ++count;
+          if (!names_a_row(unchecked(member, step), static_cast<int>(a.first.rows))) ++count;
         },
         strays);
     return strays > 0;
@@ -158,29 +166,45 @@ void swap_rows_on_host(const Exec& exec, Matrix<T> a, RowSwaps swaps) {
   });
 }
 
-/// Swaps row j of A with row pivots[j], for each j of `steps`. On a CPU, all must name rows.
+/// Swaps row j of each member with row pivots(member, j), for each j of `steps`. On a CPU, all must
+/// name rows.
+template <class Exec, class T>
+void swap_rows(const Exec& exec, Batch<T> a, Matrix<const int> pivots, Columns steps,
+               PivotsFrom from = PivotsFrom::Factorization, SwapOrder order = SwapOrder::Forward) {
+  if (a.first.empty() || steps.width() == 0) return;
+  const auto swaps = [&](Index member) {
+    return RowSwaps{pivots.transposed().column(member), steps, order};
+  };
+  if constexpr (!is_gpu<Exec>) {
+    if (uses_simd<Exec>()) {
+      for (Index member = 0; member < a.count; ++member) {
+        swap_rows_on_host(exec, a[member], swaps(member));
+      }
+      return;
+    }
+  }
+  const int rounds = divide_up(steps.width(), tuning::swap_round);
+  Workspace workspace(exec);
+  auto* const moves =
+      workspace.template get<RowMove>(Slot::Moves, a.count * rounds * moves_in_round);
+  Kokkos::parallel_for("gabbro::trace_swaps",
+                       team_policy(exec, a.count * rounds, TraceSwaps<Exec>::shape,
+                                   scratch_bytes<RowSwaps::Pair>(tuning::swap_round)),
+                       TraceSwaps<Exec>{swaps(0), pivots.row_stride, rounds, moves});
+  using Kernel = MoveRows<Exec, T>;
+  const auto teams = static_cast<int>(divide_up(a.first.cols, Kernel::width));
+  const auto unchecked =
+      pivots.block(0, steps.begin, a.count, from == PivotsFrom::Caller ? steps.width() : 0);
+  Kokkos::parallel_for(
+      "gabbro::move_rows",
+      team_policy<RegistersFor<Kernel::workers>>(exec, a.count * teams, {Kernel::workers}),
+      Kernel{a, moves, rounds, teams, unchecked});
+}
+
 template <class Exec, class T>
 void swap_rows(const Exec& exec, Matrix<T> a, Vector<const int> pivots, Columns steps,
-               PivotsFrom from = PivotsFrom::Factorization, SwapOrder order = SwapOrder::Forward) {
-  if (a.empty() || steps.width() == 0) return;
-  const RowSwaps swaps{pivots, steps, order};
-  if constexpr (!is_gpu<Exec>) {
-    if (uses_simd<Exec>()) return swap_rows_on_host(exec, a, swaps);
-  }
-  const int rounds = divide_up(swaps.count(), tuning::swap_round);
-  Workspace workspace(exec);
-  auto* const moves = workspace.template get<RowMove>(Slot::Moves, Index{rounds} * moves_in_round);
-  Kokkos::parallel_for("gabbro::trace_swaps",
-                       team_policy(exec, rounds, TraceSwaps<Exec>::shape,
-                                   scratch_bytes<RowSwaps::Pair>(tuning::swap_round)),
-                       TraceSwaps<Exec>{swaps, moves});
-  using Kernel = MoveRows<Exec, T>;
-  const auto unchecked =
-      pivots.segment(steps.begin, from == PivotsFrom::Caller ? steps.width() : 0);
-  Kokkos::parallel_for("gabbro::move_rows",
-                       team_policy<RegistersFor<Kernel::workers>>(
-                           exec, divide_up(a.cols, Kernel::width), {Kernel::workers}),
-                       Kernel{a, moves, rounds, unchecked});
+               PivotsFrom from = PivotsFrom::Factorization) {
+  swap_rows(exec, batch_of_one(a), as_column(pivots).transposed(), steps, from);
 }
 
 }  // namespace gabbro::impl

@@ -22,6 +22,12 @@ inline constexpr int leaf_most_rows = 512;
 inline constexpr double tall_leaf_shared_part = 0.4;
 inline constexpr double tall_leaf_shared_part_by_rows = 0.75;
 inline constexpr int tall_leaf_narrowest = 4;
+/// With no barrier between teams, one team takes a leaf of up to so many rows. Like that of a
+/// batch's member, it is halved until scratch holds it, or it is this narrow.
+inline constexpr int team_leaf_rows = 3072;
+inline constexpr int team_leaf_narrowest = 8;
+/// From this height on, a matrix that is stored by rows is factored in a copy.
+inline constexpr int lu_relayout_rows = 200000;
 /// Columns factored before the rest gets one large product.
 inline constexpr int lu_panel_block = 128;
 /// But not up to this many rows, where the leaves' own updates beat a call of the vendor's gemm.
@@ -34,6 +40,8 @@ inline constexpr int lu_fused_solve_work = 1 << 27;
 inline constexpr int lu_fused_solve_work_by_rows = 1 << 23;
 /// Columns in a block of a wider matrix.
 inline constexpr int lu_block = 256;
+/// While so many are left, blocks after the first are twice as wide, which the products prefer.
+inline constexpr int lu_wide_block_cols = 8192;
 /// From this many entries left to update, the next block is factored meanwhile, on another stream.
 inline constexpr int lu_look_ahead_entries = 1 << 16;
 /// Row swaps that a team makes at once, and columns that a CPU swaps together if stored by columns.
@@ -49,18 +57,18 @@ inline constexpr int gesv_copied_cols = 2048;
 /// batch's kernel works on real scalars in global memory.
 inline constexpr int lu_group_block = 4;
 inline constexpr int lu_long_block = 8;
-/// A GPU's thread factors a member of up to so many entries, and solves for as many of a ragged B.
-inline constexpr int lu_thread_member = 110;
+/// Lanes hold such a block in registers if it has up to so many rows for each.
+inline constexpr int lu_lane_rows = 3;
+/// One thread holds a whole matrix if its extents are constants, and it has at most these bytes. A
+/// GPU's thread also holds any up to this side, or two thirds of it in complex<double>.
+inline constexpr int lu_thread_bytes = 512;
+inline constexpr int lu_thread_side = 6;
+/// A GPU's thread solves for up to so many entries of a ragged B.
 inline constexpr int lu_thread_solve = 16;
-/// A team copies its member into scratch if that takes at most this.
-inline constexpr int lu_staged_bytes = 32000;
-/// Ragged members go in one launch for each of these bounds on their scratch, and one for the rest.
-inline constexpr int lu_ragged_bytes[] = {9000, lu_staged_bytes};
-/// The most threads in a team on a GPU, and the entries for each, in scratch and in global memory.
+/// The most threads in a team that factors a member in place, and the entries for each.
 inline constexpr int lu_team_size = 256;
-inline constexpr int lu_staged_thread_entries = 64;
 inline constexpr int lu_thread_entries = 144;
-/// Up to this many right-hand sides, the launch that factors a small member also solves.
+/// Up to this many right-hand sides, a CPU solves while a member is in its cache.
 inline constexpr int lu_fused_sides = 16;
 /// A team of getrs has so many threads. A subteam of them has one for each column of B, or for so
 /// many rows, which are more where the batch index is the fastest.
@@ -86,12 +94,17 @@ inline constexpr int batched_lu_packed_turns = 4;
 inline constexpr int batched_lu_lanes = 16;
 /// Up to this many rows a member stays in scratch, where so many right-hand sides are solved
 /// for in the same launch.
-inline constexpr int batched_lu_resident = 64;
+inline constexpr int batched_lu_resident = 72;
 inline constexpr int batched_lu_fused_sides = 4;
-/// Where the batch index is the fastest, a team takes up to this many of those at once.
+/// Where the batch index is the fastest, a team takes up to this many of those at once, if they
+/// have at most 64 rows.
 inline constexpr int batched_lu_together = 8;
 /// Up to this many rows a team takes a member by panels. Its kernels are for 128, 256 and these.
 inline constexpr int batched_lu_rows = 512;
+/// A solve is blocked above the first order or, with so many right-hand sides, above the second.
+inline constexpr int batched_lu_blocked_order = 224;
+inline constexpr int batched_lu_blocked_sides = 8;
+inline constexpr int batched_lu_blocked_wide_order = 96;
 /// Bytes for the multipliers of the members in flight.
 inline constexpr int batched_lu_workspace = 192 << 20;
 

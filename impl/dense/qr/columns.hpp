@@ -19,6 +19,8 @@ struct FormOfQ {
   }
   KOKKOS_FUNCTION static FormOfQ adjoint() { return {true, true}; }
   KOKKOS_FUNCTION static FormOfQ conjugate() { return {false, true}; }
+  /// What multiplies B. A wide A is R^T Q^T, so that x = conj(Q) (R^-T b, 0).
+  KOKKOS_FUNCTION static FormOfQ for_least_squares(bool wide) { return {!wide, true}; }
 
   [[nodiscard]] KOKKOS_FUNCTION bool conjugates_v() const { return transposed != conjugated; }
 };

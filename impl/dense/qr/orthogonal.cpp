@@ -86,7 +86,8 @@ int Orthogonal<Exec, T>::gels(const Exec& exec, Matrix<T> a, Matrix<T> b) {
   if (uses_simd<Exec>() &&
       b.rows * larger(smaller(a.rows, a.cols), b.cols) <= tuning::gels_small_entries_cpu) {
     int info = 0;
-    batched_gels(exec, batch_of_one(a), batch_of_one(b), Vector<int>{&info, 1, 1});
+    batched_gels(exec, Members<T>{batch_of_one(a)}, Members<T>{batch_of_one(b)},
+                 Vector<int>{&info, 1, 1});
     exec.fence("gabbro::gels: returns info");
     return info;
   }

@@ -12,7 +12,11 @@ template <class Exec, class T, class Use>
 void for_each_block(const Exec& exec, Matrix<const T> v, Vector<const T> tau, Index cols,
                     bool backwards, Use use) {
   if (tau.size == 0) return;
-  const Index useful = round_up(cols, tuning::qr_least_block);
+  // A GPU's time for a block's launches is that of V^H V for this width.
+  const auto against_launches =
+      static_cast<Index>(std::sqrt(1e6 * tuning::qr_block_launches / static_cast<double>(v.rows)));
+  const Index useful =
+      round_up(uses_device<Exec>() ? larger(cols, against_launches) : cols, tuning::qr_least_block);
   const Index width = smaller(smaller(useful, qr_block_width<Exec>()), tau.size);
   const Index blocks = divide_up(tau.size, width);
   const auto room = BlockMemory<T>::template for_blocks<Exec>(v, width);
@@ -37,7 +41,7 @@ void for_each_block(const Exec& exec, Matrix<const T> v, Vector<const T> tau, In
     const bool more = turn + 1 < blocks;
     const Index first = first_of(turn);
     look_ahead(
-        exec, more && v.rows * cols >= tuning::qr_look_ahead_entries,
+        exec, more && v.rows * larger(cols, width) >= tuning::qr_look_ahead_entries,
         [&](const Exec& instance) {
           if (more) next = make(instance, turn + 1);
         },

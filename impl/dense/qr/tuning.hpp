@@ -19,6 +19,8 @@ inline constexpr int qr_block_cpu = 128;
 inline constexpr int qr_block_gpu = 256;
 /// But at most as many as there are columns to apply them to, or this.
 inline constexpr int qr_least_block = 32;
+/// A GPU takes more if the rows times their square are under so many millions.
+inline constexpr int qr_block_launches = 1000;
 /// With this many blocks or more, a GPU copies each whole, which spares it two small products.
 inline constexpr int qr_copied_blocks = 8;
 /// Columns that those products take at a time. A GPU takes a multiple of them, up to the second
@@ -59,18 +61,28 @@ inline constexpr int gels_strided_piece_cpu = 128;
 
 // ---- Batches ----
 
-/// A team that works in place copies its member into scratch if that takes at most this.
+/// A CPU's team copies its member into scratch if that takes at most this.
 inline constexpr int qr_staged_bytes = 32000;
-/// The most threads times lanes in such a team on a GPU, and the rows that each lane should have.
-inline constexpr int qr_team_size = 256;
-inline constexpr int qr_lane_rows = 12;
-/// Members go one by one to the blocked engine if they have this many entries for each team that
-/// could work at once instead. A GPU counts as having so many teams.
+/// Members go one by one to the engine for single matrices if they have this many entries for each
+/// team that could work at once instead, and on a GPU only if they are few.
 inline constexpr int qr_blocked_entries_gpu = 1 << 15;
 inline constexpr int qr_blocked_entries_cpu = 1 << 13;
-inline constexpr int qr_teams_gpu = 96;
-/// So do members with more reflectors than this, and those whose gels would lack scratch.
-inline constexpr int qr_team_reflectors = 1024;
+/// On a CPU, so do members with more reflectors than this.
+inline constexpr int qr_team_reflectors = 256;
+/// A class of ragged members has up to so many rows, or else half as many again as its smallest.
+inline constexpr int qr_least_class_rows = 32;
+/// The columns of a strip. A team has a warp for each so many of its rows, up to a number of them.
+inline constexpr int qr_strip = 16;
+inline constexpr int qr_strip_warp_rows = 128;
+inline constexpr int qr_strip_warps = 16;
+/// Members with a side over this always go one by one.
+inline constexpr int qr_strip_rows = 1 << 19;
+/// Members of over twice so many columns are factored in panels of that width.
+inline constexpr int qr_strip_panel = 64;
+/// Bytes for the strips that scratch cannot hold, and for the room of gels.
+inline constexpr int qr_batch_workspace = 192 << 20;
+/// Members with over so many columns take strips, even if tiles hold them.
+inline constexpr int qr_tile_cols = 48;
 /// The entries that a thread of the tile kernel holds, and the most such threads in a team.
 struct TileShape {
   int rows;

@@ -41,16 +41,22 @@ Device read_device(const Exec& exec) {
   return found != known.end() ? found->second : known[id] = describe(exec.cuda_device_prop(), id);
 }
 
-// A stream of a green context has only some.
+// A stream of a green context has only some. Asking takes microseconds, so the answer is kept.
 template <class Exec>
 int compute_units_of(const Exec& exec) {
 #if CUDA_VERSION >= 12040
-  check(cudaSetDevice(exec.cuda_device()));
+  thread_local std::pair<unsigned long long, int> known{0, 0};
   CUcontext context = nullptr;
-  CUdevResource share{};
+  unsigned long long id = 0;
+  check(cudaSetDevice(exec.cuda_device()));
   if (cuStreamGetCtx(exec.cuda_stream(), &context) == CUDA_SUCCESS &&
-      cuCtxGetDevResource(context, &share, CU_DEV_RESOURCE_TYPE_SM) == CUDA_SUCCESS) {
-    return static_cast<int>(share.sm.smCount);
+      cuCtxGetId(context, &id) == CUDA_SUCCESS) {
+    if (known.second > 0 && known.first == id) return known.second;
+    CUdevResource share{};
+    if (cuCtxGetDevResource(context, &share, CU_DEV_RESOURCE_TYPE_SM) == CUDA_SUCCESS) {
+      known = {id, static_cast<int>(share.sm.smCount)};
+      return known.second;
+    }
   }
 #endif
   return exec.cuda_device_prop().multiProcessorCount;

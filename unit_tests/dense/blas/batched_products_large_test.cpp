@@ -168,6 +168,20 @@ TYPED_TEST(LargeUpdates, SomeLeaveCublasOnceTheyFillTheGpu) {
   }
 }
 
+TYPED_TEST(Small, BatchFastestProductsThroughWorkspace) {
+  using T = TypeParam;
+  if (!impl::has_device<Exec>) GTEST_SKIP() << "a CPU packs its operands anyway";
+  const int n = on_gpu ? tuning::relayout_side + 1 : tuning::relayout_side_plain + 1;
+  const BlasProblem gemm{.routine = Blas::Gemm, .op_b = Op::ConjTrans};
+  for (const BlasProblem& variant : {gemm, plain_syrk, transposed_her2k}) {
+    const ProductBatch<T> clean(variant, Sizes{2, n, n});
+    on_every_path([&] {
+      const auto products = on_device(clean.poisoned(), {Layout::BatchFastest});
+      EXPECT_EQ(fault_of(clean, products.result()), "");
+    });
+  }
+}
+
 }  // namespace
 
 // The smallest update that is folded, with an edge tile.

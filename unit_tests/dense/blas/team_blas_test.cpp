@@ -9,6 +9,7 @@ namespace gabbro::test {
 
 template <class T>
 struct TeamBlasKernel {
+  Level level;
   bool in_scratch;
   BlasProblem p;
   T alpha;
@@ -22,6 +23,9 @@ struct TeamBlasKernel {
                             const View& B, const View& C) const {
     if (p.routine == Blas::Gemm) {
       team::gemm(team, p.op, p.op_b, alpha, A, B, beta, C);
+    } else if (p.routine == Blas::Gemv) {
+      team::gemv(team, p.op, alpha, A, Kokkos::subview(B, Kokkos::ALL, 0), beta,
+                 Kokkos::subview(C, Kokkos::ALL, 0));
     } else if (p.routine == Blas::Trsm) {
       team::trsm(team, p.side, p.uplo, p.op, p.diag, alpha, A, C);
     } else if (p.hermitian) {
@@ -31,10 +35,32 @@ struct TeamBlasKernel {
     }
   }
 
+  template <class View>
+  KOKKOS_FUNCTION void call_below_team(const TeamMember& team, const View& A, const View& B,
+                                       const View& C) const {
+    const bool alone = level == Level::Serial;
+    if (p.routine == Blas::Gemm) {
+      alone ? serial::gemm(p.op, p.op_b, alpha, A, B, beta, C)
+            : thread_vector::gemm(team, p.op, p.op_b, alpha, A, B, beta, C);
+    } else if (p.routine == Blas::Gemv) {
+      const auto x = Kokkos::subview(B, Kokkos::ALL, 0);
+      const auto y = Kokkos::subview(C, Kokkos::ALL, 0);
+      alone ? serial::gemv(p.op, alpha, A, x, beta, y)
+            : thread_vector::gemv(team, p.op, alpha, A, x, beta, y);
+    } else {
+      alone ? serial::trsm(p.side, p.uplo, p.op, p.diag, alpha, A, C)
+            : thread_vector::trsm(team, p.side, p.uplo, p.op, p.diag, alpha, A, C);
+    }
+  }
+
   KOKKOS_FUNCTION void operator()(const TeamMember& team) const {
     const auto own_a = member_of(team, a);
     const auto own_b = member_of(team, b);
     const auto own_c = member_of(team, c);
+    if (level != Level::Team) {
+      if (team.team_rank() + 1 == team.team_size()) call_below_team(team, own_a, own_b, own_c);
+      return;
+    }
     if (!in_scratch) return call(team, own_a, own_b, own_c);
     const auto near_a = staged(team, own_a);
     const auto near_b = staged(team, own_b);
@@ -46,9 +72,10 @@ struct TeamBlasKernel {
 
 template <class T>
 void call_blas_in_team(TeamSetting setting, const BlasCase<T>& p, const DeviceMatrix<T>& a,
-                       const DeviceMatrix<T>& b, const DeviceMatrix<T>& c) {
-  const TeamBlasKernel<T> kernel{setting.in_scratch, p,         T(p.alpha), T(p.beta),
-                                 a.batch(),          b.batch(), c.batch()};
+                       const DeviceMatrix<T>& b, const DeviceMatrix<T>& c,
+                       Level level = Level::Team) {
+  const TeamBlasKernel<T> kernel{level,     setting.in_scratch, p,         T(p.alpha),
+                                 T(p.beta), a.batch(),          b.batch(), c.batch()};
   launch_teams(setting, kernel, kernel.a, kernel.b, kernel.c);
 }
 
@@ -56,7 +83,7 @@ namespace {
 
 template <class T>
 std::vector<BlasProblem> team_variants() {
-  return variants_of<T>({Blas::Gemm, Blas::Syr2k, Blas::Trsm});
+  return variants_of<T>({Blas::Gemv, Blas::Gemm, Blas::Syr2k, Blas::Trsm});
 }
 
 /// The case, with NaN wherever it is not to be read, must pass the oracle in every team.
@@ -64,14 +91,16 @@ template <class T>
 void expect_correct_in_teams(const BlasCase<T>& clean, Layouts layouts = {}) {
   const DeviceCase<T> device(clean.poisoned(), layouts);
   HostMatrix<T> judged;
-  for_each_team_setting([&](TeamSetting setting) {
+  const auto check = [&](Level level, TeamSetting setting) {
     device.reset();
-    call_blas_in_team<T>(setting, device.host, device.a, device.b, device.c);
+    call_blas_in_team<T>(setting, device.host, device.a, device.b, device.c, level);
     HostMatrix<T> result = device.c.read();
     if (same_bits(result.values, judged.values)) return;
     EXPECT_EQ(oracle::fault_of(device.host, result), "") << device.name();
     judged = std::move(result);
-  });
+  };
+  for_each_team_setting([&](TeamSetting setting) { check(Level::Team, setting); });
+  if (clean.routine != Blas::Syr2k) for_each_lower_level(check);
   EXPECT_TRUE(same_bits(device.a.read().values, device.host.a.values)) << device.name();
   EXPECT_TRUE(same_bits(device.b.read().values, device.host.b.values)) << device.name();
 }
@@ -164,6 +193,7 @@ TEST(TeamBlasDeathTest, AWrongShapeOrFlagAborts) {
   EXPECT_DEATH(call({Blas::Gemm}, square, tall, other), "team::gemm: op.B. needs a row");
   EXPECT_DEATH(call({Blas::Gemm}, square, square, tall), "team::gemm: C needs as many rows");
   EXPECT_DEATH(call({Blas::Gemm}, square, other, other), "team::gemm: the output C overlaps B");
+  EXPECT_DEATH(call({Blas::Gemv}, square, tall, other), "team::gemv: x needs an entry");
   EXPECT_DEATH(call({Blas::Syr2k}, square, tall, other), "team::syr2k: A and B must");
   EXPECT_DEATH(call({Blas::Syr2k, true}, tall, tall, other), "team::her2k: C must be n x n");
   EXPECT_DEATH(call({Blas::Trsm}, tall, other, square), "team::trsm: A must be square");
@@ -193,6 +223,7 @@ TYPED_TEST(Small, TeamBlas) {
     expect_correct_in_teams<T>({{Blas::Gemm}, {n, 17, 2}});
     expect_correct_in_teams<T>({her2k, {n, n, 2}}, {Layout::Row});
   }
+  expect_correct_in_teams<T>({{Blas::Gemv}, {9, 6}});
   expect_correct_in_teams<T>({{.routine = Blas::Trsm, .op = Op::ConjTrans}, {10, 5}});
 }
 

@@ -37,6 +37,8 @@ TYPED_TEST(RaggedLu, TallWideAndEmptyMembers) {
                                      {300, 17},
                                      {0, 0},
                                      {17, 300},
+                                     {600, 12},
+                                     {80, 900},
                                      {8, 8}});
 }
 

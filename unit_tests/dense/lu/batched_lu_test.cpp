@@ -28,8 +28,8 @@ void expect_right_lu_in_turn(const LuSystems<T>& systems, Index turn,
   });
 }
 
-TYPED_TEST(BatchedLu, EverySizeTo70) {
-  for (Index n = 0; n <= 70; ++n) {
+TYPED_TEST(BatchedLu, EverySizeTo74) {
+  for (Index n = 0; n <= 74; ++n) {
     expect_right_lu_in_turn(mixed_systems<TypeParam>({every_lu_input + 1, n}, n), n,
                             {Layout::Column, Layout::BatchFastest});
   }
@@ -62,11 +62,39 @@ TYPED_TEST(BatchedLu, BothSidesOfEachMultipleOf16) {
 TYPED_TEST(BatchedLu, LargeMembersOneByOne) {
   const Index least =
       on_gpu ? impl::tuning::lu_large_entries_gpu : impl::tuning::lu_large_entries_cpu;
-  const auto n = static_cast<Index>(std::sqrt(3.0 * least));
+  const auto n = static_cast<Index>(std::sqrt((on_gpu ? 1.0 : 3.0) * least - 1));
   for (const Index size : {n, n + 1}) {
-    const auto systems = mixed_systems<TypeParam>({3, size, size, size == n ? 1 : 20}, 1);
+    const auto systems =
+        mixed_systems<TypeParam>({on_gpu ? 1 : 3, size, size, size == n ? 1 : 20}, 1);
     on_every_path([&] { expect_right_lu(systems, {Layout::BatchFastest}, {Op::ConjTrans}); });
   }
+}
+
+// Too tall for one launch, and too many to go one by one. The solves are blocked too.
+TYPED_TEST(BatchedLu, MembersThatAreFactoredByBlocks) {
+  if (!impl::has_device<Exec>) GTEST_SKIP() << "a CPU's thread takes a member of any size";
+  constexpr Index most = impl::tuning::batched_lu_rows;
+  Index turn = 0;
+  for (const LuSizes sizes : {LuSizes{4, most + 11, most + 11, 1},
+                              {4, most + 90, most + 90, 9},
+                              {5, 3 * most, 70, 0},
+                              {4, most + 40, most + 140, 0},
+                              {every_lu_input, 100, 100, 19},
+                              {every_lu_input, 99, 120, 0},
+                              {every_lu_input, 9 * most, 21, 0}}) {
+    const auto systems = mixed_systems<TypeParam>(sizes, 4 * turn);
+    const Layouts layouts{batch_layouts[turn % 6], Layout::Column, batch_layouts[(turn + 1) % 6]};
+    on_every_path([&] { expect_right_lu(systems, layouts, {every_lu_op[turn % 3]}); });
+    ++turn;
+  }
+}
+
+TYPED_TEST(Small, LuByBlocks) {
+  on_every_path([] {
+    expect_right_lu(mixed_systems<TypeParam>({3, 530, 35, 0}), {Layout::Row});
+    expect_right_lu(mixed_systems<TypeParam>({2, 97, 97, 8}, 5), {Layout::BatchFastest},
+                    {Op::ConjTrans});
+  });
 }
 
 TYPED_TEST(BatchedLu, TallAndWide) {
@@ -100,7 +128,7 @@ TYPED_TEST(BatchedLu, EveryLayoutWithEveryOp) {
 TYPED_TEST(Small, MoreLuMembersThanTeams) {
   if (!on_gpu) GTEST_SKIP() << "only a GPU's kernel for panels gives a team several";
   for (const Index cols : {9, 34}) {
-    expect_right_lu(mixed_systems<TypeParam>({1000, 65, cols, 0}), {Layout::Column}, {});
+    expect_right_lu(mixed_systems<TypeParam>({1000, 81, cols, 0}), {Layout::Column}, {});
   }
 }
 

@@ -109,8 +109,10 @@ void expect_only_member_spoiled(const Device& device, const LuSystems<T>& system
 
 TYPED_TEST(StrayPivots, SpoilOneMemberOfABatch) {
   using T = TypeParam;
-  constexpr Index wide = 2 * tuning::lu_large_entries_gpu / 128;  // two members, taken in turn
-  for (const LuSizes sizes : {LuSizes{300, 2}, {9, 37, 37, 3}, {2, 128, 128, wide}}) {
+  constexpr Index wide =
+      2 * tuning::lu_large_entries_gpu / 128;  // on a CPU, two members taken in turn
+  for (const LuSizes sizes :
+       {LuSizes{300, 2}, {9, 37, 37, 3}, {9, 99, 99, 9}, {2, 128, 128, wide}}) {
     const LuSystems<T> systems = mixed_systems<T>(sizes);
     expect_only_member_spoiled<T>(
         UniformSystems<T>(systems, {Layout::Column, Layout::BatchFastest}), systems,

@@ -1,4 +1,5 @@
-// LU inside a kernel: by teams of many shapes, in global and in scratch memory, and by one thread.
+// LU inside a kernel: by teams of many shapes, in global and in scratch memory, by a thread's lanes
+// and by one thread.
 #include <gabbro/team.hpp>
 #include <oracles/lu_cases.hpp>
 #include <support/random_cases.hpp>
@@ -9,7 +10,7 @@ namespace gabbro::test {
 enum class LuCall { Getrf, Getrs, Gesv };
 
 struct LuCaller : TeamSetting {
-  bool serial = false;
+  Level level = Level::Team;
 };
 
 /// Makes one call for each member.
@@ -40,11 +41,21 @@ struct TeamLuKernel {
     return 0;
   }
 
+  template <class A, class Pivots, class B>
+  KOKKOS_FUNCTION int call_in_lanes(const TeamMember& team, const A& lu, const Pivots& rows,
+                                    const B& sides) const {
+    if (what == LuCall::Getrf) return thread_vector::getrf(team, lu, rows);
+    if (what == LuCall::Gesv) return thread_vector::gesv(team, lu, rows, sides);
+    thread_vector::getrs(team, op, lu, rows, sides);
+    return 0;
+  }
+
   [[nodiscard]] KOKKOS_FUNCTION int run(const TeamMember& team) const {
     const auto own_a = member_of(team, a);
     const auto own_pivots = Kokkos::subview(pivots, team.league_rank(), Kokkos::ALL, 0);
     const auto own_b = member_of(team, b);
-    if (caller.serial) return call_alone(own_a, own_pivots, own_b);
+    if (caller.level == Level::Serial) return call_alone(own_a, own_pivots, own_b);
+    if (caller.level == Level::ThreadVector) return call_in_lanes(team, own_a, own_pivots, own_b);
     if (!caller.in_scratch && b.extent(2) == 1) {
       return call(team, own_a, own_pivots, Kokkos::subview(own_b, Kokkos::ALL, 0));
     }
@@ -58,10 +69,24 @@ struct TeamLuKernel {
   }
 
   KOKKOS_FUNCTION void operator()(const TeamMember& team) const {
+    const bool alone = caller.level != Level::Team;
+    if (alone && team.team_rank() + 1 < team.team_size()) return;
     const int result = run(team);
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, caller.lanes), [&](int lane) {
-      info(team.league_rank(), team.team_rank(), lane) = result;
+      info(team.league_rank(), alone ? 0 : team.team_rank(), lane) = result;
     });
+  }
+};
+
+template <class T, int Rows, int Cols>
+struct StaticLuKernel {
+  Kokkos::View<T* [Rows][Cols], Exec> a;
+  Kokkos::View<int**, Exec> pivots;
+  Kokkos::View<int*, Exec> info;
+
+  KOKKOS_FUNCTION void operator()(int i) const {
+    info(i) = serial::getrf(Kokkos::subview(a, i, Kokkos::ALL, Kokkos::ALL),
+                            Kokkos::subview(pivots, i, Kokkos::ALL));
   }
 };
 
@@ -70,7 +95,8 @@ template <class T>
 std::vector<int> call_lu_in_kernel(LuCaller caller, LuCall what, Op op, const DeviceBatch<T>& a,
                                    const DeviceBatch<int>& pivots, const DeviceBatch<T>& b) {
   const int count = a.view().extent_int(0);
-  const DeviceBatch<int> info(HostBatch<int>::filled(count, caller.threads, caller.lanes, -1));
+  const DeviceBatch<int> info(HostBatch<int>::filled(
+      count, caller.level == Level::Team ? caller.threads : 1, caller.lanes, -1));
   const TeamLuKernel<T> kernel{caller, what, op, a.view(), pivots.view(), b.view(), info.view()};
   launch_teams(caller, kernel, kernel.a, kernel.b);
 
@@ -87,8 +113,7 @@ namespace {
 
 void for_each_lu_caller(const std::function<void(LuCaller)>& body) {
   for_each_team_setting([&](TeamSetting setting) { body({setting}); });
-  SCOPED_TRACE("serial");
-  body({{}, true});
+  for_each_lower_level([&](Level level, TeamSetting setting) { body({setting, level}); });
 }
 
 /// One member of each kind of hard input, and right-hand sides for them.
@@ -179,7 +204,8 @@ TYPED_TEST(Properties, TeamLu) {
 
 TYPED_TEST(TeamLu, BothSidesOfABlock) {
   constexpr int block = impl::tuning::lu_group_block;
-  for (const int n : {1, block - 1, block, block + 1, 2 * block}) {
+  for (const int n :
+       {1, block - 1, block, block + 1, block + 2, 2 * block - 1, 2 * block, 2 * block + 1}) {
     expect_callers_to_factor_and_solve<TypeParam>(n, n, 1, Layout::Row);
   }
 }
@@ -187,8 +213,47 @@ TYPED_TEST(TeamLu, BothSidesOfABlock) {
 TYPED_TEST(TeamLu, AnyShapeAndLayout) {
   expect_callers_to_factor_and_solve<TypeParam>(35, 35, 1, Layout::Row);
   expect_callers_to_factor_and_solve<TypeParam>(13, 13, 37, Layout::BatchFastest);
-  expect_callers_to_factor_and_solve<TypeParam>(70, 9, 1, Layout::Padded);
+  expect_callers_to_factor_and_solve<TypeParam>(110, 19, 1, Layout::Padded);
   expect_callers_to_factor_and_solve<TypeParam>(7, 40, 1, Layout::Strided);
+}
+
+template <class T, int Rows, int Cols>
+void expect_static_lu() {
+  constexpr int count = oracle::lu_input_count;
+  constexpr int steps = std::min(Rows, Cols);
+  const StaticLuKernel<T, Rows, Cols> kernel{Kokkos::View<T* [Rows][Cols], Exec>("A", count),
+                                             Kokkos::View<int**, Exec>("pivots", count, steps),
+                                             Kokkos::View<int*, Exec>("info", count)};
+  static_assert(
+      impl::static_extent<decltype(Kokkos::subview(kernel.a, 0, Kokkos::ALL, Kokkos::ALL))>(0) ==
+      Rows);
+  const auto input = [](int i) {
+    return oracle::lu_input<Host<T>>(static_cast<oracle::LuInput>(i), Rows, Cols, i + 1);
+  };
+  const auto a = Kokkos::create_mirror_view(kernel.a);
+  for (int i = 0; i < count; ++i) {
+    const auto matrix = input(i);
+    for (int e = 0; e < Rows * Cols; ++e) a(i, e % Rows, e / Rows) = matrix.values[e];
+  }
+  Kokkos::deep_copy(kernel.a, a);
+  Kokkos::parallel_for("test", Kokkos::RangePolicy<Exec>(0, count), kernel);
+  Kokkos::deep_copy(a, kernel.a);
+  const auto pivots = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), kernel.pivots);
+  const auto info = to_host(kernel.info);
+  for (int i = 0; i < count; ++i) {
+    HostMatrix<T> lu(Rows, Cols);
+    std::vector<int> rows(steps);
+    for (int e = 0; e < Rows * Cols; ++e) lu.values[e] = a(i, e % Rows, e / Rows);
+    for (int j = 0; j < steps; ++j) rows[j] = pivots(i, j);
+    EXPECT_EQ(oracle::lu_fault(static_cast<oracle::LuInput>(i), input(i), lu, rows, info[i]), "")
+        << Rows << " x " << Cols;
+  }
+}
+
+TYPED_TEST(Small, SerialLuWithStaticExtents) {
+  expect_static_lu<TypeParam, 5, 5>();
+  expect_static_lu<TypeParam, 7, 2>();
+  expect_static_lu<TypeParam, 2, 3>();
 }
 
 TEST(TeamLuShapes, EmptySizesAreValid) {
@@ -237,7 +302,7 @@ TEST(TeamLuDeathTest, AWrongShapeAborts) {
   const DeviceBatch<int> three(HostBatch<int>::filled(1, 3, 1, 0));
   const DeviceBatch<int> four(HostBatch<int>::filled(1, 4, 1, 0));
   const LuCaller one{};
-  const LuCaller alone{{}, true};
+  const LuCaller alone{{}, Level::Serial};
   EXPECT_DEATH(call_lu_in_kernel(one, LuCall::Getrf, {}, tall, four, square),
                "team::getrf: pivots needs");
   EXPECT_DEATH(call_lu_in_kernel(one, LuCall::Gesv, {}, tall, three, square),

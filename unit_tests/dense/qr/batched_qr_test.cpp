@@ -88,7 +88,8 @@ bool goes_to_a_batched_kernel(Index count, Index m, Index n) {
   const ScopedPath portable(Path::Portable);
   const auto kernels =
       kernels_of([&] { (void)factor_members<T>(Factorization::QR, members, Layout::Column); });
-  return std::count(kernels.begin(), kernels.end(), "gabbro::batched_qr") == 1;
+  return std::count(kernels.begin(), kernels.end(),
+                    on_gpu ? "gabbro::batched_qr_strips" : "gabbro::batched_qr") == 1;
 }
 
 TYPED_TEST(BatchedQrShapes, FewLargeMembersGoToTheBlockedEngine) {
@@ -100,6 +101,33 @@ TYPED_TEST(BatchedQrShapes, FewLargeMembersGoToTheBlockedEngine) {
   expect_every_batched_routine<TypeParam>(teams, m - 1, 16);
   expect_every_batched_routine<TypeParam>(teams, m, 16, {Layout::BatchFastest, Layout::Row});
   expect_to_solve_members<TypeParam>(teams, 16, m, 2);
+}
+
+// One strip and several, with each kind of last block, and then panels.
+TYPED_TEST(Small, BatchedQrInStrips) {
+  on_every_path([] {
+    expect_batched_routines<TypeParam>(2, 400, 7);
+    expect_batched_routines<TypeParam>(2, 401, 18, {Layout::Row, Layout::BatchFastest});
+    expect_to_factor_members<TypeParam>(Factorization::QR, random_members<TypeParam>(2, 21, 1040),
+                                        Layout::Column);
+  });
+}
+
+TYPED_TEST(BatchedQrShapes, LargeMembersInEveryLayout) {
+  constexpr Index panel = impl::tuning::qr_strip_panel;
+  const Index count = on_gpu ? 5 : 2;
+  std::size_t turn = 0;
+  for (const auto& [m, n] : {MemberShape{2 * panel + 9, 2 * panel + 1},
+                             {panel + 3, 3 * panel},
+                             {3 * panel, 3 * panel},
+                             {2000, 17},
+                             {4000, 33}}) {
+    expect_every_batched_routine<TypeParam>(count + m / 1000, m, n,
+                                            {batch_layouts[turn], batch_layouts[(turn + 2) % 6]});
+    ++turn;
+  }
+  expect_to_solve_members<TypeParam>(count, 150, 140, 37,
+                                     {Layout::BatchFastest, Layout::BatchFastest});
 }
 
 TYPED_TEST(BatchedQrShapes, EmptyMembersAndBatches) {
@@ -153,7 +181,7 @@ TEST(BatchedQr, NamesItsPath) {
 // In one batch, so that easy and hard members share a warp.
 TYPED_TEST(BatchedQrValues, BadlyScaledAndDegenerateMembers) {
   using H = Host<TypeParam>;
-  for (const auto& [m, n] : {MemberShape{4, 4}, {19, 10}, {9, 14}, {73, 35}, {400, 3}}) {
+  for (const auto& [m, n] : {MemberShape{4, 4}, {19, 10}, {9, 14}, {73, 35}, {400, 3}, {390, 19}}) {
     for (const Factorization kind : factorizations) {
       HostMatrices<TypeParam> members;
       for (const auto& named : oracle::badly_scaled_matrices<H>(m, n)) {
@@ -177,7 +205,7 @@ TYPED_TEST(BatchedQrValues, BadlyScaledAndDegenerateMembers) {
 TYPED_TEST(BatchedQrValues, AColumnGivesLapacksReflector) {
   using H = Host<TypeParam>;
   const auto cases = oracle::column_cases<H>();
-  for (const Index m : {2, 50}) {
+  for (const Index m : {2, 50, 700}) {
     HostMatrices<TypeParam> members(cases.size(), HostMatrix<TypeParam>(m, 1));
     for (std::size_t i = 0; i < cases.size(); ++i) {
       members[i](0, 0) = cases[i].x;
@@ -212,7 +240,8 @@ TYPED_TEST(BatchedQrValues, NanAndInfStayInTheirMemberAndFromFinishedRows) {
 
 TYPED_TEST(BatchedQrValues, ASingularMemberKeepsItsBAndSpoilsNoOther) {
   using T = TypeParam;
-  for (const auto& [m, n] : {MemberShape{5, 3}, {3, 5}, {33, 33}, {on_gpu ? 30000 : 4100, 4}}) {
+  for (const auto& [m, n] :
+       {MemberShape{5, 3}, {3, 5}, {33, 33}, {70, 90}, {on_gpu ? 30000 : 4100, 4}}) {
     auto a = random_members<T>(3, m, n);
     for (Index i = 0; i < std::max(m, n); ++i) {
       for (const Index j : {1, 2}) (m < n ? a[1](j, i) : a[1](i, j)) = 0;

@@ -62,7 +62,63 @@ struct TeamQr {
   }
 };
 
+template <class T>
+struct TeamGelsKernel {
+  StridedView<T***> a;
+  StridedView<T***> b;
+  StridedView<T***> work;
+  StridedView<int*> info;
+
+  KOKKOS_FUNCTION void operator()(const TeamMember& team) const {
+    const int i = team.league_rank();
+    const int result = team::gels(team, member_of(team, a), member_of(team, b),
+                                  Kokkos::subview(work, i, Kokkos::ALL, 0));
+    Kokkos::single(Kokkos::PerTeam(team), [&] { info(i) = result; });
+  }
+};
+
 namespace {
+
+/// The second member repeats a column, or a row, but for a factor. The third is near overflow.
+template <class T>
+void expect_teams_to_solve(Index m, Index n, Index sides) {
+  auto members = random_members<T>(3, m, n);
+  for (Index i = 0; i < std::max(m, n); ++i) {
+    (m < n ? members[1](2, i) : members[1](i, 2)) =
+        Real<T>(0.1) * (m < n ? members[1](0, i) : members[1](i, 0));
+  }
+  const auto start = random_members<T>(3, std::max(m, n), sides);
+  auto scaled = members;
+  auto scaled_sides = start;
+  for (auto* values : {&scaled[2].values, &scaled_sides[2].values}) {
+    for (Host<T>& entry : *values)
+      entry = oracle::times_power_of_two(entry, std::numeric_limits<Real<T>>::max_exponent - 1);
+  }
+  for_each_team_setting([&](TeamSetting setting) {
+    if (setting.in_scratch) return;
+    const auto a = device_batch<T>(scaled, Layout::Row);
+    const auto b = device_batch<T>(scaled_sides, Layout::Padded);
+    const DeviceBatch<T> work(
+        HostBatch<T>::filled(3, team::gels_work_size<T>(m, n, sides), 1, not_a_number<Host<T>>()),
+        Layout::Padded);
+    const DeviceVector<int> info(std::vector(3, -1));
+    launch_teams(setting, TeamGelsKernel<T>{a.view(), b.view(), work.view(), info.view()},
+                 a.view());
+    const auto x = b.read();
+    (void)work.read();  // checks the padding
+    EXPECT_EQ(info.read(), std::vector({0, 3, 0}));
+    EXPECT_TRUE(same_bits(x[1].values, start[1].values));
+    for (const int i : {0, 2})
+      EXPECT_LT(oracle::least_squares_error(members[i], start[i], x[i]), oracle::factor_limit<T>)
+          << i;
+  });
+}
+
+TYPED_TEST(Small, TeamGels) {
+  expect_teams_to_solve<TypeParam>(19, 10, 1);
+  expect_teams_to_solve<TypeParam>(6, 13, 3);
+  expect_teams_to_solve<TypeParam>(37, 37, 2);
+}
 
 GABBRO_SCALAR_SUITE(TeamOrthogonal);
 

@@ -7,6 +7,7 @@
 #include <gabbro/impl/dense/blas/batched/ragged_simd.hpp>
 #include <gabbro/impl/dense/blas/batched/scheduled_product.hpp>
 #include <gabbro/impl/dense/blas/multiply.hpp>
+#include <gabbro/impl/dense/blas/relayout/relayout.hpp>
 #include <gabbro/impl/dense/blas/vendor.hpp>
 
 namespace gabbro::impl {
@@ -65,11 +66,39 @@ void multiply_uniform(const Exec& exec, const char* routine, const Product<T>& a
   multiply_portably(exec, product);
 }
 
+/// Large members whose batch index is the fastest are copied, which costs less than the small tiles
+/// that a team can take of several.
+template <class Exec, class T>
+void multiply_relaid(const Exec& exec, const char* routine, const Product<T>& product) {
+  const Batch<const T>& x = product.w.x.batch;
+  const Batch<const T>& y = product.w.y.batch;
+  const bool same = product.triangular() && !product.adds_mirror;
+  const std::array arguments{
+      Relaid<T>::if_batch_fastest(x, Access::Read),
+      Relaid<T>::if_batch_fastest(y, same ? Access::InPlace : Access::Read),
+      Relaid<T>::if_batch_fastest(product.c,
+                                  product.beta == T(0) ? Access::Write : Access::ReadWrite,
+                                  {product.triangular(), product.uplo})};
+  const Region region(routine, kernels_label<Exec>());
+  for_each_chunk(exec, Slot::Relayout, arguments, [&](Index /*first*/, const auto& chunk) {
+    Term<T> w = product.w;
+    w.x.batch = chunk[0].as_const();
+    w.y.batch = chunk[same ? 0 : 1].as_const();
+    multiply_uniform(exec, routine, product.with(w, product.beta, chunk[2]));
+  });
+}
+
 template <class Exec, class T>
 void multiply_members(const Exec& exec, const char* routine, const MemberProducts<T>& products) {
   if (products.bounds.changes_nothing()) return;
   if (products.c.ragged) return multiply_uneven(exec, routine, products);
-  multiply_uniform(exec, routine, products.bounds.without_zero_term());
+  const Product<T> product = products.bounds.without_zero_term();
+  if constexpr (has_device<Exec>) {
+    if (uses_device<Exec>() && is_worth_relayout(device_of(exec), product)) {
+      return multiply_relaid(exec, routine, product);
+    }
+  }
+  multiply_uniform(exec, routine, product);
 }
 
 }  // namespace gabbro::impl

@@ -42,6 +42,14 @@ bool vendor_is_faster(const Device& gpu, const Product<T>& product) {
 }
 
 template <class T>
+bool is_worth_relayout(const Device& gpu, const Product<T>& product) {
+  const Matrix<T>& c = product.c.first;
+  const int least = gpu.has_fast_mma() ? tuning::relayout_side / (is_complex<T> ? 2 : 1)
+                                       : tuning::relayout_side_plain;
+  return is_interleaved(product, 2) && smaller(smaller(c.rows, c.cols), product.depth()) >= least;
+}
+
+template <class T>
 BatchedProductMethod plan_batched_product(const Device& gpu, const Product<T>& product) {
   using enum BatchedProductMethod;
   if (gpu.vendor_blas && vendor_is_faster(gpu, product)) return Vendor;

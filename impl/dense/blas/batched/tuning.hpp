@@ -19,6 +19,10 @@ inline constexpr long long product_sums_bytes = 192 << 20;
 /// this side.
 inline constexpr int interleaved_members = 16;
 inline constexpr int interleaved_side = 16;
+/// From this least extent on, half of it if complex, they are copied to be contiguous. So they are
+/// from the second without tensor cores.
+inline constexpr int relayout_side = 240;
+inline constexpr int relayout_side_plain = 64;
 /// A uniform batch with at most so many of a warp's tiles, and at least this depth, is scheduled as
 /// a ragged one is.
 inline constexpr int batch_split_tiles = 2048;

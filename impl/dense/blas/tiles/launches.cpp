@@ -18,14 +18,21 @@ void launch_warps(const Space& exec, const ProductPlan& plan, const Product<T>& 
   launch(exec, how, WarpKernel<T, Size, Paired, false>{product});
 }
 
-/// Calls `use` with a TileShape for these layouts. Narrower tiles wait for memory anyway.
+/// Calls `use` with a TileShape for these layouts. With tensor cores, narrower tiles wait for
+/// memory anyway.
 template <class T, int Size, int Run, class Use>
 void with_shape(PanelLayouts layouts, Use use) {
-  if constexpr (Size == widest_tile<T>) {
-    if (layouts.x_along_depth && layouts.y_along_depth)
-      return use(TileShape<T, Size, Run, Layouts::AlongDepth>{});
-    if (!layouts.x_along_depth && !layouts.y_along_depth)
-      return use(TileShape<T, Size, Run, Layouts::Down>{});
+  const auto [x_along, y_along] = layouts;
+  constexpr bool widest = Size == widest_tile<T>;
+  constexpr bool plain = !has_mma && !is_complex<T> && Run * sizeof(T) == 16;
+  if constexpr (widest) {
+    if (x_along && y_along) return use(TileShape<T, Size, Run, Layouts::AlongDepth>{});
+  }
+  if constexpr (widest || plain) {
+    if (!x_along && !y_along) return use(TileShape<T, Size, Run, Layouts::Down>{});
+  }
+  if constexpr (widest && plain) {
+    if (!x_along && y_along) return use(TileShape<T, Size, Run, Layouts::Mixed>{});
   }
   use(TileShape<T, Size, Run, Layouts::Any>{});
 }

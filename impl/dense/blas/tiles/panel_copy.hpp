@@ -4,6 +4,9 @@
 
 namespace gabbro::impl::device {
 
+/// Without asynchronous copies, loads wait in registers while a team multiplies.
+enum class CopyPhase { Async, Load, Store };
+
 /// How Threads fill a column-major Rows x Cols panel, Run adjacent rows at a time. Neighbouring
 /// threads fill different ones of Together such panels. If EvenFirst, each eight columns are stored
 /// in the order 0, 2, 4, 6, 1, 3, 5, 7.
@@ -21,13 +24,20 @@ struct PanelCopy {
   GABBRO_DEVICE static int row() { return Team::rank() / Together % threads_down * Run; }
   GABBRO_DEVICE static int col() { return Team::rank() / Together / threads_down; }
 
+  using V = std::conditional_t<Run == 1, T, Pack<T, Run>>;
+  static constexpr int runs = Cols / cols_at_once;  // of a thread
+
   /// `source` is this thread's first run. Those outside the columns [begin, end), counted from
-  /// that, become zeros.
-  template <int Nearby = 128>
-  GABBRO_DEVICE static void start(T* panel, const T* source, Index col_stride, int begin, int end) {
-    each_run(panel, source, col_stride, begin, end, [](T* to, const T* from, bool wanted) {
-      using V = std::conditional_t<Run == 1, T, Pack<T, Run>>;
-      atom::copy_async<Nearby>(reinterpret_cast<V*>(to), reinterpret_cast<const V*>(from), wanted);
+  /// that, become zeros. `held` has room for the runs, if the Phase needs it.
+  template <CopyPhase Phase, int Nearby = 128>
+  GABBRO_DEVICE static void fill(T* panel, const T* source, Index col_stride, int begin, int end,
+                                 V* held) {
+    each_run(panel, source, col_stride, begin, end, [&](T* to, const T* from, bool wanted) {
+      V& kept = *reinterpret_cast<V*>(to);
+      const V* const run = reinterpret_cast<const V*>(from);
+      if constexpr (Phase == CopyPhase::Async) atom::copy_async<Nearby>(&kept, run, wanted);
+      if constexpr (Phase == CopyPhase::Load) *held++ = wanted ? *run : V{};
+      if constexpr (Phase == CopyPhase::Store) kept = *held++;
     });
   }
 

@@ -25,17 +25,18 @@ class PanelStream {
     mirror_rows_ = static_cast<int>(x.rows) - mirror_row;
   }
 
-  /// Starts to copy a panel. Entries past the last row, or past `steps`, become zeros.
-  GABBRO_DEVICE void fetch(T* to, bool mirror, int steps) const {
+  /// Copies a panel. Entries past the last row, or past `steps`, become zeros.
+  template <CopyPhase Phase>
+  GABBRO_DEVICE void fetch(T* to, bool mirror, int steps, typename Down::V* held) const {
     const T* const from = mirror ? next_ + to_mirror_ : next_;
     const int rows = (mirror ? mirror_rows_ : rows_) - own_row();
     steps -= own_step();
     if (along_depth_) {
       // Rows that are not aligned would otherwise reach memory a part of a line at a time.
       constexpr int nearby = Shape::run * sizeof(T) < 16 ? 256 : 128;
-      Along::template start<nearby>(to, from, row_stride_, 0, steps > 0 ? rows : 0);
+      Along::template fill<Phase, nearby>(to, from, row_stride_, 0, steps > 0 ? rows : 0, held);
     } else {
-      Down::start(to, from, step_stride_, 0, rows > 0 ? steps : 0);
+      Down::template fill<Phase>(to, from, step_stride_, 0, rows > 0 ? steps : 0, held);
     }
   }
 

@@ -70,7 +70,7 @@ struct ThinKernel {
     Team::sync();
 
     // With several passes, an unrolled loop would fetch more operands ahead than registers hold.
-    constexpr int unrolled = has_mma ? depth / 4 : 1;
+    [[maybe_unused]] constexpr int unrolled = has_mma ? depth / 4 : 1;
 #pragma unroll unrolled
     for (int k = 0; k < depth; k += 4) {
 #pragma unroll

@@ -18,6 +18,8 @@ template <class Shape>
 class TeamTile {
   using T = typename Shape::T;
   using Sums = typename Shape::Sums;
+  using Run = typename Shape::DownCopy::V;
+  static constexpr int runs = Shape::DownCopy::runs;  // of a panel, for each thread
   static constexpr int depth = Shape::depth;
   static constexpr int stages = Shape::stages;
 
@@ -39,7 +41,9 @@ class TeamTile {
     // The ring starts where it must for C to arrive in its first stages.
     int free = static_cast<unsigned>(chunks_ * (stages - 1)) % stages;
 #pragma unroll
-    for (int chunk = 0; chunk + 1 < stages; ++chunk, free = after(free)) fetch(chunk, free);
+    for (int chunk = 0; chunk + 1 < stages; ++chunk, free = after(free)) {
+      fetch_around(chunk, free, [] {});
+    }
     const int last_steps = (static_cast<unsigned>(product_.depth()) - 1) % depth + 1;
     const int whole_chunks = chunks_ - (last_steps > 8 ? 0 : 1 + second_term_);
 #pragma unroll 1
@@ -47,9 +51,11 @@ class TeamTile {
       const int stage = after(free);
       atom::wait_for_copies<stages - 2>();
       Team::sync();
-      multiply(chunk, stage, 0);
-      fetch(chunk + stages - 1, free);
-      if (depth > 8 && chunk < whole_chunks) multiply(chunk, stage, 8);
+      if (atom::copies_are_async) multiply(chunk, stage, 0);
+      fetch_around(chunk + stages - 1, free, [&] {
+        if (!atom::copies_are_async) multiply(chunk, stage, 0);
+        if (depth > 8 && chunk < whole_chunks) multiply(chunk, stage, 8);
+      });
       free = stage;
     }
     atom::wait_for_copies<0>();
@@ -69,21 +75,37 @@ class TeamTile {
     return (chunk & second_term_) != 0;
   }
 
-  GABBRO_DEVICE void fetch(int chunk, int stage) {
+  /// Does `work` while the chunk is on its way.
+  template <class Work>
+  GABBRO_DEVICE void fetch_around(int chunk, int stage, Work work) {
+    if constexpr (atom::copies_are_async) {
+      fetch<CopyPhase::Async>(chunk, stage, nullptr);
+      atom::commit_copies();
+      work();
+    } else {
+      Run held[larger(2 * runs, Shape::CCopy::runs)] = {};
+      fetch<CopyPhase::Load>(chunk, stage, held);
+      work();
+      fetch<CopyPhase::Store>(chunk, stage, held);
+    }
+  }
+
+  template <CopyPhase Phase>
+  GABBRO_DEVICE void fetch(int chunk, int stage, Run* held) {
     if (chunk < chunks_) {
       T* const to = c_.copied_ring + stage * Shape::geometry().stage_size(layouts_);
       const bool mirror = is_mirror(chunk);
-      x_.fetch(to, mirror, steps_);
-      y_.fetch(to + Shape::geometry().panel_size(layouts_.x_along_depth), mirror, steps_);
-      if (mirror || second_term_ == 0) {
+      x_.template fetch<Phase>(to, mirror, steps_, held);
+      y_.template fetch<Phase>(to + Shape::geometry().panel_size(layouts_.x_along_depth), mirror,
+                               steps_, held + (Phase == CopyPhase::Async ? 0 : runs));
+      if (Phase != CopyPhase::Store && (mirror || second_term_ == 0)) {
         x_.advance();
         y_.advance();
         steps_ -= depth;
       }
     } else if (const int j = (chunk - chunks_) * Shape::c_cols; j < Shape::size) {
-      c_.fetch(j);
+      c_.template fetch<Phase>(j, held);
     }
-    atom::commit_copies();
   }
 
   GABBRO_DEVICE static StagedPanel panel_at(int start, bool along_depth) {

@@ -49,11 +49,13 @@ class TileOfC {
     return static_cast<int>(product.c.first.cols) - col;
   }
 
-  /// Starts to copy a stage's columns, from j on. Runs that the diagonal crosses are read whole.
-  GABBRO_DEVICE void fetch(int j) const {
+  /// Copies a stage's columns, from j on. Runs that the diagonal crosses are read whole.
+  template <CopyPhase Phase>
+  GABBRO_DEVICE void fetch(int j, typename Copy::V* held) const {
     const Columns own = columns_of(Copy::row(), Shape::run, j + Copy::col());
-    Copy::start(copied_ring + j * Copy::pitch, first_run(j), product.c.first.col_stride, own.begin,
-                product.beta == T(0) ? 0 : own.end);
+    Copy::template fill<Phase>(copied_ring + j * Copy::pitch, first_run(j),
+                               product.c.first.col_stride, own.begin,
+                               product.beta == T(0) ? 0 : own.end, held);
   }
 
   /// C = W + beta C.

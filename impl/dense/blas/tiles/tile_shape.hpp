@@ -6,8 +6,9 @@
 
 namespace gabbro::impl::device {
 
-/// Any costs a kernel a tenth of its arithmetic.
-enum class Layouts { Down, AlongDepth, Any };
+/// Of X and Y. In Mixed only Y is stored along the depth. Any costs a kernel a tenth of its
+/// arithmetic, and a third without tensor cores.
+enum class Layouts { Down, AlongDepth, Mixed, Any };
 
 /// A team copies the entries of Together members side by side. A thread copies Run adjacent entries
 /// of a member at once.
@@ -37,14 +38,14 @@ struct TileShape {
   template <int Rows, int Cols, int Pitch, bool EvenFirst = false>
   using Copy = PanelCopy<T, threads, Rows, Cols, Pitch, Run, Together, EvenFirst>;
   using DownCopy = Copy<Size, depth, TileGeometry<T>{tier, Size, Together}.pitch(false),
-                        Compiled == Layouts::Any && !is_complex<T>>;
+                        Compiled >= Layouts::Mixed && !is_complex<T>>;
   using AlongCopy = Copy<depth, Size, TileGeometry<T>{tier, Size, Together}.pitch(true)>;
   using CCopy = Copy<Size, c_cols, TileGeometry<T>{tier, Size, Together}.c_pitch()>;
   static_assert(CCopy::size <= 2 * smaller(DownCopy::size, AlongCopy::size));
 
   KOKKOS_FUNCTION static constexpr PanelLayouts known(PanelLayouts layouts) {
     if (Compiled == Layouts::Any) return layouts;
-    return {Compiled == Layouts::AlongDepth, Compiled == Layouts::AlongDepth};
+    return {Compiled == Layouts::AlongDepth, Compiled != Layouts::Down};
   }
 };
 

@@ -32,8 +32,13 @@ class TileSums {
     // In several passes, complex entries have too many addresses to keep from one call to the next.
     const MmaLane lane =
         !has_mma && is_complex<T> ? MmaLane::of(atom::rank_afresh() % warp_size) : MmaLane{};
+    // Rows of Y that are eight apart along the depth share their banks, so their lanes take the
+    // passes in another order.
+    const bool shuffles = !has_mma && !is_complex<T> && y.along_depth && lane.place >= 2;
+    const int order = shuffles ? (x.along_depth ? 1 : 2) : 0;
 #pragma unroll
-    for (int pass = 0; pass < mma_passes; ++pass) {
+    for (int turn = 0; turn < mma_passes; ++turn) {
+      const int pass = turn ^ order;
       ColumnFragments<Sum<T>> ys[squares_across];
 #pragma unroll
       for (int e = 0; e < squares_across * (has_mma ? 1 : 2); ++e) {

@@ -20,8 +20,19 @@ struct LuSolveJob {
   Matrix<const int> pivots;
   Vector<const int> info;
   Members<T> b;
+  /// If this is not zero, b is a. Of each wide member of up to so many rows, only the leading
+  /// square has been factored, and the job is to finish U.
+  int finished_rows = 0;
 
-  KOKKOS_FUNCTION static Index size_of(const Matrix<T>& sides) {
+  /// The columns that are solved for.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Matrix<T> sides_of(const Matrix<T>& of_b) const {
+    if (finished_rows == 0) return of_b;
+    const Index width = of_b.rows <= finished_rows ? larger(of_b.cols - of_b.rows, 0) : 0;
+    return of_b.block(0, width > 0 ? of_b.rows : 0, of_b.rows, width);
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION Index size_of(const Matrix<T>& of_b) const {
+    const Matrix<T> sides = sides_of(of_b);
     return sides.empty() ? 0 : sides.rows * larger(sides.cols, sides.rows / tuning::lu_solve_part);
   }
   [[nodiscard]] KOKKOS_FUNCTION const Members<T>& sized() const { return b; }
@@ -30,9 +41,15 @@ struct LuSolveJob {
     return info.size > 0 && info[member] != 0;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void run(const OneThread& thread, Index member) const {
+  template <int Block = tuning::lu_group_block, Group G>
+  KOKKOS_FORCEINLINE_FUNCTION void solve(const G& group, Index member) const {
     const Matrix<const T> lu = a[member];
-    if (!skips(member)) group_solve_lu(thread, op, lu, pivots_of(pivots, member, lu), b[member]);
+    group_solve_lu<Block>(group, op, lu.block(0, 0, lu.rows, lu.rows),
+                          pivots_of(pivots, member, lu), sides_of(b[member]), finished_rows == 0);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void run(const OneThread& thread, Index member) const {
+    if (!skips(member)) solve(thread, member);
   }
 };
 
@@ -43,12 +60,18 @@ struct LuFactorJob {
   Matrix<int> pivots;
   Vector<int> info;
   Members<T> b;
+  int factored_rows = 0;  // members with entries, and at most so many rows, are done already
 
-  /// The entries of a member's copy in scratch.
-  KOKKOS_FUNCTION static Index size_of(const Matrix<T>& member) {
-    return (member.rows | 1) * member.cols;
+  /// Negative for those.
+  [[nodiscard]] KOKKOS_FUNCTION Index size_of(const Matrix<T>& member) const {
+    return !member.empty() && member.rows <= factored_rows ? -1 : member.rows * member.cols;
   }
   [[nodiscard]] KOKKOS_FUNCTION const Members<T>& sized() const { return a; }
+
+  /// What is left to do once the leading squares of members of up to so many rows are factored.
+  [[nodiscard]] LuSolveJob<T> finishing(int rows) const {
+    return {Op::NoTrans, a.as_const(), pivots.as_const(), {}, a, rows};
+  }
 
   /// What is left to do once the members are factored.
   [[nodiscard]] LuSolveJob<T> solving() const {
@@ -57,7 +80,9 @@ struct LuFactorJob {
 
   KOKKOS_FORCEINLINE_FUNCTION void run(const OneThread& thread, Index member) const {
     const Matrix<T> own = a[member];
-    info[member] = group_factor_and_solve(thread, own, pivots_of(pivots, member, own), b[member]);
+    const Vector<int> swaps = pivots_of(pivots, member, own);
+    info[member] = group_solve_unless_singular(thread, group_factor_lu(thread, own, swaps), own,
+                                               swaps, b[member]);
   }
 };
 
@@ -73,25 +98,16 @@ struct SizeRange {
 
 template <class Job>
 Index size_of_member(const Job& job, Index member) {
-  return Job::size_of(job.sized().on_host(member));
-}
-
-/// A size that no member exceeds.
-template <class Job>
-Index size_bound(const Job& job) {
-  return Job::size_of(job.sized().batch.first);
+  return job.size_of(job.sized().on_host(member));
 }
 
 /// The largest size that a member has in the range, or -1.
 template <class Job>
-Index largest_size(const Job& job, SizeRange range) {
-  const Index possible = smaller(size_bound(job), range.limit - 1);
-  if (possible < range.least) return -1;
+Index largest_size(const Job& job, SizeRange range = {0}) {
   Index largest = -1;
-  for (Index member = 0; member < job.a.shapes() && largest < possible; ++member) {
-    const Index size = size_of_member(job, member);
-    if (range.holds(size)) largest = larger(largest, size);
-  }
+  job.sized().for_each_shape([&](const auto& shape, Index /*members*/) {
+    if (range.holds(job.size_of(shape))) largest = larger(largest, job.size_of(shape));
+  });
   return largest;
 }
 

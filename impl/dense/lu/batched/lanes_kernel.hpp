@@ -210,14 +210,22 @@ struct LanesKernel {
     const Index index = Index{Grid::rank()} * members + group;
     // Lanes past the end repeat the last member, as all of a warp must take part in its shuffles.
     const bool exists = index < batch.a.count;
-    const Index member = exists ? index : batch.a.count - 1;
+    const Index member = batch.member(exists ? index : batch.a.count - 1);
     T* const staged = reinterpret_cast<T*>(scratch) + group * staged_size;
     atom::wait_for_previous_kernel();
     if (!Warp::any(exists)) return;
 
-    Member held(batch.a[member], staged);
+    // Ragged members come in classes of one shape.
+    const auto matrix = [&] {
+      const Matrix<T> own = batch.matrix(member);
+      const Matrix<T>& all = batch.a.first;
+      return Matrix<T>{own.data, all.rows, all.cols, all.row_stride, own.col_stride};
+    };
+    Member held(matrix(), staged);
     const int info = held.factor();
-    if (exists) held.store(batch.a[member], batch.pivots.transposed().column(member));
+    if (exists)
+      held.store(matrix(), batch.pivots.transposed().column(member).segment(
+                               0, smaller(batch.a.first.rows, batch.a.first.cols)));
     if (exists && Team::rank() % Member::lanes == 0) batch.info[member] = info;
     for (Index c = 0; c < batch.b.first.cols; ++c) {
       held.solve(batch.b[member].column(c), exists && info == 0);

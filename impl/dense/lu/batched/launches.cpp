@@ -21,7 +21,7 @@ void factor_batch(const Exec& exec, const BatchedLuPlan& plan, LuBatch<T> batch)
         plan.rows, [&](auto size) { run(LanesKernel<T, decltype(size)::value>{batch}); });
   } else if (plan.kernel == BatchedLuKernel::Resident) {
     const int bytes = plan.launch.scratch / (plan.launch.threads / plan.rows);
-    with_constant<1, 2>(plan.rows / warp_size, [&](auto depth) {
+    with_constant<1, 2, 3>(plan.rows / warp_size, [&](auto depth) {
       run(ResidentKernel<T, decltype(depth)::value>{batch, bytes});
     });
   } else {
@@ -29,7 +29,10 @@ void factor_batch(const Exec& exec, const BatchedLuPlan& plan, LuBatch<T> batch)
     T* const multipliers = workspace.template get<T>(Slot::Multipliers, plan.multipliers);
     auto* const tickets = workspace.template get<unsigned>(Slot::MemberTickets, 1);
     with_constant<4, 8, 16>(plan.rows / warp_size, [&](auto warps) {
-      run(PanelsKernel<T, decltype(warps)::value>{batch, multipliers, tickets});
+      constexpr int most = decltype(warps)::value;
+      if (batch.table != nullptr)
+        return run(PanelsKernel<T, most, true>{batch, multipliers, tickets});
+      run(PanelsKernel<T, most, false>{batch, multipliers, tickets});
     });
   }
 }

@@ -8,12 +8,13 @@
 #include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/dense/lu/batched/batch.hpp>
 #include <gabbro/impl/dense/lu/batched/panels_strip.hpp>
+#include <gabbro/impl/dense/lu/pivot.hpp>
 #include <gabbro/impl/dense/lu/tuning.hpp>
 #include <gabbro/impl/device/kernel.hpp>
 
 namespace gabbro::impl::device {
 
-template <class State>
+template <class State, bool Ragged>
 class MemberByPanels {
  public:
   using T = typename State::T;
@@ -32,28 +33,36 @@ class MemberByPanels {
     state_.origins[thread] = state_.positions[thread] = static_cast<std::uint16_t>(thread);
     int info = 0;
 #pragma unroll 1
-    for (int first = 0; first < cols(); first += width) {
-      const int count = smaller(cols() - first, width);
+    for (int first = 0; first < cols_; first += width) {
       Team::sync();
+      const int count = smaller(cols_ - first, width);
       load(first, count);
       if (first > 0) apply_earlier_panels(state_, multipliers_, first, count);
-      const bool last = first + count == cols();
-      prefetch(last ? state_.next_member : member_, last ? 0 : first + count);
+      const bool last = first + count == cols_;
+      if (!last) {
+        prefetch(a_.from(0, first + count));
+      } else if (!Ragged && state_.next_member < batch_.a.count) {
+        prefetch(batch_.a[state_.next_member]);
+      }
+      Warp::sync();  // or nvcc no longer trusts the lanes to be together in all that follows
       if (last && warp_ < resting_warps()) {
         for (int earlier = 0; earlier < first; earlier += width) store_multipliers(warp_, earlier);
       }
       factor_panel(first, count, info);
-      store(warp_, first, count, 0, last ? rows() : first + count,
+      store(warp_, first, count, 0, last ? rows_ : first + count,
             [&](int i) { return state_.panel_row(i < first ? i : state_.holders[i]); });
     }
 #pragma unroll 1
     for (int warp = resting_warps(); warp < warps(); ++warp) {
 #pragma unroll 1
-      for (int first = warp_ * width; first + width < cols(); first += warps() * width) {
+      for (int first = warp_ * width; first + width < cols_; first += warps() * width) {
         store_multipliers(warp, first);
       }
     }
-    if (thread + 1 == threads()) batch_.info[member_] = info;
+    if (thread + 1 == threads()) {
+      if (batch_.first == 0) batch_.info[member_] = 0;
+      if (info != 0) note_zero_pivot(&batch_.info[member_], batch_.first + info - 1);
+    }
     Team::sync();
   }
 
@@ -61,14 +70,12 @@ class MemberByPanels {
   using Run = Pack<T, State::run>;
   static constexpr int runs = width / State::run;
 
-  [[nodiscard]] GABBRO_DEVICE int rows() const { return static_cast<int>(batch_.a.first.rows); }
-  [[nodiscard]] GABBRO_DEVICE int cols() const { return static_cast<int>(batch_.a.first.cols); }
   [[nodiscard]] GABBRO_DEVICE static int threads() { return Team::size(); }
-  [[nodiscard]] GABBRO_DEVICE static int warps() { return threads() / warp_size; }
+  [[nodiscard]] GABBRO_DEVICE static int warps() { return Team::warps(); }
   /// Those whose rows are final, and that have no barrier to keep, while the last panel is
   /// factored.
   [[nodiscard]] GABBRO_DEVICE int resting_warps() const {
-    return (cols() - 1) / width * width + warp_size >= threads() ? warps() - 1 : 0;
+    return (cols_ - 1) / width * width + warp_size >= threads() ? warps() - 1 : 0;
   }
   [[nodiscard]] GABBRO_DEVICE T* multipliers_of(int first, int origin) const {
     return multipliers_ + (first * threads() + origin * width);
@@ -82,9 +89,7 @@ class MemberByPanels {
   }
 
   /// The panel that the team will load next.
-  GABBRO_DEVICE void prefetch(Index member, int first) const {
-    if (member >= batch_.a.count) return;
-    const Matrix<T> a = batch_.a[member].from(0, first);
+  GABBRO_DEVICE static void prefetch(const Matrix<T>& a) {
     const int thread = atom::rank_afresh();
     const int i = a.column_major() ? thread - thread % width : thread;
     const int j = a.column_major() ? thread % width : 0;
@@ -92,47 +97,48 @@ class MemberByPanels {
   }
 
   GABBRO_DEVICE void load(int first, int count) const {
-    const Matrix<T> a = batch_.a[member_].from(0, first);
+    const Matrix<T> a = a_.from(0, first);
     const int thread = atom::rank_afresh();
     if (a.column_major()) {
       const T* entry = &a(thread, 0);
       T* const row = state_.panel_row(state_.positions[thread]);
 #pragma unroll
       for (int c = 0; c < width; ++c, entry = atom::keep_address(entry + a.col_stride)) {
-        atom::copy_async(row + c, entry, (c < count) & (thread < rows()));
+        atom::copy_async(row + c, entry, (c < count) & (thread < rows_));
       }
     } else {
       const int c = thread % width;
 #pragma unroll 4
       for (int i = thread / width; i < threads(); i += threads() / width) {
         atom::copy_async(state_.panel_row(state_.positions[i]) + c, &a(i, c),
-                         (c < count) & (i < rows()));
+                         (c < count) & (i < rows_));
       }
     }
     atom::commit_copies();
     if (first > 0) atom::prefetch(multipliers_of(0, state_.origins[thread]), width * sizeof(T));
     if (thread < 2 * State::most_warps) state_.keys[thread % 2].at[thread / 2] = -1;
-    if (thread == 0 && first + count == cols()) draw_next_member();
+    if (thread == 0 && first + count == cols_) draw_next_member();
     atom::wait_for_copies<0>();
     Team::sync();
   }
 
   GABBRO_DEVICE void factor_panel(int first, int count, int& info) const {
-    RowOfPanel<State> row(state_, rows(), first);
+    RowOfPanel<State> row(state_, rows_, first);
     row.factor(count, info);
 
     const int thread = atom::rank_afresh();
     const int position = row.position();
     const int origin = state_.origins[thread];
     Warp::sync();
-    if (first + count < cols() && (thread | (warp_size - 1)) >= first)
+    if (first + count < cols_ && (thread | (warp_size - 1)) >= first)
       keep_multipliers(first, thread);
     Team::sync();
     if (position >= first) {
       state_.origins[position] = static_cast<std::uint16_t>(origin);
       state_.positions[origin] = static_cast<std::uint16_t>(position);
       state_.holders[position] = static_cast<std::uint16_t>(thread);
-      if (position < first + count) batch_.pivots(member_, position) = row.swapped_from();
+      if (position < first + count)
+        batch_.pivots(member_, batch_.first + position) = batch_.first + row.swapped_from();
     }
     Team::sync();
   }
@@ -150,7 +156,7 @@ class MemberByPanels {
 
   /// Writes L, for that warp's rows, in the panel from column `first` on.
   GABBRO_DEVICE void store_multipliers(int warp, int first) const {
-    store(warp, first, width, first + width, rows(),
+    store(warp, first, width, first + width, rows_,
           [&](int i) { return multipliers_of(first, state_.origins[i]); });
   }
 
@@ -159,14 +165,14 @@ class MemberByPanels {
   template <class Source>
   GABBRO_DEVICE void store(int warp, int first, int count, int begin, int end,
                            Source source) const {
-    const Matrix<T> a = batch_.a[member_].from(0, first);
+    const Matrix<T> a = a_.from(0, first);
     const int lane = atom::rank_afresh() % warp_size;
     if (!a.column_major()) {
       constexpr int step = warp_size / width;
       const int c = lane % width;
       const int top = larger(begin, warp * warp_size) + lane / width;
       if (c >= count) return;
-      return transfer<16>(
+      return transfer<8>(
           0, (smaller(end, (warp + 1) * warp_size) - top + step - 1) / step,
           [&](int e) { return source(top + e * step)[c]; },
           [&](int e, T entry) { a(top + e * step, c) = entry; });
@@ -188,13 +194,17 @@ class MemberByPanels {
   State& state_;
   const LuBatch<T>& batch_;
   Index member_;
+  Matrix<T> a_ = Ragged ? batch_.matrix(member_) : batch_.a[member_];
+  int rows_ = Ragged ? atom::uniform(static_cast<int>(a_.rows)) : static_cast<int>(a_.rows);
+  int cols_ = Ragged ? atom::uniform(static_cast<int>(a_.cols)) : static_cast<int>(a_.cols);
   T* multipliers_;
   unsigned* tickets_;
   int warp_ = Team::warp();
 };
 
-/// Teams differ in speed, so each takes another member when it is ready for one.
-template <class T, int MostWarps>
+/// Teams differ in speed, so each takes another member when it is ready for one. Shapes that are
+/// read from a table would cost a uniform batch a tenth of its speed.
+template <class T, int MostWarps, bool Ragged>
 struct PanelsKernel {
   using State = PanelsState<T, MostWarps, panel_width<T>(tier, MostWarps)>;
   static constexpr KernelTraits traits{"gabbro::batched_lu_panels", State::most_rows,
@@ -210,8 +220,9 @@ struct PanelsKernel {
     const int each = State::multipliers(Team::size(), static_cast<int>(batch.a.first.cols));
     T* const own = multipliers + Index{Grid::rank()} * each;
     atom::wait_for_previous_kernel();
-    for (Index member = Grid::rank(); member < batch.a.count; member = state.next_member) {
-      MemberByPanels<State>(state, batch, member, own, tickets).factor();
+    for (Index place = Grid::rank(); place < batch.a.count; place = state.next_member) {
+      MemberByPanels<State, Ragged>(state, batch, Ragged ? batch.list[place] : place, own, tickets)
+          .factor();
     }
   }
 };

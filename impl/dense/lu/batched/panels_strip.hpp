@@ -1,6 +1,5 @@
 // Factors a panel a strip at a time, with a row in each thread's registers and a barrier for each
-// column. Warps whose rows are all finished only keep the barriers, if they can do so from other
-// code.
+// column. Warps whose rows are all finished only keep the barriers.
 #pragma once
 
 #include <gabbro/impl/dense/lu/batched/panels_update.hpp>
@@ -18,7 +17,7 @@ class RowOfPanel {
         first_(first),
         position_(thread_ < rows ? thread_ : -1),
         alone_(first + warp_size >= Team::size()),
-        takes_part_((warp_ + 1) * warp_size > first || (!alone_ && !can_rest())) {}
+        takes_part_((warp_ + 1) * warp_size > first) {}
 
   /// Sets `info` at the first zero pivot, in the warps that take part.
   GABBRO_DEVICE void factor(int cols, int& info) {
@@ -27,12 +26,7 @@ class RowOfPanel {
     for (int c = 0; c < cols; c += strip_width) {
       const int j = first_ + c;
       const int count = smaller(cols - c, strip_width);
-      if (takes_part_) {
-        factor_strip(j, *reinterpret_cast<StripRow<T>*>(state_.panel_row(thread_) + c), count,
-                     info);
-      } else {
-        for (int k = 0; k < count; ++k) sync();
-      }
+      factor_strip(j, *reinterpret_cast<StripRow<T>*>(state_.panel_row(thread_) + c), count, info);
       if (c + strip_width >= cols) break;
       sync();
       const int column = c + strip_width + thread_ % warp_size;
@@ -54,13 +48,9 @@ class RowOfPanel {
   [[nodiscard]] GABBRO_DEVICE int swapped_from() const { return swapped_from_; }
 
  private:
-  GABBRO_DEVICE static bool can_rest() { return has_roles && Team::warps_in_subgroup() == 1; }
-
   GABBRO_DEVICE void sync() const {
     if (alone_) {
       Warp::sync();
-    } else if constexpr (has_roles) {
-      Team::sync_roles();
     } else {
       Team::sync();
     }
@@ -71,7 +61,9 @@ class RowOfPanel {
 #pragma unroll
     for (int c = 0; c < strip_width; ++c) {
       if (c == count) break;
-      eliminate(a, j + c, c, info);
+      if (takes_part_) post_candidate(a, j + c, c);
+      sync();
+      if (takes_part_) eliminate(a, j + c, c, info);
     }
     // A row's registers are of no use once it is a pivot, so it takes back the copy that it posted.
     if (position_ >= j && position_ < j + count) {
@@ -102,8 +94,6 @@ class RowOfPanel {
   }
 
   GABBRO_DEVICE void eliminate(StripRow<T>& a, int j, int c, int& info) {
-    post_candidate(a, j, c);
-    sync();
     const RoughSearch<T, warp_size, State::most_warps> rough(state_.keys[c % 2]);
     const int top = rough.best();
     const PostedCandidate<T>* const posts = state_.candidates[c];

@@ -7,11 +7,11 @@
 
 namespace gabbro::impl {
 
-/// Each has a header of its name. The last takes what no other does.
-enum class BatchedLuKernel { Packed, Lanes, Resident, Panels, Teams };
+/// Each has a header of its name.
+enum class BatchedLuKernel { Packed, Lanes, Resident, Panels, None };
 
 struct BatchedLuPlan {
-  BatchedLuKernel kernel = BatchedLuKernel::Teams;
+  BatchedLuKernel kernel = BatchedLuKernel::None;
   int rows = 0;  // the most that the kernel's instance takes
   Launch launch{};
   bool solves = false;    // for B too
@@ -24,7 +24,7 @@ bool is_packed(const LuBatch<T>& batch) {
   const Index n = a.rows;
   const bool dense =
       n == 1 || (smaller(a.row_stride, a.col_stride) == 1 && a.row_stride * a.col_stride == n);
-  return n <= 2 && a.cols == n && dense && batch.a.stride == n * n &&
+  return batch.table == nullptr && n <= 2 && a.cols == n && dense && batch.a.stride == n * n &&
          reinterpret_cast<std::uintptr_t>(a.data) % smaller(n * n * sizeof(T), 16) == 0;
 }
 
@@ -52,11 +52,12 @@ BatchedLuPlan plan_resident_lu(const Device& gpu, const LuBatch<T>& batch) {
   const Matrix<T>& a = batch.a.first;
   const int bytes = State::bytes(static_cast<int>(a.cols));
   const int room = smaller(gpu.team_scratch / bytes, gpu.team_threads / State::rows);
-  const bool batch_fastest =
-      batch.a.count > 1 && batch.a.stride < smaller(a.row_stride, a.col_stride);
-  // An even number of them straddles fewer sectors.
-  const int together =
-      batch_fastest && room > 1 ? smaller(tuning::batched_lu_together, room / 2 * 2) : 1;
+  // An even number of them straddles fewer sectors. Two teams on a unit hide each other's loads.
+  const int most = Depth == 2 && room >= tuning::batched_lu_together
+                       ? tuning::batched_lu_together / 2
+                       : tuning::batched_lu_together;
+  const bool shares = Depth < 3 && batch.a.batch_fastest() && room > 1;
+  const int together = shares ? smaller(most, room / 2 * 2) : 1;
   return {BatchedLuKernel::Resident,
           State::rows,
           {divide_up(batch.a.count, together), together * State::rows, together * bytes},
@@ -97,13 +98,25 @@ BatchedLuPlan plan_batched_lu(const Device& gpu, const LuBatch<T>& batch) {
   if (larger(a.rows, a.cols) <= tuning::batched_lu_lanes) return checked(plan_lu_in_lanes(batch));
   if (a.rows < a.cols || a.rows > tuning::batched_lu_rows) return {};
   if (a.rows <= tuning::batched_lu_resident) {
-    const BatchedLuPlan plan =
-        a.rows <= warp_size ? plan_resident_lu<1>(gpu, batch) : plan_resident_lu<2>(gpu, batch);
+    const BatchedLuPlan plan = a.rows <= warp_size       ? plan_resident_lu<1>(gpu, batch)
+                               : a.rows <= 2 * warp_size ? plan_resident_lu<2>(gpu, batch)
+                                                         : plan_resident_lu<3>(gpu, batch);
     if (gpu.holds(plan.launch)) return plan;
   }
   if (a.rows <= 4 * warp_size) return checked(plan_lu_by_panels<4>(gpu, batch));
   if (a.rows <= 8 * warp_size) return checked(plan_lu_by_panels<8>(gpu, batch));
   return checked(plan_lu_by_panels<16>(gpu, batch));
+}
+
+/// The largest square members that one of those kernels takes, as it does all smaller ones.
+template <class T>
+int largest_lu_in_one_launch(const Device& gpu) {
+  int n = tuning::batched_lu_rows;
+  while (plan_batched_lu(gpu, LuBatch<T>{{{nullptr, n, n, 1, n}, 1, 0}, {}, {}, {}}).kernel ==
+         BatchedLuKernel::None) {
+    n -= warp_size;
+  }
+  return n;
 }
 
 }  // namespace gabbro::impl

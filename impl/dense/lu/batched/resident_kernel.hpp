@@ -31,12 +31,12 @@ class ResidentMembers {
     factor_strips();
     for_each_entry([](State& state, int i) { return state.origins[i]; }, PutBack<4>());
     const Index member = first_member() + Team::rank() / threads;
-    if (member < batch_.a.count) finish(member);
+    if (member < batch_.a.count) finish(batch_.member(member));
   }
 
  private:
-  [[nodiscard]] GABBRO_DEVICE int rows() const { return static_cast<int>(batch_.a.first.rows); }
-  [[nodiscard]] GABBRO_DEVICE int cols() const { return static_cast<int>(batch_.a.first.cols); }
+  [[nodiscard]] GABBRO_DEVICE int rows() const { return static_cast<int>(first_.rows); }
+  [[nodiscard]] GABBRO_DEVICE int cols() const { return static_cast<int>(first_.cols); }
   [[nodiscard]] GABBRO_DEVICE static unsigned together() { return Team::size() / threads; }
   [[nodiscard]] GABBRO_DEVICE static Index first_member() {
     return Index{Grid::rank()} * together();
@@ -53,15 +53,18 @@ class ResidentMembers {
     if (i == 0) state_.info = 0;
   }
 
-  /// Two warps take turns: one updates and factors the next strip, while the other updates the
+  /// The warps take turns: one updates and factors the next strip, while the others update the
   /// rest.
   GABBRO_DEVICE void factor_strips() const {
-    static_assert(Depth <= 2);
 #pragma unroll 1
     for (int next = 0; next < cols(); next += strip_width) {
-      const bool factors = Depth == 1 || next / strip_width % 2 == warp_;
-      const Columns mine{factors ? next : next + strip_width,
-                         factors && Depth == 2 ? next + strip_width : cols()};
+      const unsigned turn = static_cast<unsigned>(next / strip_width + warp_) % Depth;
+      const bool factors = turn == 0;
+      const int rest = next + strip_width;
+      const int middle = Depth == 3 ? rest + round_up((cols() - rest) / 2, strip_width) : cols();
+      const Columns mine = factors ? Columns{next, Depth == 1 ? cols() : rest}
+                                   : (turn == 1 ? Columns{rest, smaller(middle, cols())}
+                                                : Columns{larger(middle, rest), cols()});
       if (next > 0 && mine.width() > 0) apply_strip(state_, next - strip_width, mine);
       if (factors) StripInRegisters<T, Depth>(state_, next).factor(cols() - next);
       if (Depth == 1) {
@@ -81,7 +84,7 @@ class ResidentMembers {
     const unsigned index = together() == 1 ? thread : thread / together();
     const unsigned member = thread - index * together();
     if (first_member() + member >= batch_.a.count) return;
-    const Matrix<T> a = batch_.a[first_member() + member];
+    const Matrix<T> a = batch_.matrix(batch_.member(first_member() + member));
     State& state = state_of(member);
     const auto move_row = [&](int i, int first, int step) {
       T* kept = state.column(first) + kept_row(state, i);
@@ -113,6 +116,7 @@ class ResidentMembers {
   }
 
   const LuBatch<T>& batch_;
+  Matrix<T> first_ = batch_.matrix(batch_.member(first_member()));
   int bytes_;
   char* scratch_;
   State& state_ = state_of(atom::uniform(Team::rank() / threads));
@@ -122,7 +126,8 @@ class ResidentMembers {
 template <class T, int Depth>
 struct ResidentKernel {
   static constexpr KernelTraits traits{
-      "gabbro::batched_lu_resident", tuning::batched_lu_together* Depth* warp_size,
+      "gabbro::batched_lu_resident",
+      (Depth < 3 ? tuning::batched_lu_together : 1) * Depth* warp_size,
       Depth == 2 ? 1 : (is_complex<T> ? 2 : 3), Needs::LargeScratch};
 
   LuBatch<T> batch;

@@ -40,17 +40,6 @@ GABBRO_DEVICE T quotient(T x, T y) {
   }
 }
 
-/// A choice that leaves an array in registers.
-template <class T>
-GABBRO_DEVICE T select(bool first, T x, T y) {
-  if constexpr (is_complex<T>) {
-    return {select(first, x.real(), y.real()), select(first, x.imag(), y.imag())};
-  } else {
-    x = atom::opaque(x);
-    return first ? x : y;
-  }
-}
-
 /// The leading bits of |re| + |im|. Of moderate numbers, one with greater bits is greater.
 template <class T>
 GABBRO_DEVICE int leading_bits(T x) {

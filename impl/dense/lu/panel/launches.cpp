@@ -13,13 +13,13 @@ namespace {
 
 template <class Exchange, class T>
 bool launch_leaf(const Space& exec, const LuLeafPlan& plan, const Panel<T>& panel, Columns leaf,
-                 PivotBoxes* boxes) {
+                 PivotBoxes* boxes = nullptr, T* finished = nullptr) {
   constexpr int most = tuning::leaf_most_rows;
   return plan.slab_rows > most / 2
              ? launch_if_it_fits(exec, plan.launch,
-                                 LeafKernel<T, Exchange, most>{panel, leaf, boxes})
+                                 LeafKernel<T, Exchange, most>{panel, leaf, boxes, finished})
              : launch_if_it_fits(exec, plan.launch,
-                                 LeafKernel<T, Exchange, most / 2>{panel, leaf, boxes});
+                                 LeafKernel<T, Exchange, most / 2>{panel, leaf, boxes, finished});
 }
 
 }  // namespace
@@ -28,14 +28,17 @@ template <class Exec, class T>
 bool eliminate_leaf(const Exec& exec, const LuLeafPlan& plan, const Panel<T>& panel, Columns leaf) {
 #ifdef GABBRO_HAS_CLUSTERS
   if (plan.launch.grouping == Teams::Cluster) {
-    return launch_leaf<ClusterExchange<T>>(exec, plan, panel, leaf, nullptr);
+    return launch_leaf<ClusterExchange<T>>(exec, plan, panel, leaf);
   }
 #endif
   if constexpr (has_roles) {
     Workspace workspace(exec);
     auto* const boxes = workspace.template get<PivotBoxes>(Slot::PivotBoxes, 1);
     if (plan.kernel == LuLeafKernel::Registers) {
-      return launch_leaf<GridExchange<T>>(exec, plan, panel, leaf, boxes);
+      const Index rows = keeps_finished_columns(tier) ? 0 : plan.launch.teams * plan.slab_rows;
+      return launch_leaf<GridExchange<T>>(
+          exec, plan, panel, leaf, boxes,
+          workspace.template get<T>(Slot::Multipliers, rows * leaf_width<T>));
     }
     return launch_if_it_fits(
         exec, plan.launch,
@@ -43,6 +46,11 @@ bool eliminate_leaf(const Exec& exec, const LuLeafPlan& plan, const Panel<T>& pa
   } else {
     throw std::logic_error("gabbro: this backend has no kernel for such a leaf");
   }
+}
+
+template <class Exec, class T>
+void eliminate_in_teams(const Exec& exec, const LuLeafPlan& plan, const LuBatch<T>& batch) {
+  launch(exec, plan.launch, TeamLeafKernel<T>{batch, plan.scratch_rows});
 }
 
 template <class Exec, class T>
@@ -54,6 +62,7 @@ void swap_and_solve(const Exec& exec, const Panel<T>& panel, UpdateRange around)
 
 #define GABBRO_INSTANTIATE(T)                                                              \
   template bool eliminate_leaf(const Space&, const LuLeafPlan&, const Panel<T>&, Columns); \
+  template void eliminate_in_teams(const Space&, const LuLeafPlan&, const LuBatch<T>&);    \
   template void swap_and_solve(const Space&, const Panel<T>&, UpdateRange);
 GABBRO_FOR_EACH_SCALAR(GABBRO_INSTANTIATE)
 

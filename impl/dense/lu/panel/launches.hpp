@@ -1,6 +1,7 @@
 // The steps of a panel factorization on a GPU.
 #pragma once
 
+#include <gabbro/impl/dense/lu/batched/batch.hpp>
 #include <gabbro/impl/dense/lu/panel/panel.hpp>
 #include <gabbro/impl/dense/lu/panel/plan.hpp>
 
@@ -11,6 +12,10 @@ namespace gabbro::impl::device {
 template <class Exec, class T>
 [[nodiscard]] bool eliminate_leaf(const Exec& exec, const LuLeafPlan& plan, const Panel<T>& panel,
                                   Columns leaf);
+
+/// Eliminates a leaf of each member, by the plan for a team each.
+template <class Exec, class T>
+void eliminate_in_teams(const Exec& exec, const LuLeafPlan& plan, const LuBatch<T>& batch);
 
 /// Applies the factored columns' swaps to those around them, and finishes their rows of U.
 template <class Exec, class T>

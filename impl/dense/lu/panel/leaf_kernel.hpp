@@ -26,7 +26,7 @@ class RowInRegisters {
  public:
   using State = typename Exchange::State;
 
-  /// `finished` is this thread's first place in scratch; one follows for each column.
+  /// `finished` is this thread's first place for a finished entry; one follows for each column.
   GABBRO_DEVICE RowInRegisters(State& state, T* finished, Matrix<T> a, int row)
       : state_(state), finished_(finished), position_(row < a.rows ? row : no_row) {
     const T* entry = &a(smaller(Index{row}, a.rows - 1), 0);
@@ -135,6 +135,7 @@ struct LeafKernel {
   Panel<T> panel;
   Columns leaf;
   PivotBoxes* boxes;
+  T* finished;  // for all teams, unless they keep theirs
 
   GABBRO_DEVICE void operator()(char* scratch) const {
     auto& state = *reinterpret_cast<State*>(scratch);
@@ -153,8 +154,9 @@ struct LeafKernel {
 
     const Matrix<T> a =
         panel.a.block(leaf.begin, leaf.begin, panel.a.rows - leaf.begin, leaf.width());
-    RowInRegisters<T, Exchange> row(state, reinterpret_cast<T*>(&state + 1) + thread, a,
-                                    Grid::rank() * rows + thread);
+    T* const own = keeps_finished_columns(tier) ? reinterpret_cast<T*>(&state + 1)
+                                                : finished + Grid::rank() * rows * leaf_width<T>;
+    RowInRegisters<T, Exchange> row(state, own + thread, a, Grid::rank() * rows + thread);
     Exchange::join();
     row.eliminate(leaf.width(), warp);
     row.store(a);
@@ -171,7 +173,7 @@ struct LeafKernel {
       if (Warp::rank() == j) outcome = state.pivot.contender;
     }
     exchange.close();
-    record_outcomes(panel, leaf, outcome);
+    if (Grid::rank() == 0) record_outcomes(panel, leaf, outcome);
   }
 };
 

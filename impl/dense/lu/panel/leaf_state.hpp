@@ -34,7 +34,10 @@ struct alignas(16) Pivot {
   T next;
 };
 
-/// The finished columns of the team's rows follow this.
+/// Whether the finished columns of a team's rows have room in scratch, or wait in workspace.
+KOKKOS_FUNCTION constexpr bool keeps_finished_columns(Tier of) { return of != Tier::Plain; }
+
+/// Those columns follow this.
 template <class T>
 struct alignas(16) LeafState {
   static constexpr int width = leaf_width<T>;
@@ -77,7 +80,7 @@ inline constexpr int tall_leaf_width = leaf_width<T> / 2;
 template <class T>
 struct alignas(16) TallLeafState {
   Largest<unsigned> of_warps[tall_leaf_threads / warp_size];
-  T pivot_row[tall_leaf_width<T>];
+  T pivot_row[warp_size];
 };
 
 }  // namespace gabbro::impl::device

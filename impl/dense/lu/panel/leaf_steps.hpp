@@ -18,10 +18,9 @@ GABBRO_OUT_OF_LINE T multiplier_for_extreme_pivot(T entry, T pivot) {
   return multiplier(entry, pivot);
 }
 
-/// Writes the leaf's pivots and info. Lane j of one warp in each team brings column j's pivot.
+/// Writes the leaf's pivots and info. Lane j of one warp brings column j's pivot.
 template <class T>
 GABBRO_DEVICE void record_outcomes(const Panel<T>& panel, Columns leaf, Contender<T> outcome) {
-  if (Grid::rank() != 0) return;
   const int column = leaf.begin + Warp::rank();
   if (column < leaf.end) panel.pivots[column] = leaf.begin + static_cast<int>(outcome.position);
   const unsigned zeros = Warp::ballot(outcome.value == T(0));

@@ -11,6 +11,7 @@ enum class LuLeafKernel {
   None,       ///< the columns are too many for a leaf
   Registers,  ///< leaf_kernel.hpp
   Tall,       ///< tall_leaf_kernel.hpp
+  Team,       ///< the same, by one team
   Stepwise    ///< stepwise_leaf.hpp
 };
 
@@ -26,8 +27,10 @@ template <class T>
 LuLeafPlan plan_leaf_in_registers(const Device& gpu, int rows, Teams grouping) {
   const bool cluster = grouping == Teams::Cluster;
   const int state = cluster ? sizeof(device::ClusterLeafState<T>) : sizeof(device::LeafState<T>);
-  constexpr int row_bytes = device::leaf_width<T> * sizeof(T);
-  const int room = smaller((gpu.team_scratch - state) / row_bytes, gpu.team_threads - warp_size);
+  const int row_bytes =
+      device::keeps_finished_columns(gpu.tier) ? device::leaf_width<T> * sizeof(T) : 0;
+  const int room =
+      smaller((gpu.team_scratch - state) / larger(row_bytes, 1), gpu.team_threads - warp_size);
   // The exchange warp comes last, and must not share a subgroup with rows.
   const int most = smaller(room / gpu.subgroup_size * gpu.subgroup_size, tuning::leaf_most_rows);
   if (!gpu.roles || most <= 0) return {};
@@ -78,6 +81,23 @@ LuLeafPlan plan_tall_leaf(const Device& gpu, int rows, int cols, bool by_columns
           kept};
 }
 
+/// For `count` leaves with a team each. Declines as the last does.
+template <class T>
+LuLeafPlan plan_team_leaf(const Device& gpu, Index count, int rows, int cols) {
+  constexpr int state = sizeof(device::TallLeafState<T>);
+  if (cols > warp_size) return {};
+  const int row_bytes = cols * static_cast<int>(sizeof(T));
+  const int kept = smaller(rows, (gpu.team_scratch - state) / row_bytes);
+  if (cols > tuning::team_leaf_narrowest && kept < rows) return {};
+  const int scratch = state + kept * row_bytes;
+  // Teams that share a compute unit share its registers too.
+  const Index sharing = smaller(Index{gpu.unit_scratch / (scratch + gpu.scratch_overhead)},
+                                divide_up(count, gpu.compute_units));
+  const int most = smaller(device::tall_leaf_threads / (sharing > 1 ? 2 : 1), gpu.team_threads);
+  const int threads = round_up(divide_up(rows, divide_up(rows, most)), warp_size);
+  return {LuLeafKernel::Team, {count, threads, scratch}, rows, kept};
+}
+
 /// For columns from their diagonal down.
 template <class T>
 LuLeafPlan plan_lu_leaf(const Device& gpu, int rows, int cols, bool by_columns) {
@@ -85,6 +105,7 @@ LuLeafPlan plan_lu_leaf(const Device& gpu, int rows, int cols, bool by_columns) 
   const LuLeafPlan plan = plan_leaf_in_registers<T>(gpu, rows);
   if (plan.kernel != LuLeafKernel::None) return plan;
   if (takes_tall_leaves(gpu)) return plan_tall_leaf<T>(gpu, rows, cols, by_columns);
+  if (rows <= tuning::team_leaf_rows) return plan_team_leaf<T>(gpu, 1, rows, cols);
   return {cols <= tuning::lu_stepwise_leaf ? LuLeafKernel::Stepwise : LuLeafKernel::None};
 }
 
@@ -98,7 +119,8 @@ template <class T>
 int plan_lu_parts(const Device& gpu, int rows, int cols) {
   const bool in_registers = plan_leaf_in_registers<T>(gpu, rows).kernel != LuLeafKernel::None;
   const int leaf = in_registers ? device::leaf_width<T> : tuning::lu_stepwise_leaf;
-  if (cols <= leaf || (!in_registers && takes_tall_leaves(gpu))) return half_of_columns(cols);
+  const bool in_scratch = takes_tall_leaves(gpu) || rows <= tuning::team_leaf_rows;
+  if (cols <= leaf || (!in_registers && in_scratch)) return half_of_columns(cols);
   return rows <= tuning::lu_single_block_rows || cols <= tuning::lu_panel_block
              ? leaf
              : tuning::lu_panel_block;

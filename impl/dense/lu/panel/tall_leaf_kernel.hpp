@@ -1,26 +1,46 @@
-// Eliminates a narrow leaf that is too tall for a row in each thread. Each team of a cooperative
-// grid keeps a slab of rows in scratch, and works in place on those that do not fit.
+// Eliminates a narrow leaf that is too tall for a row in each thread. A team keeps a slab of rows
+// in scratch, and works in place on those that do not fit. It shares the leaf with the other teams
+// of a cooperative grid, or has one to itself.
 #pragma once
 
 #include <gabbro/impl/core/transfer.hpp>
+#include <gabbro/impl/dense/lu/batched/batch.hpp>
 #include <gabbro/impl/dense/lu/panel/grid_exchange.hpp>
 #include <gabbro/impl/device/kernel.hpp>
 
 namespace gabbro::impl::device {
+
+struct Alone {};
 
 template <class T>
 class TallSlab {
  public:
   using Choice = Largest<unsigned>;
 
-  GABBRO_DEVICE TallSlab(char* scratch, Matrix<T> leaf, int slab_rows, int scratch_rows)
+  GABBRO_DEVICE TallSlab(char* scratch, Matrix<T> leaf, int first, int slab_rows, int scratch_rows)
       : state_(*reinterpret_cast<TallLeafState<T>*>(scratch)),
-        first_(Grid::rank() * slab_rows),
+        first_(first),
         rows_(smaller(static_cast<int>(leaf.rows) - first_, slab_rows)),
         width_(static_cast<int>(leaf.cols)),
         global_(leaf.row_range(first_, rows_)),
         kept_{reinterpret_cast<T*>(&state_ + 1), smaller(rows_, scratch_rows)} {}
 
+  /// Lane j of the first warp gets column j's pivot. The Exchange is a GridExchange, or Alone.
+  template <class Exchange>
+  GABBRO_DEVICE Contender<T> eliminate_all(Exchange& exchange) const {
+    Choice best = load();
+    Contender<T> outcome{T(1), 0};
+#pragma unroll 1
+    for (int j = 0; j < width_; ++j) {
+      const Contender<T> pivot = swap_in_pivot(exchange, j, best);
+      if (Warp::rank() == j) outcome = pivot;
+      best = eliminate(j);
+    }
+    copy(kept_, global_);
+    return outcome;
+  }
+
+ private:
   /// Returns this thread's best row for the first column.
   GABBRO_DEVICE Choice load() const {
     copy(global_, kept_);
@@ -29,10 +49,9 @@ class TallSlab {
     return best;
   }
 
-  GABBRO_DEVICE void store() const { copy(kept_, global_); }
-
   /// Finds column j's pivot and swaps it into place. The first warp gets it as the result.
-  GABBRO_DEVICE Contender<T> swap_in_pivot(GridExchange<T>& exchange, int j, Choice mine) const {
+  template <class Exchange>
+  GABBRO_DEVICE Contender<T> swap_in_pivot(Exchange& exchange, int j, Choice mine) const {
     Contender<T> pivot{};
     if (warp_argmax(mine.key, mine.row).is_me) state_.of_warps[Team::rank() / warp_size] = mine;
     Team::sync();
@@ -65,7 +84,6 @@ class TallSlab {
     return best;
   }
 
- private:
   struct ScratchRows {
     T* data;
     int rows;
@@ -82,14 +100,14 @@ class TallSlab {
   template <class Visit>
   GABBRO_DEVICE void each_row(int top, Visit visit) const {
     int i = Team::rank();
-    if (first_ + i < top) i += tall_leaf_threads;
-    for (; i < kept_.rows; i += tall_leaf_threads) visit(kept_, i);
-    for (; i < rows_; i += tall_leaf_threads) visit(global_, i);
+    if (first_ + i < top) i += Team::size();
+    for (; i < kept_.rows; i += Team::size()) visit(kept_, i);
+    for (; i < rows_; i += Team::size()) visit(global_, i);
   }
 
   template <class From, class To>
   GABBRO_DEVICE void copy(const From& from, const To& to) const {
-    for (int i = Team::rank(); i < kept_.rows; i += tall_leaf_threads) {
+    for (int i = Team::rank(); i < kept_.rows; i += Team::size()) {
       transfer<tall_leaf_width<T> / 2>(
           0, width_, [&](int c) { return from(i, c); }, [&](int c, T value) { to(i, c) = value; });
     }
@@ -102,14 +120,33 @@ class TallSlab {
     return i < kept_.rows ? &kept_(i, c) : &global_(i, c);
   }
 
+  [[nodiscard]] GABBRO_DEVICE Choice best_of_team() const {
+    const int lane = Warp::rank();
+    const Choice own = lane * warp_size < Team::size() ? state_.of_warps[lane] : Choice{0, no_row};
+    return state_.of_warps[warp_argmax(own.key, own.row).lane];
+  }
+
+  GABBRO_DEVICE Contender<T> trade_rows(Alone /*exchange*/, int j) const {
+    const unsigned row = best_of_team().row;
+    const int c = Warp::rank();
+    T entry(0);
+    if (c < width_) {
+      T& of_pivot = *find(row, c);
+      T& of_diagonal = *find(j, c);
+      entry = state_.pivot_row[c] = of_pivot;
+      of_pivot = of_diagonal;
+      of_diagonal = entry;
+    }
+    return {Warp::broadcast(entry, j), row};
+  }
+
   GABBRO_DEVICE Contender<T> trade_rows(GridExchange<T>& exchange, int j) const {
     constexpr int lanes = GridExchange<T>::lanes_per_entry;
     const int lane = Warp::rank();
     const bool for_pivot = lane < warp_size / 2;
     const int c = lane % (warp_size / 2) / lanes;
 
-    const Choice best =
-        state_.of_warps[warp_argmax(state_.of_warps[lane].key, state_.of_warps[lane].row).lane];
+    const Choice best = best_of_team();
     exchange.post_key(j, best.key, best.row);
     const T* const offered = find(for_pivot ? best.row : j, c);
     exchange.post_row(j, offered == nullptr ? T(0) : *offered, best.row);
@@ -149,21 +186,35 @@ struct TallLeafKernel {
   GABBRO_DEVICE void operator()(char* scratch) const {
     const TallSlab<T> slab(
         scratch, panel.a.block(leaf.begin, leaf.begin, panel.a.rows - leaf.begin, leaf.width()),
-        slab_rows, scratch_rows);
+        Grid::rank() * slab_rows, slab_rows, scratch_rows);
     atom::wait_for_previous_kernel();
     GridExchange<T> exchange(boxes);
-    auto best = slab.load();
-    Contender<T> outcome{T(1), 0};
-#pragma unroll 1
-    for (int j = 0; j < leaf.width(); ++j) {
-      const Contender<T> pivot = slab.swap_in_pivot(exchange, j, best);
-      if (Warp::rank() == j) outcome = pivot;
-      best = slab.eliminate(j);
-    }
-    slab.store();
+    const Contender<T> outcome = slab.eliminate_all(exchange);
     if (Team::rank() >= warp_size) return;
     exchange.close();
-    record_outcomes(panel, leaf, outcome);
+    if (Grid::rank() == 0) record_outcomes(panel, leaf, outcome);
+  }
+};
+
+/// A team for each member.
+template <class T>
+struct TeamLeafKernel {
+  static constexpr KernelTraits traits{"gabbro::lu_team_leaf", tall_leaf_threads, 1,
+                                       Needs::LargeScratch};
+
+  LuBatch<T> batch;
+  int scratch_rows;
+
+  GABBRO_DEVICE void operator()(char* scratch) const {
+    const Index member = Grid::rank();
+    const Matrix<T> a = batch.a[member];
+    const TallSlab<T> slab(scratch, a, 0, static_cast<int>(a.rows), scratch_rows);
+    atom::wait_for_previous_kernel();
+    Alone alone;
+    const Contender<T> outcome = slab.eliminate_all(alone);
+    if (Team::rank() >= warp_size) return;
+    record_outcomes(Panel<T>{a, batch.pivots.transposed().column(member), &batch.info[member]},
+                    {batch.first, batch.first + static_cast<int>(a.cols)}, outcome);
   }
 };
 

@@ -1,115 +1,84 @@
-// For any batch: a team for each member, which it first copies into scratch if
-// that has the room.
+// A CPU's way: a team for each member, which it first copies into scratch if that has the room.
 #pragma once
 
-#include <gabbro/impl/core/staging.hpp>
 #include <gabbro/impl/dense/qr/batched/jobs.hpp>
-#include <gabbro/impl/dense/qr/small_least_squares.hpp>
-#include <gabbro/impl/dense/qr/team_qr.hpp>
-#include <gabbro/impl/dense/qr/tuning.hpp>
+#include <gabbro/impl/dense/qr/team_least_squares.hpp>
 
 namespace gabbro::impl {
 
-template <class Exec, class Job, bool Staged>
-struct MemberPerTeam;
+template <class Exec, class T>
+struct MemberPerTeam {
+  using Team = TeamHandle<Exec>;
 
-template <class Exec, class T, bool Staged>
-struct MemberPerTeam<Exec, FactorJob<T>, Staged> {
-  using Place = Staging<Exec, T, Staged>;
-  FactorJob<T> job;
+  QrJob<T> job;
+  Selection members;
+  bool staged;
 
-  [[nodiscard]] std::size_t bytes() const { return Place::bytes(job.a) + Place::bytes(job.tau); }
-
-  KOKKOS_FUNCTION void operator()(const TeamHandle<Exec>& team) const {
-    const Index member = team.league_rank();
-    const Place staging(team);
-    const Matrix<T> a = staging.fetch(job.a[member]);
-    const Matrix<T> tau = staging.fetch(job.tau[member]);
-    team.team_barrier();
-    team_factor_qr(team, a, tau.column(0));
-    staging.put_back(a, job.a[member]);
-    staging.put_back(tau, job.tau[member]);
+  static Index room(const QrJob<T>& job, const QrMember<T>& member) {
+    const bool solves = job.task == QrTask::LeastSquares;
+    return solves ? team_least_squares_room<T>(member.a.cols, member.c.cols) : 0;
   }
-};
-
-template <class Exec, class T, bool Staged>
-struct MemberPerTeam<Exec, MultiplyJob<T>, Staged> {
-  using Place = Staging<Exec, T, Staged>;
-  MultiplyJob<T> job;
-
-  [[nodiscard]] std::size_t bytes() const {
-    return Place::bytes(job.a) + Place::bytes(job.tau) + Place::bytes(job.c);
+  static Index copies(const QrMember<T>& member) {
+    return member.a.rows * (member.a.cols + member.c.cols);
   }
 
-  KOKKOS_FUNCTION void operator()(const TeamHandle<Exec>& team) const {
-    const Index member = team.league_rank();
-    const Place staging(team);
-    const Matrix<const T> a = staging.fetch(job.a[member]);
-    const Matrix<const T> tau = staging.fetch(job.tau[member]);
-    const Matrix<T> c = staging.fetch(job.c[member]);
-    team.team_barrier();
-    team_multiply_by_q(team, job.form, a, tau.column(0), c);
-    staging.put_back(c, job.c[member]);
-  }
-};
-
-template <class Exec, class T, bool Staged>
-struct MemberPerTeam<Exec, LeastSquaresJob<T>, Staged> {
-  using Place = Staging<Exec, T, Staged>;
-  LeastSquaresJob<T> job;
-
-  [[nodiscard]] KOKKOS_FUNCTION Index room() const {
-    return job.a.first.cols * SmallLeastSquares<T>::room_per_column;
-  }
-  [[nodiscard]] std::size_t bytes() const {
-    return Place::bytes(job.a) + Place::bytes(job.b) + scratch_bytes<T>(room());
-  }
-
-  KOKKOS_FUNCTION void operator()(const TeamHandle<Exec>& team) const {
-    const Index member = team.league_rank();
-    const Place staging(team);
-    const Matrix<T> a = staging.fetch(job.a[member]);
-    const Matrix<T> b = staging.fetch(job.b[member]);
-    const SmallLeastSquares<T> steps(job.wide, a, team_scratch<T>(team, room()));
-    const Lanes<TeamHandle<Exec>> lanes(team);
-    const auto for_each = [&](Index count, auto step) {
-      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count), step);
+  void operator()(const Team& team) const {
+    const Index member = members[team.league_rank()];
+    const QrMember<T> home = job[member];
+    const Index own = room(job, home);
+    T* const memory = team_scratch<T>(team, own + (staged ? copies(home) : 0));
+    Matrix<T> a = home.a;
+    Matrix<T> c = home.c;
+    if (staged) {
+      a = {memory + own, a.rows, a.cols, 1, a.rows};
+      c = {a.data + a.rows * a.cols, c.rows, c.cols, 1, c.rows};
+      copy(team, home.a, a);
+      copy(team, home.c, c);
       team.team_barrier();
-    };
-    int& info = job.info[member];
-    team.team_barrier();
-    for_each(a.cols, [&](Index j) { steps.scale_column(lanes, j); });
-    team_factor_qr(team, a, steps.tau());
-    for_each(1, [&](Index /*only*/) { steps.write_info(lanes, info); });
-    for_each(info != 0 ? 0 : b.cols, [&](Index j) { steps.solve(lanes, b.column(j)); });
-    for_each(a.cols, [&](Index j) { steps.restore_column(lanes, j); });
-    staging.put_back(a, job.a[member]);
-    staging.put_back(b, job.b[member]);
+    }
+    if (job.task == QrTask::Factor) {
+      team_factor_qr(team, a, home.tau);
+    } else if (job.task == QrTask::Multiply) {
+      team_multiply_by_q(team, job.form, a.as_const(), home.tau.as_const(), c);
+    } else {
+      const int info = TeamLeastSquares<Team, T>(team, home.wide, a, c, memory).run();
+      Kokkos::single(Kokkos::PerTeam(team), [&] { job.info[member] = info; });
+    }
+    if (staged && job.task != QrTask::Multiply) copy(team, a, home.a);
+    if (staged) copy(team, c, home.c);
+  }
+
+ private:
+  static void copy(const Team& team, const Matrix<T>& from, const Matrix<T>& to) {
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, from.cols), [&](Index j) {
+      for (Index i = 0; i < from.rows; ++i) to(i, j) = from(i, j);
+    });
   }
 };
 
-/// A thread for each column, with more lanes for longer ones, and a warp's worth at the least.
-inline TeamShape team_for_columns(Index rows, Index cols, bool lanes_are_adjacent) {
-  const int threads = power_of_two_between(1, cols, tuning::qr_team_size);
-  const int for_rows = power_of_two_between(1, rows / tuning::qr_lane_rows, 32);
-  // Where rows are what is adjacent in memory, threads come before lanes.
-  const int most_lanes = lanes_are_adjacent ? 32 : tuning::qr_team_size / threads;
-  const int lanes = larger(smaller(for_rows, most_lanes), 32 / threads);
-  return {smaller(threads, tuning::qr_team_size / lanes), lanes};
-}
-
-template <class Exec, class Job>
-void run_in_teams(const Exec& exec, const Job& job) {
-  const auto launch = [&](const auto& kernel, bool lanes_are_adjacent) {
-    const TeamShape shape = team_for_columns(job.a.first.rows, job.width(), lanes_are_adjacent);
-    Kokkos::parallel_for(
-        "gabbro::batched_qr",
-        team_policy<RegistersFor<tuning::qr_team_size>>(exec, job.a.count, shape, kernel.bytes()),
-        kernel);
-  };
-  const MemberPerTeam<Exec, Job, true> staged{job};
-  if (staged.bytes() <= tuning::qr_staged_bytes) return launch(staged, true);
-  launch(MemberPerTeam<Exec, Job, false>{job}, job.a.first.column_major());
+/// Returns false, having done nothing, if the members are so large, and so few, that all of the
+/// machine should take each in turn.
+template <class Exec, class T>
+[[nodiscard]] bool run_in_teams(const Exec& exec, const QrJob<T>& job, const Selection& members) {
+  using Kernel = MemberPerTeam<Exec, T>;
+  const QrMember<T> most = job.bounds(members);
+  const Index teams = smaller(members.count, exec.concurrency());
+  // Blocks cost more than they save on few columns of C.
+  const Index width = larger(job.task == QrTask::Multiply ? 0 : most.a.cols, most.c.cols);
+  const Index room = Kernel::room(job, most);
+  constexpr Index limit = tuning::qr_staged_bytes / sizeof(T);
+  if (most.a.rows * width >= tuning::qr_blocked_entries_cpu * teams || room > limit ||
+      smaller(most.a.rows, most.a.cols) > tuning::qr_team_reflectors) {
+    return false;
+  }
+  const bool staged = room + Kernel::copies(most) <= limit;
+  const std::size_t bytes = scratch_bytes<T>(room + (staged ? Kernel::copies(most) : 0));
+  for_each_part(job, members, 1 << 30, [&](const QrJob<T>& part, const Selection& some) {
+    Kokkos::parallel_for("gabbro::batched_qr",
+                         team_policy(exec, some.count, {host_team_size}, bytes),
+                         Kernel{part, some, staged});
+  });
+  return true;
 }
 
 }  // namespace gabbro::impl

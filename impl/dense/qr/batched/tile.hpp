@@ -3,7 +3,7 @@
 // size of tile serves many sizes of matrix.
 #pragma once
 
-#include <gabbro/impl/dense/qr/batched/plan.hpp>
+#include <gabbro/impl/dense/qr/batched/tile_plan.hpp>
 #include <gabbro/impl/dense/qr/columns.hpp>
 #include <gabbro/impl/device/groups.hpp>
 

@@ -9,8 +9,8 @@
 
 namespace gabbro::impl::device {
 
-template <class Job>
-GABBRO_DEVICE Job share_of_team(const Job& job, const TilePlan& plan) {
+template <class T>
+GABBRO_DEVICE UniformQrJob<T> share_of_team(const UniformQrJob<T>& job, const TilePlan& plan) {
   const Index first = Index{Grid::rank()} * plan.members;
   return job.members(first, smaller(job.a.count - first, plan.members));
 }
@@ -27,26 +27,24 @@ GABBRO_DEVICE void step_in_groups(Index members, Index count, int size, Step ste
   Team::sync();
 }
 
-/// Factors the members. Then it solves with them, if the job has an info, or else stores tau.
+/// Factors the members. Then it solves with them, if that is the task, or else stores tau.
 template <class Tile, int MostThreads, class T>
 struct FactorKernel {
   static constexpr KernelTraits traits{"gabbro::batched_qr_tiles", MostThreads, 1,
                                        Needs::LargeScratch};
 
-  LeastSquaresJob<T> whole;
-  Batch<T> all_tau;
+  UniformQrJob<T> whole;
   TilePlan plan;
 
   GABBRO_DEVICE void operator()(char* scratch) const {
-    const LeastSquaresJob<T> job = share_of_team(whole, plan);
-    const bool solves = whole.info.data != nullptr;
-    const Batch<T> tau_home = all_tau.members(Index{Grid::rank()} * plan.members, job.a.count);
+    const UniformQrJob<T> job = share_of_team(whole, plan);
+    const bool solves = whole.task == QrTask::LeastSquares;
     const Batch<T> a = copy_of(job.a, plan.a, scratch);
-    const Batch<T> tau = copy_of(tau_home, plan.tau, scratch);
-    const Batch<T> b = copy_of(job.b, plan.b, scratch);
+    const Batch<T> tau = copy_of(job.tau, plan.tau, scratch);
+    const Batch<T> b = copy_of(job.c, plan.b, scratch);
     atom::wait_for_previous_kernel();
     start_fetching(job.a, a);
-    if (solves) start_fetching(job.b, b);
+    if (solves) start_fetching(job.c, b);
     finish_fetching();
     const auto steps = [&](unsigned member) {
       return SmallLeastSquares<T>(job.wide, a[member], tau[member].data);
@@ -61,7 +59,7 @@ struct FactorKernel {
     Team::sync();
     if (!solves) {
       put_back(a, job.a);
-      return put_back(tau, tau_home);
+      return put_back(tau, job.tau);
     }
 
     step_in_groups(a.count, 1, larger(plan.solving_lanes, plan.grid.down),
@@ -77,7 +75,7 @@ struct FactorKernel {
                      steps(member).restore_column(lanes, j);
                    });
     put_back(a, job.a);
-    put_back(b, job.b);
+    put_back(b, job.c);
   }
 };
 
@@ -86,11 +84,11 @@ struct MultiplyKernel {
   static constexpr KernelTraits traits{"gabbro::batched_ormqr_tiles", MostThreads, 1,
                                        Needs::LargeScratch};
 
-  MultiplyJob<T> whole;
+  UniformQrJob<T> whole;
   TilePlan plan;
 
   GABBRO_DEVICE void operator()(char* scratch) const {
-    const MultiplyJob<T> job = share_of_team(whole, plan);
+    const UniformQrJob<T> job = share_of_team(whole, plan);
     const Batch<T> a = copy_of(job.a, plan.a, scratch);
     const Batch<T> tau = copy_of(job.tau, plan.tau, scratch);
     const Batch<T> c = copy_of(job.c, plan.b, scratch);

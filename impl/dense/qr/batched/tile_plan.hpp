@@ -154,19 +154,13 @@ TilePlan plan_tiles(const Device& gpu, const MemberParts<T>& parts,
 }
 
 template <class T>
-TilePlan plan_batched_qr(const Device& gpu, const FactorJob<T>& job) {
-  return plan_tiles<T>(gpu, {job.a.as_const(), job.tau.as_const(), {}, true});
-}
-
-template <class T>
-TilePlan plan_batched_qr(const Device& gpu, const LeastSquaresJob<T>& job) {
-  return plan_tiles<T>(
-      gpu, {job.a.as_const(), {}, job.b.as_const(), true, SmallLeastSquares<T>::room_per_column});
-}
-
-template <class T>
-TilePlan plan_batched_qr(const Device& gpu, const MultiplyJob<T>& job) {
-  return plan_tiles<T>(gpu, {job.a, job.tau, job.c.as_const(), false}, 1);
+TilePlan plan_batched_qr(const Device& gpu, const UniformQrJob<T>& job) {
+  const Batch<const T> a = job.a.as_const();
+  const Batch<const T> tau = job.tau.as_const();
+  const Batch<const T> c = job.c.as_const();
+  if (job.task == QrTask::Factor) return plan_tiles<T>(gpu, {a, tau, {}, true});
+  if (job.task == QrTask::Multiply) return plan_tiles<T>(gpu, {a, tau, c, false}, 1);
+  return plan_tiles<T>(gpu, {a, {}, c, true, SmallLeastSquares<T>::room_per_column()});
 }
 
 }  // namespace gabbro::impl

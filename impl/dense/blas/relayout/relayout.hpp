@@ -1,0 +1,100 @@
+// Lets a GPU's kernels for contiguous members take any layout: a batch passes through workspace, a
+// chunk of members at a time.
+#pragma once
+
+#include <gabbro/impl/core/workspace.hpp>
+#include <gabbro/impl/dense/blas/relayout/launches.hpp>
+#include <gabbro/impl/dense/blas/tuning.hpp>
+#include <gabbro/impl/device/backend.hpp>
+
+#include <array>
+
+namespace gabbro::impl {
+
+enum class Access { InPlace, Read, Write, ReadWrite };
+
+template <class T>
+struct Relaid {
+  Batch<T> home;
+  Access access;
+  CopyMask mask{};  // its info counts only on the way back
+
+  /// As a rule, only a batch whose own index is the fastest moves.
+  template <class Value>
+  static Relaid if_batch_fastest(Batch<Value> batch, Access access, CopyMask mask = {}) {
+    return {{batch.first.unlocked(), batch.count, batch.stride},
+            batch.batch_fastest() ? access : Access::InPlace,
+            mask};
+  }
+
+  /// Each column of a copy starts at a multiple of 16 bytes.
+  [[nodiscard]] Index pitch() const { return round_up(home.first.rows, Index{16 / sizeof(T)}); }
+  [[nodiscard]] Index size() const {
+    return access == Access::InPlace ? 0 : pitch() * home.first.cols;
+  }
+};
+
+/// The bytes for a chunk. Factorizations are bound by latency, so it should fill the GPU.
+inline Index relayout_room(const Device& gpu, Index member_bytes) {
+  const Index wanted = member_bytes * gpu.compute_units * tuning::relayout_members_per_unit;
+  return smaller(larger(wanted, tuning::relayout_least_bytes), tuning::relayout_most_bytes);
+}
+
+/// Whether large members are so few that all of a GPU should take each in turn.
+inline bool are_few(Index count, Index rows, Index cols) {
+  return count <= tuning::one_by_one_members + rows / tuning::one_by_one_rows ||
+         smaller(rows, cols) > tuning::one_by_one_side;
+}
+
+/// The members of each chunk but the last, where the room holds `most`.
+inline Index chunk_size(Index count, Index most) {
+  if (most >= warp_size) most -= most % warp_size;
+  const Index even = divide_up(count, divide_up(count, most));
+  return smaller(smaller(round_up(even, warp_size), most), count);
+}
+
+/// Calls run(first member, a Batch for each argument) for each chunk. Those that move are then
+/// stored by columns, in `slot`. Nothing moves if one member would have no room.
+template <class Exec, class T, std::size_t Count, class Run>
+void for_each_chunk(const Exec& exec, Slot slot, std::array<Relaid<T>, Count> arguments, Run run) {
+  const Index count = arguments[0].home.count;
+  Index size = 0;
+  for (const Relaid<T>& argument : arguments) size += argument.size();
+  const Index bytes = size * Index{sizeof(T)};
+  const Index room = relayout_room(device_of(exec), bytes);
+  std::array<Batch<T>, Count> parts{};
+  if (size == 0 || bytes > room) {
+    for (std::size_t i = 0; i < Count; ++i) parts[i] = arguments[i].home;
+    return run(0, parts);
+  }
+
+  const Index chunk = chunk_size(count, room / bytes);
+  Workspace workspace(exec);
+  T* const memory = workspace.template get<T>(slot, smaller(count, room / bytes) * size);
+  for (Index first = 0; first < count; first += chunk) {
+    const Index members = smaller(count - first, chunk);
+    T* free = memory;
+    for (std::size_t i = 0; i < Count; ++i) {
+      const auto& [home, access, mask] = arguments[i];
+      parts[i] = home.members(first, members);
+      if (access == Access::InPlace) continue;
+      const Batch<T> copy{{free, home.first.rows, home.first.cols, 1, arguments[i].pitch()},
+                          members,
+                          arguments[i].size()};
+      if (access != Access::Write) {
+        device::copy_batch(exec, parts[i].as_const(), copy, {mask.triangle, mask.uplo});
+      }
+      parts[i] = copy;
+      free += members * copy.stride;
+    }
+    run(first, parts);
+    for (std::size_t i = 0; i < Count; ++i) {
+      auto [home, access, mask] = arguments[i];
+      if (access == Access::InPlace || access == Access::Read) continue;
+      if (mask.info.size > 0) mask.info = mask.info.segment(first, members);
+      device::copy_batch(exec, parts[i].as_const(), home.members(first, members), mask);
+    }
+  }
+}
+
+}  // namespace gabbro::impl

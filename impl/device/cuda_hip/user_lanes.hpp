@@ -1,0 +1,53 @@
+#pragma once
+
+#include <gabbro/impl/core/groups.hpp>
+
+namespace gabbro::impl::device {
+
+/// For an address in any memory.
+__device__ __forceinline__ void prefetch_line([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.L2 [%0];" ::"l"(address));
+#endif
+}
+
+/// An aligned run of lanes in one warp, a power of two of them. Kokkos has vector lanes along x.
+class UserLanes {
+ public:
+  /// The first of a team.
+  template <class Team>
+  __device__ __forceinline__ explicit UserLanes(const WholeTeam<Team>& /*team*/)
+      : size_(1 << (31 - __clz(smaller(static_cast<int>(blockDim.x * blockDim.y), 32)))),
+        rank_(static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x)) {}
+
+  template <class Team>
+  __device__ __forceinline__ explicit UserLanes(const Lanes<Team>& /*thread*/)
+      : size_(static_cast<int>(blockDim.x)),
+        rank_(static_cast<int>(threadIdx.x)),
+        first_(threadIdx.y * blockDim.x % 32) {}
+
+  [[nodiscard]] __device__ __forceinline__ int size() const { return size_; }
+  /// Not below `size` for the rest of a team, which takes no part.
+  [[nodiscard]] __device__ __forceinline__ int rank() const { return rank_; }
+
+  /// The value of a lane, counted modulo `size`.
+  template <class T>
+  [[nodiscard]] __device__ __forceinline__ T broadcast(T value, int lane) const {
+    if constexpr (is_complex<T>) {
+      return {broadcast(value.real(), lane), broadcast(value.imag(), lane)};
+    } else {
+#ifdef __CUDA_ARCH__
+      return __shfl_sync(~0U >> (32 - size_) << first_, value, lane, size_);
+#else
+      return __shfl(value, lane & (size_ - 1), size_);
+#endif
+    }
+  }
+
+ private:
+  int size_;
+  int rank_;
+  [[maybe_unused]] unsigned first_ = 0;  // in the warp
+};
+
+}  // namespace gabbro::impl::device
