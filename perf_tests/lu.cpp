@@ -32,24 +32,60 @@ struct MakeTies {
   }
 };
 
-/// A kernel as a user would write it, on global memory.
+/// Kernels as a user would write them, on global memory.
 template <class T>
-struct FactorInTeams {
+struct FactorInKernel {
+  using Member = Kokkos::TeamPolicy<Exec>::member_type;
+  struct ByTeam {};
+  struct ByLanes {};
+
   projection::Matrices<T> a;
   Operand<int>::Strided<int**> pivots;
   Kokkos::View<int*, Exec> info;
 
-  KOKKOS_FUNCTION void operator()(const Kokkos::TeamPolicy<Exec>::member_type& member) const {
+  [[nodiscard]] KOKKOS_FUNCTION auto matrix(int i) const {
+    return Kokkos::subview(a, i, Kokkos::ALL, Kokkos::ALL);
+  }
+  [[nodiscard]] KOKKOS_FUNCTION auto swaps(int i) const {
+    return Kokkos::subview(pivots, i, Kokkos::ALL);
+  }
+
+  KOKKOS_FUNCTION void operator()(int i) const { info(i) = serial::getrf(matrix(i), swaps(i)); }
+
+  KOKKOS_FUNCTION void operator()(ByLanes /*tag*/, const Member& member) const {
+    const int i = member.league_rank() * member.team_size() + member.team_rank();
+    if (i >= a.extent_int(0)) return;
+    const int result = thread_vector::getrf(member, matrix(i), swaps(i));
+    Kokkos::single(Kokkos::PerThread(member), [&] { info(i) = result; });
+  }
+
+  KOKKOS_FUNCTION void operator()(ByTeam /*tag*/, const Member& member) const {
     const int i = member.league_rank();
-    const int result = team::getrf(member, Kokkos::subview(a, i, Kokkos::ALL, Kokkos::ALL),
-                                   Kokkos::subview(pivots, i, Kokkos::ALL));
+    const int result = team::getrf(member, matrix(i), swaps(i));
     Kokkos::single(Kokkos::PerTeam(member), [&] { info(i) = result; });
   }
 
+  /// The call that the manual advises for this size.
   void launch() const {
-    const int threads = on_gpu ? std::min((a.extent_int(1) + 31) / 32, 4) : 1;
-    const Kokkos::TeamPolicy<Exec> policy(a.extent_int(0), threads, on_gpu ? 32 : 1);
-    Kokkos::parallel_for("gabbro-bench::team_getrf", policy, *this);
+    const char* const label = "gabbro-bench::team_getrf";
+    const int count = a.extent_int(0);
+    const int n = std::max(a.extent_int(1), a.extent_int(2));
+    if (!on_gpu || n <= 6) {
+      Kokkos::parallel_for(
+          label, light(Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(0, count)), *this);
+    } else if (n <= 48) {
+      const int lanes = n <= 12 ? 4 : (n <= 24 ? 8 : 16);
+      const int threads = 128 / lanes;
+      Kokkos::parallel_for(label,
+                           light(Kokkos::TeamPolicy<Exec, ByLanes, Kokkos::LaunchBounds<128, 5>>(
+                               (count + threads - 1) / threads, threads, lanes)),
+                           *this);
+    } else {
+      Kokkos::parallel_for(label,
+                           light(Kokkos::TeamPolicy<Exec, ByTeam, Kokkos::LaunchBounds<128, 5>>(
+                               count, std::min((n + 63) / 64, 4), 32)),
+                           *this);
+    }
   }
 };
 
@@ -163,7 +199,7 @@ class LuOperands {
         case Lu::BatchedGesv:
           return batched::gesv(exec, batch, all_pivots, sides, infos);
         case Lu::TeamGetrf:
-          return FactorInTeams<T>{batch, all_pivots, infos}.launch();
+          return FactorInKernel<T>{batch, all_pivots, infos}.launch();
       }
     };
   }

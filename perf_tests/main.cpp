@@ -5,6 +5,7 @@
 #include "parse.hpp"
 #include "report.hpp"
 #include "routines.hpp"
+#include "summary.hpp"
 #include "timing.hpp"
 
 #include <filesystem>
@@ -20,15 +21,25 @@ Exit run_cases(const Options& options) {
   std::cout << hardware_name() << '\n';
   print_header(false);
   bool all_right = true;
-  LeastSpeedup least;
+  Summary summary;
+  std::map<std::string, std::optional<double>> peer_times;
   for (const Case& request : options.cases) {
-    const Result result = run(request);
+    // NVIDIA's peers get column-major copies whatever the layout, so a sweep times them once.
+    Case shared = request;
+    shared.layout = Layout::Column;
+    std::optional<double>& known = peer_times[describe(shared)];
+    Case timed = request;
+    if (options.sweep && known && request.peer != "portable") timed.peer = "none";
+    Result result = run(timed);
+    if (timed.peer != request.peer) result.peer_ms = known;
+    known = result.peer_ms;
     print_row(request, result, nullptr);
     csv.add(describe(request), result);
-    least.add(request, result);
+    summary.add(request, result);
     all_right = all_right && result.correct;
   }
-  std::cout << measured_rates() << least.sentence();
+  std::cout << measured_rates() << summary.least_speedup();
+  if (options.sweep) std::cout << summary.worst_of_each_series();
   return all_right ? AllRight : WrongResult;
 }
 

@@ -25,7 +25,7 @@ Flags read_flags(int argc, char** argv) {
         "side", "diag", "peer", "csv", "targets", "set", "sweeps", "apply-sweeps", "runs"}) {
     known.push_back({name, required_argument, nullptr, 0});
   }
-  for (const char* name : {"no-lapack", "history", "help"}) {
+  for (const char* name : {"no-lapack", "history", "sweep", "help"}) {
     known.push_back({name, no_argument, nullptr, 0});
   }
   known.emplace_back();
@@ -164,6 +164,33 @@ std::vector<Case> make_cases(const std::string& name, Words shapes, Flags& flags
   return cases;
 }
 
+/// Every size up to 64, and then odd and even ones in turn, at most a tenth apart.
+Words sweep_sizes() {
+  constexpr int last = 1024;
+  Words sizes;
+  for (int n = 1; n < last; n += n < 64 ? 1 : (n / 10 - 1) | 1) sizes.push_back(std::to_string(n));
+  sizes.push_back(std::to_string(last));
+  return sizes;
+}
+
+std::vector<Case> sweep_cases(Words names, Flags& flags) {
+  if (names.empty()) names = {"batched_getrf", "batched_geqrf", "batched_syr2k"};
+  flags.insert({{"scalar", "d,c"},
+                {"layout", "column,row,batch-fastest"},
+                {"no-lapack", ""},
+                {"rest", "0"},
+                {"runs", "3"}});
+  if (!flags.contains("batch")) flags.insert({"batch-mib", "256"});
+  const Flags given = flags;
+  std::vector<Case> cases;
+  for (const std::string& name : names) {
+    flags = given;
+    const std::vector<Case> more = make_cases(name, sweep_sizes(), flags);
+    cases.insert(cases.end(), more.begin(), more.end());
+  }
+  return cases;
+}
+
 }  // namespace
 
 Options parse_options(int argc, char** argv) {
@@ -178,6 +205,9 @@ Options parse_options(int argc, char** argv) {
   if (!options.targets.empty()) {
     if (words.size() > 1) throw std::invalid_argument("--targets takes its shapes from the file");
     options.set = take(flags, "set").value_or("");
+  } else if (take(flags, "sweep")) {
+    options.sweep = true;
+    options.cases = sweep_cases(words, flags);
   } else if (words.empty()) {
     throw std::invalid_argument("name a routine or --targets FILE; --help lists them");
   } else {
@@ -202,6 +232,7 @@ std::string usage() {
 
   gabbro-bench ROUTINE [SHAPE...] [flags]
   gabbro-bench --targets FILE [ROUTINE] [--set NAME] [--csv FILE]
+  gabbro-bench --sweep [ROUTINE...] [flags]
   gabbro-bench parilu INPUT --history [--sweeps N]
 
 A size or a batch is a list of numbers and ranges: FIRST:LAST doubles, FIRST:LAST:STEP adds.
@@ -215,9 +246,9 @@ These flags take lists too, and every combination is run:
   --batch N
   --layout column,row,batch-fastest
   --path best,portable
-  --peer NAME               a CUDA peer from below, openblas, kokkos-kernels (for parilu* and
-                            solve_gmres), or none. For solve_*, none and diagonal are the same
-                            solver with no and a diagonal preconditioner
+  --peer NAME               a CUDA peer from below, openblas, portable (Gabbro's own path),
+                            kokkos-kernels (for parilu* and solve_gmres), or none. For solve_*, none
+                            and diagonal are the same solver with no and a diagonal preconditioner
 These too, for the routines that list them below:
   --side left,right
   --uplo lower,upper
@@ -233,6 +264,8 @@ Others:
   --no-lapack               do not time LAPACK
   --csv FILE                save the results
   --targets FILE            run the rows of a table of targets, or those of one --set or ROUTINE
+  --sweep                   run batched LU, QR and syr2k from 1 to 1024, in three layouts, for d and
+                            c, on 256 MiB, and name the worst cases
   --history                 show how ParILU converges over sweeps 0 to N (default: 8)
 
 Exit status: 0 all results are right, 1 one is wrong, 2 bad input.

@@ -14,6 +14,7 @@ struct Options {
   std::string routine;
   std::string csv;
   bool history = false;
+  bool sweep = false;
   int sweeps = 8;
   std::optional<int> rest_ms;
   std::optional<int> runs;

@@ -90,7 +90,7 @@ struct MultiplyInTeams {
   void launch() const {
     const int warps =
         static_cast<int>(std::min<std::size_t>((c.extent(1) * c.extent(2) + 511) / 512, 8));
-    const Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<256, 1>> policy(
+    const Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<256, 2>> policy(
         c.extent_int(0), on_gpu ? warps : 1, on_gpu ? 32 : 1);
     Kokkos::parallel_for("gabbro-bench::team_gemm", light(policy), *this);
   }

@@ -94,22 +94,6 @@ std::string describe(const Case& request) {
               ",");
 }
 
-void LeastSpeedup::add(const Case& request, const Result& result) {
-  if (!result.peer_ms) return;
-  const double speedup = *result.peer_ms / result.ms;
-  if (speedup < 1) ++slower_;
-  if (++cases_ > 1 && speedup >= least_) return;
-  least_ = speedup;
-  where_ = name_of(request.scalar, scalar_names) + " " + request.shape;
-}
-
-std::string LeastSpeedup::sentence() const {
-  if (cases_ < 2) return "";
-  return std::to_string(slower_) + " of " + std::to_string(cases_) +
-         " cases are slower than their peer. The least speed-up is " + number(least_, 2) + ", at " +
-         where_ + ".\n";
-}
-
 CsvFile::CsvFile(std::string path, const std::string& columns, const std::string& hardware)
     : path_(std::move(path)), hardware_(csv_field(hardware)) {
   if (path_.empty()) return;

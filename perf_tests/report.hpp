@@ -31,18 +31,4 @@ class CsvFile {
   std::ofstream file_;
 };
 
-/// Sums up a sweep.
-class LeastSpeedup {
- public:
-  void add(const Case& request, const Result& result);
-  /// Empty unless several cases had a peer.
-  [[nodiscard]] std::string sentence() const;
-
- private:
-  int cases_ = 0;
-  int slower_ = 0;
-  double least_ = 0;
-  std::string where_;
-};
-
 }  // namespace gabbro::bench

@@ -17,6 +17,8 @@ bool contains(const Range& range, const Value& value) {
 
 void require_peer(const Routine& routine, const std::string& name, Scalar scalar) {
   if (name == "none" || (name == "openblas" && !routine.sparse())) return;
+  if (name == "portable" && !routine.sparse()) return;
+  if (name == "uniform" && routine.name == "ragged_getrf") return;
   if (name == "diagonal" && routine.name.starts_with("solve_")) return;
   if (name == "kokkos-kernels" &&
       (routine.name.starts_with("parilu") || routine.name == "solve_gmres")) {
@@ -123,6 +125,14 @@ const std::vector<Routine>& routines() {
       lu_row("batched_getrf", Lu::BatchedGetrf, "MxN", "10,22,54", {"input"}),
       lu_row("batched_gesv", Lu::BatchedGesv, "N[xK]", "10,22,54"),
       lu_row("team_getrf", Lu::TeamGetrf, "MxN", "10,22,54", {"input"}),
+      {"ragged_getrf",
+       run_ragged_lu,
+       "LEAST:MOST",
+       "4:32",
+       2000,
+       {Layout::Column},
+       {"uniform"},
+       {}},
       orthogonal_row("geqlf", Orthogonal::Factor, "MxN", "256:1024"),
       orthogonal_row("geqrf", Orthogonal::Factor, "MxN", "256:1024"),
       orthogonal_row("ormql", Orthogonal::Apply, "MxNxK", "256:1024", {"side", "op"}),
@@ -176,6 +186,13 @@ Result run(const Case& request) {
   const ScopedPath path(request.path);
   Result result = routine->run(request);
   if (request.peer == "openblas") result.peer_ms = result.lapack_ms;
+  if (request.peer == "portable") {
+    Case other = request;
+    other.path = Path::Portable;
+    other.peer = "none";
+    other.time_lapack = false;
+    result.peer_ms = run(other).ms;
+  }
   return result;
 }
 

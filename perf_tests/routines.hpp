@@ -26,8 +26,10 @@ struct Routine {
   [[nodiscard]] bool takes(const std::string& flag) const;
   [[nodiscard]] bool sparse() const { return layouts.front() == Layout::Csr; }
   [[nodiscard]] bool ragged() const { return shape_meaning == "SIZES"; }
-  /// Whether its shape is made of numbers, and not a name.
-  [[nodiscard]] bool takes_sizes() const { return !sparse() && !ragged(); }
+  /// Whether its shape is a list of sizes, and not a name or a range for one batch.
+  [[nodiscard]] bool takes_sizes() const {
+    return !sparse() && !ragged() && shape_meaning != "LEAST:MOST";
+  }
 };
 
 const std::vector<Routine>& routines();
@@ -44,6 +46,7 @@ Result run(const Case& request);
 Result run_blas(const Case& request, oracle::Blas routine, bool hermitian);
 Result run_orthogonal(const Case& request, Orthogonal routine);
 Result run_lu(const Case& request, Lu routine);
+Result run_ragged_lu(const Case& request);
 Result run_products(const Case& request, Blas routine, Batching batching);
 Result run_parilu(const Case& request, int fill);
 Result run_exact_ilu(const Case& request);

@@ -142,6 +142,31 @@ def sweeps_figure(rows: list[Row]) -> Figure:
     return figure
 
 
+def orders_figure(rows: list[Row]) -> Figure:
+    """From the file that gabbro-bench --sweep saves."""
+
+    def over_floor(runs: list[Row], column: str) -> dict[int, float]:
+        return {int(r["shape"]): float(r[column]) / float(r["floor_ms"]) for r in runs if r[column]}
+
+    panels = [
+        runs for scalar in grouped(rows, "scalar").values()
+        for runs in grouped(scalar, "routine").values()
+    ]
+    figure, all_axes = grid(f"Time over the floor: {rows[0]['hardware']}", len(panels), 3)
+    for axes, panel in zip(all_axes, panels, strict=True):
+        for (layout, runs), style in zip(grouped(panel, "layout").items(), STYLES, strict=False):
+            plot_curve(axes, over_floor(runs, "ms"), layout, style._replace(marker=""))
+        if peer := over_floor(panel, "peer_ms"):
+            plot_curve(axes, peer, PEER_NAMES[panel[0]["peer"]], FLOOR)
+        axes.set_xscale("log", base=2)
+        axes.set_yscale("log")
+        axes.yaxis.set_minor_formatter(ticker.NullFormatter())
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter("{x:g}")
+        label(axes, f"{panel[0]['routine']}, {panel[0]['scalar']}", "n", "× floor")
+    return figure
+
+
 # Each plot's name, that of its data, and what draws it.
 FIGURES: list[tuple[str, str, Callable[[list[Row]], Figure]]] = [
     ("headline", "size", headline_figure),
@@ -149,6 +174,7 @@ FIGURES: list[tuple[str, str, Callable[[list[Row]], Figure]]] = [
     ("batch", "batch", lambda rows: speed_figure("Speed against batch count", rows, 3)),
     ("threads", "threads", lambda rows: speed_figure("Speed against threads", rows, 2)),
     ("sweeps", "sweeps", sweeps_figure),
+    ("orders", "orders", orders_figure),
 ]
 
 
