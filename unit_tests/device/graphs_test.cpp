@@ -1,4 +1,5 @@
 // Calls that are captured in CUDA graphs.
+#include <gabbro/impl/device/backend.hpp>
 #include <gabbro/laplacian.hpp>
 #include <gabbro/workspace.hpp>
 #include <support/instances.hpp>
@@ -161,6 +162,8 @@ TEST(Graphs, CaptureLeavesOnAFewMultiprocessors) {
     SCOPED_TRACE(multiprocessors);
     const GreenStream stream(multiprocessors);
     const Exec exec(stream.get());
+    EXPECT_EQ(impl::device::compute_units_of(Exec()), exec.cuda_device_prop().multiProcessorCount);
+    EXPECT_EQ(impl::device::compute_units_of(exec), static_cast<int>(multiprocessors));
     for (const int rows : {2000, 8000, 40000, 70000}) {
       expect_graph_replays(exec, getf2_call<T>(rows, 40));
       expect_graph_replays(exec, orthogonal_call<T>(Factorization::QR, rows, 8));

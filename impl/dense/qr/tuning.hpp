@@ -71,6 +71,8 @@ inline constexpr int qr_blocked_entries_cpu = 1 << 13;
 inline constexpr int qr_team_reflectors = 256;
 /// A class of ragged members has up to so many rows, or else half as many again as its smallest.
 inline constexpr int qr_least_class_rows = 32;
+/// A member leaves its class if its B or C is so many times as wide as the mean.
+inline constexpr int qr_outlying_width = 64;
 /// The columns of a strip. A team has a warp for each so many of its rows, up to a number of them.
 inline constexpr int qr_strip = 16;
 inline constexpr int qr_strip_warp_rows = 128;

@@ -1,6 +1,7 @@
 // QR, QL, their products and least squares on ragged batches.
 #include <support/batched_qr_checks.hpp>
 #include <support/device_ragged.hpp>
+#include <support/recorders.hpp>
 
 namespace gabbro::test {
 namespace {
@@ -111,6 +112,30 @@ TYPED_TEST(RaggedQr, MembersOfManyShapes) {
 
 TEST(RaggedQrLimits, OneLargeMemberAmongSmallOnes) {
   expect_ragged_routines<AnyScalar>({{5, 3}, {400, 130}, {10, 10}}, Placing::Packed);
+}
+
+TEST(RaggedQrLimits, AnOddMemberDoesNotSendTheOthersOneByOne) {
+  using T = AnyScalar;
+  constexpr std::size_t count = 200;
+  for (const auto& [m, n, width] : {std::array<Index, 3>{1, 3000, 1}, {0, 3000, 1}, {8, 4, 2100}}) {
+    RaggedShapes of_a(count, {8, 4});
+    RaggedShapes of_b(count, {8, 1});
+    of_a[7] = {m, n};
+    of_b[7] = {std::max(m, n), width};
+    const auto members = ragged_members<T>(of_a);
+    const auto sides = ragged_members<T>(of_b);
+    const DeviceRagged<T> a(members, Placing::Packed);
+    const DeviceRagged<T> b(sides, Placing::Packed);
+    const DeviceVector<int> info(std::vector(count, -1));
+    EXPECT_LT(kernels_of([&] { batched::gels(Exec(), a.batch(), b.batch(), info.view()); }).size(),
+              count);
+    EXPECT_EQ(info.read(), std::vector(count, 0));
+    const auto x = b.read();
+    for (std::size_t i = 0; i < count; ++i) {
+      if (members[i].values.empty()) continue;
+      EXPECT_LT(oracle::least_squares_error(members[i], sides[i], x[i]), oracle::factor_limit<T>);
+    }
+  }
 }
 
 TEST(RaggedQrLimits, WrongShapesNameTheirMember) {

@@ -9,23 +9,56 @@
 namespace gabbro::impl {
 namespace {
 
+/// Calls use(job, Selection) for runs of a class. The job's C is only as wide as theirs, and the
+/// few that are far wider than the rest stand apart.
+template <class T, class Use>
+void for_each_width(QrJob<T> job, const Selection& members, Use use) {
+  if (!job.c.ragged) return use(job, members);
+  const auto width = [&](Index i) {
+    return facing(job.side, job.c.on_host(members.on_host(i))).cols;
+  };
+  Index sum = 0;
+  for (Index i = 0; i < members.count; ++i) sum += width(i);
+  const Index limit = tuning::qr_outlying_width * divide_up(sum, members.count);
+  Index& most = job.side == Side::Left ? job.c.batch.first.cols : job.c.batch.first.rows;
+  for (Index first = 0, end = 0; first < members.count; first = end) {
+    const bool outlying = width(first) > limit;
+    for (most = 0; end < members.count && (width(end) > limit) == outlying; ++end) {
+      most = larger(most, width(end));
+    }
+    use(job, Selection{members.rows, members.cols, end - first, members.list + first,
+                       members.host_list + first});
+  }
+}
+
+template <class Exec, class T>
+void run_class(const Exec& exec, const QrJob<T>& job, const Selection& members) {
+  if constexpr (has_device<Exec>) {
+    if (uses_device<Exec>()) return run_on_device(exec, job, members);
+  }
+  if constexpr (!is_gpu<Exec>) {
+    if (!run_in_teams(exec, job, members)) run_one_by_one(exec, job, members);
+  }
+}
+
 template <class Exec, class T>
 void run_batched_qr(const Exec& exec, const char* routine, const QrJob<T>& job) {
   if (job.a.count() == 0) return;
   const Region region(routine, kernels_label<Exec>());
-  const auto is_near = [&](const Selection& first, const Selection& shape) {
+  const auto nearly_holds = [&](const Selection& one, const Selection& other) {
     const auto height = [&](const Selection& of) { return job.bounds(of).a.rows; };
-    return height(shape) <= larger(height(first) * 3 / 2, tuning::qr_least_class_rows) &&
-           shape.cols <= larger(2 * larger(first.rows, first.cols), tuning::qr_least_class_rows);
+    return height(other) <= larger(height(one) * 3 / 2, tuning::qr_least_class_rows) &&
+           other.cols <= larger(2 * larger(one.rows, one.cols), tuning::qr_least_class_rows);
   };
-  job.a.for_each_class(is_near, [&](const Selection& members) {
-    if constexpr (has_device<Exec>) {
-      if (uses_device<Exec>()) return run_on_device(exec, job, members);
-    }
-    if constexpr (!is_gpu<Exec>) {
-      if (!run_in_teams(exec, job, members)) run_one_by_one(exec, job, members);
-    }
-  });
+  job.a.for_each_class(
+      [&](const Selection& one, const Selection& other) {
+        return nearly_holds(one, other) && nearly_holds(other, one);
+      },
+      [&](const Selection& members) {
+        for_each_width(job, members, [&](const QrJob<T>& part, const Selection& some) {
+          run_class(exec, part, some);
+        });
+      });
 }
 
 }  // namespace
