@@ -28,8 +28,8 @@ concept Writable = Readable<View, Exec, T, Rank> && !std::is_const_v<typename Vi
 
 /// An extent that is part of a View's type, or else 0.
 template <class View>
-KOKKOS_FUNCTION constexpr int static_extent(unsigned r) {
-  return r < View::rank_dynamic()
+KOKKOS_FUNCTION constexpr int static_extent(int r) {
+  return r < static_cast<int>(View::rank_dynamic())
              ? 0
              : static_cast<int>(smaller<std::size_t>(View::static_extent(r), 1 << 12));
 }
