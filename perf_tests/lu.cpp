@@ -77,12 +77,12 @@ struct FactorInKernel {
       const int lanes = n <= 12 ? 4 : (n <= 24 ? 8 : 16);
       const int threads = 128 / lanes;
       Kokkos::parallel_for(label,
-                           light(Kokkos::TeamPolicy<Exec, ByLanes, Kokkos::LaunchBounds<128, 5>>(
+                           light(Kokkos::TeamPolicy<Exec, ByLanes, Kokkos::LaunchBounds<128, 4>>(
                                (count + threads - 1) / threads, threads, lanes)),
                            *this);
     } else {
       Kokkos::parallel_for(label,
-                           light(Kokkos::TeamPolicy<Exec, ByTeam, Kokkos::LaunchBounds<128, 5>>(
+                           light(Kokkos::TeamPolicy<Exec, ByTeam, Kokkos::LaunchBounds<128, 4>>(
                                count, std::min((n + 63) / 64, 4), 32)),
                            *this);
     }

@@ -130,7 +130,8 @@ TYPED_TEST(Kernels, QrStrips) {
   using T = TypeParam;
   on_every_device_path([](const impl::Device& /*gpu*/) {
     const auto check = [] {
-      expect_to_factor_members<T>(Factorization::QL, random_members<T>(2, 400, 19),
+      expect_to_factor_members<T>(Factorization::QL,
+                                  random_members<T>(2, 260, tuning::qr_tile_cols + 3),
                                   Layout::BatchFastest);
     };
     EXPECT_EQ(kernels_named("batched_qr", check), Names{"_strips"});

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gabbro/impl/core/groups.hpp>
-#include <gabbro/impl/dense/blas/group_prefetch.hpp>
 #include <gabbro/impl/dense/blas/group_solve.hpp>
 #include <gabbro/impl/dense/lu/in_registers.hpp>
 #include <gabbro/impl/dense/lu/tuning.hpp>
@@ -92,7 +91,6 @@ KOKKOS_FORCEINLINE_FUNCTION int group_factor_lu(const G& group, const Matrix<T>&
   const auto cols = static_cast<int>(a.cols);
   const int steps = smaller(rows, cols);
   int info = 0;
-  prefetch(group, a);
   for (int first = 0; first < steps; first += Block) {
     const int width = smaller(steps - first, Block);
     const int end = first + width;

@@ -115,6 +115,7 @@ KOKKOS_FORCEINLINE_FUNCTION void factor_in_lanes(const ShuffleLanes& lanes, cons
       for (int c = j + 1; c < Width; ++c) held[r][c] = multiply_add(-held[r][j], u[c], held[r][c]);
     }
   }
+  lanes.sync();  // rows go where other lanes loaded theirs
   each_entry([](const T& own, T& entry) { entry = own; });
 }
 

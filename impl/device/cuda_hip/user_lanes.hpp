@@ -37,17 +37,28 @@ class UserLanes {
       return {broadcast(value.real(), lane), broadcast(value.imag(), lane)};
     } else {
 #ifdef __CUDA_ARCH__
-      return __shfl_sync(~0U >> (32 - size_) << first_, value, lane, size_);
+      return __shfl_sync(mask(), value, lane, size_);
 #else
       return __shfl(value, lane & (size_ - 1), size_);
 #endif
     }
   }
 
+  /// Orders the lanes' accesses to memory. A wavefront keeps that order by itself.
+  __device__ __forceinline__ void sync() const {
+#ifdef __CUDA_ARCH__
+    __syncwarp(mask());
+#endif
+  }
+
  private:
+  [[nodiscard]] __device__ __forceinline__ unsigned mask() const {
+    return ~0U >> (32 - size_) << first_;
+  }
+
   int size_;
   int rank_;
-  [[maybe_unused]] unsigned first_ = 0;  // in the warp
+  unsigned first_ = 0;  // in the warp
 };
 
 }  // namespace gabbro::impl::device

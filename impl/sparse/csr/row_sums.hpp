@@ -32,8 +32,10 @@ class SumRows {
   }
 
   [[nodiscard]] auto policy(const Exec& exec) const {
-    return team_policy<RegistersFor<1024>>(exec, plan_.teams(), {workers},
-                                           plan_.tiled ? scratch_bytes<T>(slot(tile)) : 0);
+    // The checks take registers, without which fewer loads would be in flight.
+    using Registers = RegistersFor<Unchecked<Job> ? 896 : 1024>;
+    return team_policy<Registers>(exec, plan_.teams(), {workers},
+                                  plan_.tiled ? scratch_bytes<T>(slot(tile)) : 0);
   }
 
   KOKKOS_FUNCTION void operator()(const TeamHandle<Exec>& team) const {

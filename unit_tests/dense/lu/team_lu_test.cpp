@@ -213,7 +213,7 @@ TYPED_TEST(TeamLu, BothSidesOfABlock) {
 TYPED_TEST(TeamLu, AnyShapeAndLayout) {
   expect_callers_to_factor_and_solve<TypeParam>(35, 35, 1, Layout::Row);
   expect_callers_to_factor_and_solve<TypeParam>(13, 13, 37, Layout::BatchFastest);
-  expect_callers_to_factor_and_solve<TypeParam>(110, 19, 1, Layout::Padded);
+  expect_callers_to_factor_and_solve<TypeParam>(103, 17, 1, Layout::Padded);
   expect_callers_to_factor_and_solve<TypeParam>(7, 40, 1, Layout::Strided);
 }
 
