@@ -18,7 +18,8 @@ std::vector<int> draw_orders(const Case& request) {
   if (ends.size() != 2) throw std::invalid_argument("'" + request.shape + "' is not LEAST:MOST");
   const int least = parse_integer("a size", ends[0]);
   const int most = parse_integer("a range's end", ends[1], least);
-  std::mt19937 bits(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): every run takes the same sizes
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): every run takes the same sizes
+  std::mt19937 bits(1);
   std::vector<int> orders(request.batch);
   for (int& n : orders) n = least + static_cast<int>(bits() % (most - least + 1));
   return orders;

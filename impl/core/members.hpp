@@ -63,7 +63,7 @@ struct Members {
     for (auto shape = shape_order->begin(); shape != shape_order->end();) {
       const Selection first = *shape;
       Selection all = first;
-      while (++shape != shape_order->end() && joins(first, *shape)) {
+      for (++shape; shape != shape_order->end() && joins(first, *shape); ++shape) {
         all = {larger(all.rows, shape->rows), larger(all.cols, shape->cols),
                all.count + shape->count, all.list, all.host_list};
       }

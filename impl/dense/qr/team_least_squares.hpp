@@ -33,9 +33,10 @@ class TeamLeastSquares {
     before_factoring();
     team_factor_qr(team_, a_, steps_.tau());
     const int info = after_factoring();
-    if (info == 0)
+    if (info == 0) {
       team_multiply_by_q(team_, FormOfQ::for_least_squares(wide_), a_.as_const(),
                          steps_.tau().as_const(), b_);
+    }
     after_multiplying(info);
     return info;
   }

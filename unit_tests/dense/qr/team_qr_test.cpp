@@ -108,9 +108,10 @@ void expect_teams_to_solve(Index m, Index n, Index sides) {
     (void)work.read();  // checks the padding
     EXPECT_EQ(info.read(), std::vector({0, 3, 0}));
     EXPECT_TRUE(same_bits(x[1].values, start[1].values));
-    for (const int i : {0, 2})
+    for (const int i : {0, 2}) {
       EXPECT_LT(oracle::least_squares_error(members[i], start[i], x[i]), oracle::factor_limit<T>)
           << i;
+    }
   });
 }
 

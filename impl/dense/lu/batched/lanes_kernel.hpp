@@ -223,9 +223,10 @@ struct LanesKernel {
     };
     Member held(matrix(), staged);
     const int info = held.factor();
-    if (exists)
+    if (exists) {
       held.store(matrix(), batch.pivots.transposed().column(member).segment(
                                0, smaller(batch.a.first.rows, batch.a.first.cols)));
+    }
     if (exists && Team::rank() % Member::lanes == 0) batch.info[member] = info;
     for (Index c = 0; c < batch.b.first.cols; ++c) {
       held.solve(batch.b[member].column(c), exists && info == 0);
