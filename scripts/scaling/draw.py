@@ -146,7 +146,10 @@ def orders_figure(rows: list[Row]) -> Figure:
     """From the file that gabbro-bench --sweep saves."""
 
     def over_floor(runs: list[Row], column: str) -> dict[int, float]:
-        return {int(r["shape"]): float(r[column]) / float(r["floor_ms"]) for r in runs if r[column]}
+        return {
+            int(run["shape"].split("x")[0]): float(run[column]) / float(run["floor_ms"])
+            for run in runs if run[column]
+        }
 
     panels = [
         runs for scalar in grouped(rows, "scalar").values()

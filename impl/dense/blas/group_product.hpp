@@ -18,6 +18,7 @@ class TileOfTerm {
       : tile_(tile), alpha_(w.alpha) {
     const Matrix<const T>& x = w.x.batch.first;
     const Matrix<const T>& y = w.y.batch.first;
+    if (x.cols == 0) return;  // they may have no address
     const T* from_x[Side];
     const T* from_y[Side];
     GABBRO_UNROLL

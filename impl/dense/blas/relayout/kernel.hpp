@@ -15,7 +15,8 @@ struct CopyBatchKernel {
   static constexpr int runs = entries / warp_size;
   static constexpr int warps = 8;
   static constexpr int turns = entries / warps;
-  static constexpr KernelTraits traits{"gabbro::copy_batch", warps* warp_size, 4};
+  static constexpr int resident_teams = widest_subgroup > warp_size ? 2 : 4;  // or it would spill
+  static constexpr KernelTraits traits{"gabbro::copy_batch", warps* warp_size, resident_teams};
 
   struct State {
     T tile[members][entries + 1];

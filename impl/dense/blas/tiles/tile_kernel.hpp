@@ -1,9 +1,9 @@
 // Products with a team for each tile of C.
 //
 // Panels of the operands stream through a ring of stages in scratch, as in the multistage pipeline
-// of CUTLASS. The tile of C follows
-// the last of them, into stages that would otherwise fall idle. Of a rank-2k update, a tile off the
-// diagonal sums both terms; one on it computes W alone, and adds its mirror image.
+// of CUTLASS. The tile of C follows the last of them, into stages that would otherwise fall idle.
+// Of a rank-2k update, a tile off the diagonal sums both terms; one on it computes W alone, and
+// adds its mirror image.
 #pragma once
 
 #include <gabbro/impl/dense/blas/batched/schedule.hpp>
@@ -20,6 +20,7 @@ class TeamTile {
   using Sums = typename Shape::Sums;
   using Run = typename Shape::DownCopy::V;
   static constexpr int runs = Shape::DownCopy::runs;  // of a panel, for each thread
+  static constexpr int held_runs = larger(2 * runs, Shape::CCopy::runs);
   static constexpr int depth = Shape::depth;
   static constexpr int stages = Shape::stages;
 
@@ -42,7 +43,9 @@ class TeamTile {
     int free = static_cast<unsigned>(chunks_ * (stages - 1)) % stages;
 #pragma unroll
     for (int chunk = 0; chunk + 1 < stages; ++chunk, free = after(free)) {
-      fetch_around(chunk, free, [] {});
+      Run held[held_runs] = {};
+      start_fetch(chunk, free, held);
+      finish_fetch(chunk, free, held);
     }
     const int last_steps = (static_cast<unsigned>(product_.depth()) - 1) % depth + 1;
     const int whole_chunks = chunks_ - (last_steps > 8 ? 0 : 1 + second_term_);
@@ -52,10 +55,11 @@ class TeamTile {
       atom::wait_for_copies<stages - 2>();
       Team::sync();
       if (atom::copies_are_async) multiply(chunk, stage, 0);
-      fetch_around(chunk + stages - 1, free, [&] {
-        if (!atom::copies_are_async) multiply(chunk, stage, 0);
-        if (depth > 8 && chunk < whole_chunks) multiply(chunk, stage, 8);
-      });
+      Run held[held_runs] = {};
+      start_fetch(chunk + stages - 1, free, held);
+      if (!atom::copies_are_async) multiply(chunk, stage, 0);
+      if (depth > 8 && chunk < whole_chunks) multiply(chunk, stage, 8);
+      finish_fetch(chunk + stages - 1, free, held);
       free = stage;
     }
     atom::wait_for_copies<0>();
@@ -75,19 +79,17 @@ class TeamTile {
     return (chunk & second_term_) != 0;
   }
 
-  /// Does `work` while the chunk is on its way.
-  template <class Work>
-  GABBRO_DEVICE void fetch_around(int chunk, int stage, Work work) {
+  GABBRO_DEVICE void start_fetch(int chunk, int stage, Run* held) {
     if constexpr (atom::copies_are_async) {
       fetch<CopyPhase::Async>(chunk, stage, nullptr);
       atom::commit_copies();
-      work();
     } else {
-      Run held[larger(2 * runs, Shape::CCopy::runs)] = {};
       fetch<CopyPhase::Load>(chunk, stage, held);
-      work();
-      fetch<CopyPhase::Store>(chunk, stage, held);
     }
+  }
+
+  GABBRO_DEVICE void finish_fetch(int chunk, int stage, Run* held) {
+    if (!atom::copies_are_async) fetch<CopyPhase::Store>(chunk, stage, held);
   }
 
   template <CopyPhase Phase>
