@@ -6,7 +6,7 @@
 #include <gabbro/impl/device/device.hpp>
 
 #define GABBRO_DEVICE __device__ __forceinline__
-#define GABBRO_OUT_OF_LINE __device__ __attribute__((noinline, flatten))
+#define GABBRO_OUT_OF_LINE __device__ __attribute__((noinline))
 
 namespace gabbro::impl::device {
 

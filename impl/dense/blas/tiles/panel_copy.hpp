@@ -28,7 +28,7 @@ struct PanelCopy {
   static constexpr int runs = Cols / cols_at_once;  // of a thread
 
   /// `source` is this thread's first run. Those outside the columns [begin, end), counted from
-  /// that, become zeros. `held` has room for the runs, if the Phase needs it.
+  /// that, become zeros. To load, `held` must have a zero for each run.
   template <CopyPhase Phase, int Nearby = 128>
   GABBRO_DEVICE static void fill(T* panel, const T* source, Index col_stride, int begin, int end,
                                  V* held) {
@@ -36,8 +36,11 @@ struct PanelCopy {
       V& kept = *reinterpret_cast<V*>(to);
       const V* const run = reinterpret_cast<const V*>(from);
       if constexpr (Phase == CopyPhase::Async) atom::copy_async<Nearby>(&kept, run, wanted);
-      if constexpr (Phase == CopyPhase::Load) *held++ = wanted ? *run : V{};
-      if constexpr (Phase == CopyPhase::Store) kept = *held++;
+      if constexpr (Phase == CopyPhase::Load) {
+        if (wanted) *held = by_entries(*run);
+        ++held;
+      }
+      if constexpr (Phase == CopyPhase::Store) kept = by_entries(*held++);
     });
   }
 
@@ -51,6 +54,18 @@ struct PanelCopy {
   }
 
  private:
+  /// HIP's compiler would take a copy of the whole through the stack.
+  GABBRO_DEVICE static V by_entries(const V& run) {
+    if constexpr (Run == 1) {
+      return run;
+    } else {
+      V copy;
+#pragma unroll
+      for (int r = 0; r < Run; ++r) copy.at[r] = run.at[r];
+      return copy;
+    }
+  }
+
   GABBRO_DEVICE static constexpr unsigned place(unsigned col) {
     return EvenFirst ? col / 8 * 8 + col % 8 / 2 + col % 2 * 4 : col;
   }

@@ -27,7 +27,14 @@ struct StripKernel {
     atom::wait_for_previous_kernel();
 #pragma unroll 1
     for (int number = Grid::rank(); number < work.tasks(); number += Grid::size()) {
-      if (Team::rank() == 0) task = work[number];
+      if (Team::rank() == 0) {
+        // On HIP, copying the whole would take its padding through the stack.
+        const StripTask<T> next = work[number];
+        task.v = next.v;
+        task.tau = next.tau;
+        task.target = next.target;
+        task.form = next.form;
+      }
       Team::sync();
       run(task, room, sums);
       Team::sync();
