@@ -37,7 +37,10 @@ struct PanelCopy {
       const V* const run = reinterpret_cast<const V*>(from);
       if constexpr (Phase == CopyPhase::Async) atom::copy_async<Nearby>(&kept, run, wanted);
       if constexpr (Phase == CopyPhase::Load) {
-        if (wanted) *held = by_entries(*run);
+        if (wanted) {
+          const V loaded = *run;  // by one instruction
+          *held = by_entries(loaded);
+        }
         ++held;
       }
       if constexpr (Phase == CopyPhase::Store) kept = by_entries(*held++);
