@@ -72,6 +72,8 @@ if(Gabbro_INSTALL)
   include(cmake/Install.cmake)
 endif()
 
+# This source is long to compile and reads none of Kokkos, so it would only hold up its group.
+set_source_files_properties(impl/host/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # For unity builds: each source that instantiates templates defines this macro in its own way.
 foreach(target gabbro gabbro_oracle gabbro-bench)
   if(TARGET ${target})

@@ -16,9 +16,6 @@ endif()
 set(Gabbro_EXEC_SPACES "${enabled_spaces}" CACHE STRING "Kokkos execution spaces to compile for")
 set(Gabbro_SCALARS "float;double;complex<float>;complex<double>" CACHE STRING
     "Scalar types to compile for")
-if(Gabbro_EXEC_SPACES STREQUAL "default")
-  list(GET enabled_spaces 0 Gabbro_EXEC_SPACES)  # they are in Kokkos's order of preference
-endif()
 
 set(GABBRO_SPACE_LIST)
 set(GABBRO_INSTANCE_LIST)
