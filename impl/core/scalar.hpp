@@ -192,6 +192,16 @@ KOKKOS_FUNCTION Kokkos::complex<R> divide_extreme(Kokkos::complex<R> x, Kokkos::
                 x_exponent - y_exponent);
 }
 
+/// x times a divisor's reciprocal. One term of a complex product may overflow where no part does.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T times_reciprocal(T x, T reciprocal) {
+  const T product = times(reciprocal, x);
+  if constexpr (is_complex<T>) {
+    if (!is_finite(product)) return times(reciprocal * Real<T>(0.5), x) * Real<T>(2);
+  }
+  return product;
+}
+
 /// x / y, without overflow or underflow where the quotient is representable.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T divide(T x, T y) {

@@ -48,6 +48,11 @@ bool has_moderate_diagonal(const Matrix<const T>& l) {
   return true;
 }
 
+template <class E>
+Index triangle_room(const Kernels<E>& kernels, Index order) {
+  return whole_lines<E>(round_up(order, kernels.tile_cols) * order);
+}
+
 /// Each panel ends with its square on the diagonal, of which only the triangle is set.
 template <class T>
 Panels<EntryOf<T>> pack_triangle(const Kernels<EntryOf<T>>& kernels, const Triangular<T>& problem,
@@ -70,6 +75,19 @@ Panels<EntryOf<T>> pack_triangle(const Kernels<EntryOf<T>>& kernels, const Trian
   return {{as_entries(room), 1, width}, width * n};
 }
 
+/// Copies at most a tile's rows of right-hand sides into `room`, and returns the results there.
+template <class T>
+Matrix<T> substitute_in_panel(const Kernels<EntryOf<T>>& kernels, const Panels<EntryOf<T>>& l,
+                              const Matrix<T>& sides, T* room, T alpha = T(1),
+                              Diag diag = Diag::Unit, Action action = Action::Solve) {
+  const Matrix<T> panel{room, sides.rows, sides.cols, 1, kernels.tile_rows};
+  copy(kernels, sides.as_const(), panel);
+  clear_idle_lanes(panel, sides.rows, kernels.lanes);
+  kernels.substitute({sides.cols, sides.rows, as_entry(alpha), l, diag == Diag::Unit,
+                      action == Action::Solve, as_entries(room)});
+  return panel;
+}
+
 /// Threads share the right-hand sides, and take them through a panel, a tile's worth at a time.
 template <class Exec, class T>
 void substitute(const Exec& exec, const Triangular<T>& problem) {
@@ -83,7 +101,7 @@ void substitute(const Exec& exec, const Triangular<T>& problem) {
   const auto entries = static_cast<double>(n * sides.rows);
   const int threads =
       threads_worth<T>(exec.concurrency(), entries * static_cast<double>(n) / 2, 2 * entries);
-  const Index l_room = whole_lines<T>(round_up(n, kernels.tile_cols) * n);
+  const Index l_room = triangle_room(kernels, n);
   const Index panel_room = whole_lines<T>(kernels.tile_rows * n);
   Workspace workspace(exec);
   T* const room = workspace.template get<T>(Slot::Packing, l_room + threads * panel_room);
@@ -93,12 +111,18 @@ void substitute(const Exec& exec, const Triangular<T>& problem) {
     const Range own = share_of(sides.rows, kernels.lanes, thread, threads);
     for_each_piece(own, kernels.tile_rows, [&](Range part) {
       const Matrix<T> b = sides.row_range(part.begin, part.size());
-      const Matrix<T> panel{room + l_room + thread * panel_room, b.rows, n, 1, kernels.tile_rows};
-      copy(kernels, b.as_const(), panel);
-      clear_idle_lanes(panel, b.rows, kernels.lanes);
-      kernels.substitute({n, b.rows, as_entry(problem.alpha), l, problem.diag == Diag::Unit,
-                          problem.action == Action::Solve, as_entries(panel.data)});
-      copy(kernels, panel.as_const(), b);
+      const Matrix<T> panel =
+          substitute_in_panel(kernels, l, b, room + l_room + thread * panel_room, problem.alpha,
+                              problem.diag, problem.action);
+      // A product with a reciprocal may overflow where the quotient does not. The last row shows
+      // it.
+      const T* const last = &panel(0, n - 1);
+      if (!needs_reciprocals(problem) || std::all_of(last, last + b.rows, is_finite<T>)) {
+        return copy(kernels, panel.as_const(), b);
+      }
+      Triangular<T> again = problem;
+      again.b = b.transposed();
+      substitute_by_scalars(again);
     });
   });
 }

@@ -163,8 +163,8 @@ class TriangularLeaf {
       GABBRO_UNROLL
       for (int k = 0; k < block; ++k) {
         if (!unit()) {
-          x[k] =
-              reciprocals[k] != T(0) ? times(reciprocals[k], x[k]) : divide(x[k], l[k * pitch + k]);
+          x[k] = reciprocals[k] != T(0) ? times_reciprocal(x[k], reciprocals[k])
+                                        : divide(x[k], l[k * pitch + k]);
         }
         pass_down(k, -x[k]);
       }

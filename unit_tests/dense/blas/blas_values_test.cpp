@@ -169,6 +169,33 @@ TYPED_TEST(BlasValues, SolvesDivideByASubnormalDiagonal) {
   }
 }
 
+TYPED_TEST(BlasValues, SolvesReachQuotientsWhoseModulusWouldOverflow) {
+  using T = TypeParam;
+  const double most = 0.9375 * std::numeric_limits<Real<T>>::max();
+  const Host<T> x = scalar<Host<T>>(most, most);
+  const Host<T> diagonal = scalar<Host<T>>(0.125, 0.3125);
+  for (const int n : {3, 24, 70}) {
+    HostMatrix<T> a(n, n);
+    HostMatrix<T> b(n, 4);
+    for (int i = 0; i < n; ++i) a(i, i) = diagonal;
+    std::ranges::fill(b.values, diagonal * x);
+    const auto expect_x = [&](const Values<T>& values) {
+      for (const Host<T> value : values) {
+        ASSERT_LE(std::abs(value - x), most * 8 * std::numeric_limits<Real<T>>::epsilon()) << n;
+      }
+    };
+    const DeviceMatrix<T> A(a);
+    on_every_path([&] {
+      const DeviceVector<T> v(Values<T>(n, diagonal * x));
+      trsv(Exec(), Uplo::Lower, Op::NoTrans, Diag::NonUnit, A.view(), v.view());
+      expect_x(v.read());
+      const DeviceMatrix<T> B(b);
+      trsm(Exec(), Side::Left, Uplo::Upper, Op::NoTrans, Diag::NonUnit, 1, A.view(), B.view());
+      expect_x(B.read().values);
+    });
+  }
+}
+
 // The rounding errors of equal terms do not cancel, so one running sum would be far over the limit.
 TYPED_TEST(BlasValues, LongSumsOfOneSignStayAccurate) {
   using T = TypeParam;

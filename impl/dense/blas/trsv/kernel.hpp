@@ -55,7 +55,7 @@ class TeamRows {
     if (problem_.diag == Diag::Unit) {
       x = substitute<warp_size>(x, [](T entry) { return entry; });
     } else if (moderate) {
-      x = substitute<warp_size>(x, [&](T entry) { return times(reciprocal, entry); });
+      x = substitute<warp_size>(x, [&](T entry) { return times_reciprocal(entry, reciprocal); });
     } else {
       x = substitute<1>(x, [&](T entry) { return divide(entry, diagonal); });
     }

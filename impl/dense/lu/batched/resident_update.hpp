@@ -112,7 +112,7 @@ GABBRO_DEVICE void solve_with_resident(ResidentState<T, Depth>& state, Vector<T>
     const T reciprocal = moderate_reciprocal(diagonal);
     const bool moderate = Warp::all(is_moderate(diagonal));
     const auto finished = [&] {
-      return moderate ? x[top] * reciprocal : careful_quotient(x[top], diagonal);
+      return moderate ? times_reciprocal(x[top], reciprocal) : careful_quotient(x[top], diagonal);
     };
 #pragma unroll 1
     for (int k = smaller(n, (top + 1) * warp_size) - 1; k >= top * warp_size; --k) {
