@@ -30,7 +30,7 @@ class Iteration {
         iterate_(method_vectors),
         vectors_(problem.exec, problem.a.rows,
                  method_vectors + 1 + ResidualNorms<Exec, T>::own_vectors(problem), spare_bytes),
-        norms_(problem, with_b(), iterate_ + 1) {}
+        norms_(problem, vectors_, iterate_ + 1, load_b()) {}
 
   /// cycle(norm, goal) finds the residual in vector 0, and returns a CycleEnd.
   template <class Cycle>
@@ -40,11 +40,12 @@ class Iteration {
       return {};
     }
     copy_vector(problem_.exec, x_.as_const(), vectors_[iterate_]);
+    rescale(iterate_, scale_);
     of_x_ = {true_residual(iterate_), 0};
     const double start = of_x_.residual.norm;
     const SolveOptions& options = problem_.options;
     const Tolerance tolerance{tolerance_of<T>(options),
-                              options.absolute_tolerance / norms_.b_norm()};
+                              options.absolute_tolerance * scale_ / norms_.b_norm()};
     Stopping& stopping =
         stopping_.emplace(tolerance, options.tolerance == default_tolerance,
                           std::numeric_limits<Real<T>>::epsilon(), norms_.unit(), of_x_.residual);
@@ -117,19 +118,34 @@ class Iteration {
   }
 
  private:
-  Vectors<Exec, T>& with_b() {
+  /// Leaves b in vector 0, and returns its norm. If that is near overflow, as it can be with finite
+  /// entries, the solve works on a fraction of b and x.
+  double load_b() {
+    constexpr Real<T> fraction = 0x1p-24;
     copy_vector(problem_.exec, problem_.b, vectors_[0]);
-    return vectors_;
+    const double norm = vectors_.norm(0);
+    if (norm < fraction * std::numeric_limits<Real<T>>::max()) return norm;
+    scale_ = fraction;
+    rescale(0, scale_);
+    return vectors_.norm(0);
+  }
+
+  void rescale(Index v, double factor) {
+    if (factor != 1) vectors_.normalize(v, 1 / factor);
   }
 
   /// Leaves b - A x in vector 0.
   ResidualSize true_residual(Index x) {
-    problem_.find_residual(vectors_[x], vectors_[0]);
+    rescale(x, 1 / scale_);  // so that an x which the caller could not be given is not finite
+    rescale(x, scale_);
+    problem_.find_residual(scale_, vectors_[x], vectors_[0]);
     return norms_.measure(0);
   }
 
   void deliver(Index x, const Iterate& iterate) {
+    rescale(x, 1 / scale_);
     copy_vector(problem_.exec, vectors_[x].as_const(), x_);
+    rescale(x, scale_);
     of_x_ = iterate;
   }
 
@@ -142,6 +158,7 @@ class Iteration {
   const Problem<Exec, T>& problem_;
   Vector<T> x_;  // the caller's
   Index iterate_;
+  Real<T> scale_ = 1;  // of b and x in all the vectors
   Vectors<Exec, T> vectors_;
   ResidualNorms<Exec, T> norms_;
   std::optional<Stopping> stopping_;

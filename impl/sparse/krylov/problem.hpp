@@ -13,8 +13,9 @@ struct Difference {
   Vector<const T> x;
   const T* y;
   T* result;
+  Real<T> x_factor = 1;
 
-  KOKKOS_FUNCTION void operator()(Index i) const { result[i] = x[i] - y[i]; }
+  KOKKOS_FUNCTION void operator()(Index i) const { result[i] = x[i] * x_factor - y[i]; }
 };
 
 /// The relative one, with the default resolved.
@@ -41,16 +42,16 @@ struct Problem {
     sum_rows(exec, "gabbro::spmv", rows, product(x, y));
   }
 
-  /// r = b - A x
-  void find_residual(Vector<T> x, Vector<T> r) const {
+  /// r = factor b - A x
+  void find_residual(Real<T> factor, Vector<T> x, Vector<T> r) const {
     if (a.product) {
       a.product(x, r);
       return Kokkos::parallel_for("gabbro::krylov::subtract", range_policy(exec, r.size),
-                                  Difference<T>{b, r.data, r.data});
+                                  Difference<T>{b, r.data, r.data, factor});
     }
     copy_vector(exec, b, r);
     sum_rows(exec, "gabbro::spmv", rows,
-             RowTimesVector<T>{a.columns, a.values, x.as_const(), r, -1, 1});
+             RowTimesVector<T>{a.columns, a.values, x.as_const(), r, -1, factor});
   }
 
   /// The Job of y = A x, unless A is matrix-free.

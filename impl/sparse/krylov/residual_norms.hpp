@@ -39,11 +39,15 @@ class ResidualNorms {
   static Index own_vectors(const Problem<Exec, T>& problem) { return problem.a.product ? 3 : 1; }
 
   /// Finds b in vector 0, and takes those from `own` on. The first holds the rows' norms. Waits.
-  ResidualNorms(const Problem<Exec, T>& problem, Vectors<Exec, T>& vectors, Index own)
-      : problem_(problem), vectors_(vectors), own_(own), row_norms_(vectors[own].data) {
+  ResidualNorms(const Problem<Exec, T>& problem, Vectors<Exec, T>& vectors, Index own,
+                double b_norm)
+      : problem_(problem),
+        vectors_(vectors),
+        own_(own),
+        row_norms_(vectors[own].data),
+        b_norm_(b_norm) {
     add_up_rows(nullptr, row_norms_);
     reduce("gabbro::krylov::norm_range", FindNormRange<T>{row_norms_}, range_);
-    b_norm_ = vectors.norm(0);
     const double spread = problem.a.product ? tuning::probed_rows_ratio : 1;
     if (range_.greatest / spread <= range_.least) return;
 
@@ -135,8 +139,8 @@ class ResidualNorms {
   Vectors<Exec, T>& vectors_;
   Index own_;
   T* row_norms_;
+  double b_norm_;
   NormRange range_;
-  double b_norm_ = 0;
   double equilibrated_b_norm_ = 0;
   RowWeights<T> equilibrating_;
   RowWeights<T> weights_;

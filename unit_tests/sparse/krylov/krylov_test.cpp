@@ -213,6 +213,24 @@ TYPED_TEST(Krylov, IsIndifferentToScalesWhoseSquaresAreOutOfRange) {
   });
 }
 
+TYPED_TEST(Krylov, SolvesWhereTheNormOfBOverflowsUnlessXWould) {
+  using T = TypeParam;
+  const Real<T> huge = std::ldexp(Real<T>(1), std::numeric_limits<Real<T>>::max_exponent - 2);
+  for_each_method([&](KrylovMethod method) {
+    HostCsr<T> a = suitable<T>(method, 1000);
+    Values<T> b = random_values<T>(1000);
+    const auto plain = solve<T>(method, a, b, {.tolerance = tolerance<T>});
+    for (auto& value : b) value *= huge;
+    auto outcome = solve<T>(method, a, b, {.tolerance = tolerance<T>});
+    EXPECT_EQ(outcome.status, SolveStatus::Converged);
+    for (auto& value : outcome.x) value /= huge;
+    EXPECT_LT(oracle::distance(outcome.x, plain.x), 10 * tolerance<T>);
+
+    for (auto& value : a.values) value /= Real<T>(4096);
+    EXPECT_EQ(solve<T>(method, a, b, {.tolerance = tolerance<T>}).cause, BreakdownCause::NonFinite);
+  });
+}
+
 TYPED_TEST(Krylov, RejectsBadArgumentsBeforeWriting) {
   using T = TypeParam;
   for_each_method([](KrylovMethod method) {
