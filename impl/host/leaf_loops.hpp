@@ -10,6 +10,9 @@ namespace gabbro::impl::host {
 template <class T>
 class LeafLoops {
  public:
+  LeafLoops() = default;
+  explicit LeafLoops(const Kernels<EntryOf<T>>& kernels) : kernels_(&kernels) {}
+
   /// None, unless the calling thread uses SIMD code for Exec. None, too, for a leaf that would need
   /// a copy both large and a large share of its matrix, which has `all_cols`.
   template <class Exec>
@@ -18,9 +21,7 @@ class LeafLoops {
         std::abs(leaf.row_stride) == 1 ||
         leaf.rows * leaf.cols <= Index{tuning::host_copied_leaf_bytes / sizeof(T)} ||
         leaf.cols * tuning::host_copied_leaf_share <= all_cols;
-    LeafLoops loops;
-    if (affordable && uses_simd<Exec>()) loops.kernels_ = &kernels_for<T>();
-    return loops;
+    return affordable && uses_simd<Exec>() ? LeafLoops(kernels_for<T>()) : LeafLoops();
   }
 
   explicit operator bool() const { return kernels_ != nullptr; }
@@ -30,7 +31,9 @@ class LeafLoops {
   void eliminate(Matrix<T> a, int j, T factor, const T* weights) const {
     for_each_piece({0, a.rows}, tuning::host_leaf_bytes / sizeof(T), [&](Range rows) {
       T* const x = &a(rows.begin, j);
-      for (Index i = 0; i < rows.size(); ++i) x[i] *= factor;
+      if (factor != T(1)) {  // which would spread a complex entry's Inf to its other part
+        for (Index i = 0; i < rows.size(); ++i) x[i] *= factor;
+      }
       for (Index c = j + 1; c < a.cols; ++c) {
         const auto weight = as_entry<T>(-weights[c]);
         kernels_->sweep({rows.size(), 1, as_entries(x), 0, &weight, as_entries(&a(rows.begin, c)),

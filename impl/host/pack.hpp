@@ -46,6 +46,13 @@ void pack_symmetric_panel(const Kernels<EntryOf<T>>& kernels, const Factor<T>& f
        panel.from(0, right - depth.begin), hermitian);
 }
 
+/// What a packed block of X may take of the second cache.
+inline Index x_block_bytes() {
+  if (instruction_set == InstructionSet::Avx512) return tuning::host_x_bytes_avx512;
+  return std::clamp<Index>(second_cache_bytes() / 2, tuning::host_x_bytes,
+                           tuning::host_x_bytes_avx512);
+}
+
 /// Zeros the rows from `first` to the end of its vector, where a denormal would slow all lanes.
 template <class T>
 void clear_idle_lanes(const Matrix<T>& panel, Index first, Index lanes) {

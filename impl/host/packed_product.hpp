@@ -34,11 +34,7 @@ class PackedProduct {
       return (size + tile) * row_bytes <= bytes ? size + tile
                                                 : larger(bytes / (row_bytes * tile), 1) * tile;
     };
-    const Index x_bytes = instruction_set == InstructionSet::Avx512
-                              ? tuning::host_x_bytes_avx512
-                              : std::clamp<Index>(second_cache_bytes() / 2, tuning::host_x_bytes,
-                                                  tuning::host_x_bytes_avx512);
-    row_block_ = fit(x_bytes, c.rows, kernels_.tile_rows);
+    row_block_ = fit(x_block_bytes(), c.rows, kernels_.tile_rows);
     col_block_ = fit(tuning::host_y_bytes, c.cols, kernels_.tile_cols);
     x_room_ = whole_lines<T>(row_block_ * depth_block_);
     term_room_ = x_room_ + whole_lines<T>(col_block_ * depth_block_);

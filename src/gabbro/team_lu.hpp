@@ -42,6 +42,8 @@ KOKKOS_FORCEINLINE_FUNCTION int getrf_in_kernel(const G& group, const AView& A,
   if constexpr (std::is_same_v<G, OneThread>) {
     return thread_factor_lu<static_extent<AView>(0), static_extent<AView>(1)>(
         describe_in_kernel(A), describe_in_kernel(pivots));
+  } else if constexpr (requires { lanes_factor_lu(group, describe_in_kernel(A), Vector<int>{}); }) {
+    return lanes_factor_lu(group, describe_in_kernel(A), describe_in_kernel(pivots));
   } else {
     return group_factor_lu(group, describe_in_kernel(A), describe_in_kernel(pivots));
   }
@@ -131,21 +133,23 @@ template <class Team, class AView, class PivotView, class BView>
 namespace gabbro::serial {
 
 template <class AView, class PivotView>
-[[nodiscard]] KOKKOS_FUNCTION int getrf(const AView& A, const PivotView& pivots) {
+[[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int getrf(const AView& A, const PivotView& pivots) {
   using Exec = Kokkos::AnonymousSpace;
   GABBRO_GROUP_FACTOR_CHECKS("serial::getrf");
   return impl::getrf_in_kernel(impl::OneThread{}, A, pivots);
 }
 
 template <class LuView, class PivotView, class BView>
-KOKKOS_FUNCTION void getrs(Op op, const LuView& LU, const PivotView& pivots, const BView& B) {
+KOKKOS_FORCEINLINE_FUNCTION void getrs(Op op, const LuView& LU, const PivotView& pivots,
+                                       const BView& B) {
   using Exec = Kokkos::AnonymousSpace;
   GABBRO_GROUP_SOLVE_CHECKS("serial::getrs");
   impl::getrs_in_kernel(impl::OneThread{}, op, LU, pivots, B);
 }
 
 template <class AView, class PivotView, class BView>
-[[nodiscard]] KOKKOS_FUNCTION int gesv(const AView& A, const PivotView& pivots, const BView& B) {
+[[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int gesv(const AView& A, const PivotView& pivots,
+                                                   const BView& B) {
   using Exec = Kokkos::AnonymousSpace;
   GABBRO_GROUP_FACTOR_CHECKS("serial::gesv");
   GABBRO_GROUP_SYSTEM_CHECKS("serial::gesv", A);

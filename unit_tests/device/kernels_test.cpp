@@ -81,12 +81,12 @@ TYPED_TEST(Kernels, BatchedLu) {
   on_every_device_path([](const impl::Device& /*gpu*/) {
     for (const auto& [n, name] : {std::pair{2, "packed"},
                                   {3, "lanes"},
-                                  {16, "lanes"},
-                                  {17, "resident"},
+                                  {tuning::batched_lu_lanes<TypeParam>, "lanes"},
+                                  {tuning::batched_lu_lanes<TypeParam> + 1, "resident"},
                                   {41, "resident"},
-                                  {65, "resident"},
+                                  {tuning::batched_lu_resident, "resident"},
                                   {tuning::batched_lu_resident + 1, "panels"}}) {
-      const auto systems = mixed_systems<TypeParam>({n < 65 ? 5 : 2, n, n, 0});
+      const auto systems = mixed_systems<TypeParam>({n < 64 ? 5 : 2, n, n, 0});
       const auto check = [&] { expect_right_lu(systems, {Layout::Column}, {}); };
       EXPECT_EQ(kernels_named("batched_lu", check), Names{text("_", name)}) << n;
     }

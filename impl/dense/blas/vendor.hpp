@@ -12,6 +12,16 @@ namespace gabbro::impl {
 template <class Exec>
 inline constexpr const char* vendor_label = is_gpu<Exec> ? device::blas_label : "blas";
 
+/// Whether large products on a CPU go to the system's BLAS.
+template <class Exec>
+bool sends_to_host_blas() {
+  if constexpr (host::has_blas<Exec>) {
+    return current_path() == Path::Best && uses_simd<Exec>() && host::blas_suits_threads<Exec>();
+  } else {
+    return false;
+  }
+}
+
 /// The call that a Product or a triangular one should be, if the best path is the vendor's.
 template <class Exec, template <class> class Problem, class T>
 MaybeBlasCall<T> vendor_call([[maybe_unused]] const Problem<T>& problem) {
@@ -23,9 +33,9 @@ MaybeBlasCall<T> vendor_call([[maybe_unused]] const Problem<T>& problem) {
         return call;
     }
   } else if constexpr (host::has_blas<Exec>) {
-    if (current_path() == Path::Best && uses_simd<Exec>() && host::is_large(problem)) {
+    if (host::is_large(problem) && sends_to_host_blas<Exec>()) {
       const auto call = as_blas_call(problem);
-      if (call && host::fits_fortran(*call) && host::blas_suits_threads<Exec>()) return call;
+      if (call && host::fits_fortran(*call)) return call;
     }
   }
   return std::nullopt;

@@ -154,7 +154,9 @@ KOKKOS_FORCEINLINE_FUNCTION void group_solve_lu(const G& group, Op op, const Mat
 /// LU by one thread, of a matrix whose extents are Rows and Cols, or 0 if they are not constants.
 template <int Rows, int Cols, class T>
 KOKKOS_FORCEINLINE_FUNCTION int thread_factor_lu(const Matrix<T>& a, const Vector<int>& pivots) {
-  if constexpr (Rows * Cols > 0 && sizeof(T) * Rows * Cols <= tuning::lu_thread_bytes) {
+  constexpr int most_bytes =
+      GABBRO_DEVICE_CODE ? tuning::lu_thread_bytes : tuning::lu_thread_bytes_cpu;
+  if constexpr (Rows * Cols > 0 && sizeof(T) * Rows * Cols <= most_bytes) {
     return factor_in_thread<Rows, Cols>(a, pivots);
   } else {
     if constexpr (GABBRO_DEVICE_CODE) {
@@ -163,6 +165,25 @@ KOKKOS_FORCEINLINE_FUNCTION int thread_factor_lu(const Matrix<T>& a, const Vecto
     }
     return group_factor_lu(OneThread{}, a, pivots);
   }
+}
+
+/// LU by one thread's lanes, whose registers hold all of a small real matrix.
+template <class Team, class T>
+KOKKOS_FORCEINLINE_FUNCTION int lanes_factor_lu(const Lanes<Team>& group, const Matrix<T>& a,
+                                                const Vector<int>& pivots) {
+#if GABBRO_HAS_USER_LANES
+  if constexpr (!is_complex<T>) {
+    const device::UserLanes lanes(group);
+    if (a.cols <= smaller(a.rows, tuning::lu_lanes_side) &&
+        a.rows <= tuning::lu_lane_rows * lanes.size()) {
+      const int info =
+          factor_in_lanes<tuning::lu_lane_rows, tuning::lu_lanes_side>(lanes, a, pivots, 0);
+      group.sync();
+      return info;
+    }
+  }
+#endif
+  return group_factor_lu(group, a, pivots);
 }
 
 /// Solves for b if it has columns, unless the factors are singular. Returns their info.

@@ -59,10 +59,10 @@ KOKKOS_FORCEINLINE_FUNCTION int factor_in_thread(const Matrix<T>& a, const Vecto
 }
 
 /// For at most Width columns from their diagonal down, which starts in row `first`. Each of the
-/// lanes holds up to Depth rows. Those move only when they are stored.
+/// lanes holds up to Depth rows. Those move only when they are stored. Returns these columns' info.
 template <int Depth, int Width, class ShuffleLanes, class T>
-KOKKOS_FORCEINLINE_FUNCTION void factor_in_lanes(const ShuffleLanes& lanes, const Matrix<T>& a,
-                                                 const Vector<int>& pivots, int first) {
+KOKKOS_FORCEINLINE_FUNCTION int factor_in_lanes(const ShuffleLanes& lanes, const Matrix<T>& a,
+                                                const Vector<int>& pivots, int first) {
   const auto cols = static_cast<int>(a.cols);
   const auto origin = [&](int r) { return r * lanes.size() + lanes.rank(); };
   T held[Depth][Width] = {};
@@ -79,6 +79,7 @@ KOKKOS_FORCEINLINE_FUNCTION void factor_in_lanes(const ShuffleLanes& lanes, cons
   for (int r = 0; r < Depth; ++r) position[r] = origin(r) < a.rows ? origin(r) : -1;
   each_entry([](T& own, const T& entry) { own = entry; });
 
+  int info = 0;
   GABBRO_UNROLL
   for (int j = 0; j < Width; ++j) {
     if (j >= cols) break;
@@ -94,6 +95,7 @@ KOKKOS_FORCEINLINE_FUNCTION void factor_in_lanes(const ShuffleLanes& lanes, cons
     const int winner = largest.row & 0xff;
     const int from = largest.row >> 8;
     if (lanes.rank() == 0) pivots[first + j] = first + from;
+    if (largest.key == 0) note_zero_pivot(&info, j);
 
     T u[Width];
     GABBRO_UNROLL
@@ -117,6 +119,7 @@ KOKKOS_FORCEINLINE_FUNCTION void factor_in_lanes(const ShuffleLanes& lanes, cons
   }
   lanes.sync();  // rows go where other lanes loaded theirs
   each_entry([](const T& own, T& entry) { entry = own; });
+  return info;
 }
 
 /// Gives the other columns the swaps of those in [first, first + width). They are traced first, so

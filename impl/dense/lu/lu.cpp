@@ -5,7 +5,9 @@
 #include <gabbro/impl/dense/blas/entrywise.hpp>
 #include <gabbro/impl/dense/blas/relayout/launches.hpp>
 #include <gabbro/impl/dense/blas/tuning.hpp>
+#include <gabbro/impl/dense/blas/vendor.hpp>
 #include <gabbro/impl/dense/lu/factorization.hpp>
+#include <gabbro/impl/dense/lu/host_tasks.hpp>
 #include <gabbro/impl/dense/lu/pivot_range.hpp>
 #include <gabbro/impl/dense/lu/solve.hpp>
 #include <gabbro/impl/dense/lu/tuning.hpp>
@@ -65,6 +67,12 @@ void factor_in_best_layout(const Exec& exec, const Panel<T>& panel) {
       device::copy_batch(exec, columns(a).as_const(), columns(copy), {});
       LuFactorization<Exec, T>(exec, {copy, panel.pivots, panel.info}).run();
       return device::copy_batch(exec, columns(copy).as_const(), columns(a), {});
+    }
+  }
+  if constexpr (!is_gpu<Exec>) {
+    using Tasks = host::LuInTasks<Exec, T>;
+    if (uses_simd<Exec>() && !sends_to_host_blas<Exec>() && Tasks::pays(exec, a)) {
+      return Tasks(exec, panel).run();
     }
   }
   LuFactorization<Exec, T>(exec, panel).run();

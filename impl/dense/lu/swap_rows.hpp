@@ -148,21 +148,27 @@ struct MoveRows {
   }
 };
 
-/// Threads share the columns, and make every swap in a few of them, which then stay in cache.
+/// A CPU's thread makes every swap in a few columns, which then stay in cache.
+template <class T>
+void swap_rows_alone(Matrix<T> a, RowSwaps swaps) {
+  const Index width = a.column_major() ? tuning::swap_columns_cpu : a.cols;
+  host::for_each_piece({0, a.cols}, width, [&](host::Range columns) {
+    for (int s = 0; s < swaps.count(); ++s) {
+      const auto [row, other] = swaps[s];
+      if (row == other) continue;
+      for (Index j = columns.begin; j < columns.end; ++j) std::swap(a(row, j), a(other, j));
+    }
+  });
+}
+
+/// Threads share the columns.
 template <class Exec, class T>
 void swap_rows_on_host(const Exec& exec, Matrix<T> a, RowSwaps swaps) {
   const double entries = 4.0 * swaps.count() * static_cast<double>(a.cols);
   const int threads = host::threads_worth<T>(exec.concurrency(), 0, entries);
-  const Index width = a.column_major() ? tuning::swap_columns_cpu : a.cols;
-  host::on_threads(exec, "gabbro::swap_rows", threads, [a, swaps, threads, width](int thread) {
+  host::on_threads(exec, "gabbro::swap_rows", threads, [a, swaps, threads](int thread) {
     const host::Range own = host::share_of(a.cols, tuning::swap_columns_cpu, thread, threads);
-    host::for_each_piece(own, width, [&](host::Range columns) {
-      for (int s = 0; s < swaps.count(); ++s) {
-        const auto [row, other] = swaps[s];
-        if (row == other) continue;
-        for (Index j = columns.begin; j < columns.end; ++j) std::swap(a(row, j), a(other, j));
-      }
-    });
+    swap_rows_alone(a.block(0, own.begin, a.rows, own.size()), swaps);
   });
 }
 

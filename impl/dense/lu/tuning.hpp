@@ -44,6 +44,16 @@ inline constexpr int lu_block = 256;
 inline constexpr int lu_wide_block_cols = 8192;
 /// From this many entries left to update, the next block is factored meanwhile, on another stream.
 inline constexpr int lu_look_ahead_entries = 1 << 16;
+/// A CPU's threads look ahead from this least side on, if there are at most so many rows for each
+/// column. Their blocks are within these widths, and else such that each thread has so many.
+inline constexpr int lu_tasks_side = 128;
+inline constexpr int lu_tasks_aspect = 4;
+inline constexpr int lu_tasks_least_block = 32;
+inline constexpr int lu_tasks_most_block = 192;
+inline constexpr int lu_tasks_blocks = 3;
+/// Strips are no wider than a block, and else such that each thread has so many, of this width.
+inline constexpr int lu_tasks_strips = 2;
+inline constexpr int lu_tasks_least_strip = 24;
 /// Row swaps that a team makes at once, and columns that a CPU swaps together if stored by columns.
 inline constexpr int swap_round = 256;
 inline constexpr int swap_columns_cpu = 4;
@@ -59,9 +69,12 @@ inline constexpr int lu_group_block = 4;
 inline constexpr int lu_long_block = 8;
 /// Lanes hold such a block in registers if it has up to so many rows for each.
 inline constexpr int lu_lane_rows = 3;
+/// Those of one thread then hold all of a real matrix of up to so many columns.
+inline constexpr int lu_lanes_side = 12;
 /// One thread holds a whole matrix if its extents are constants, and it has at most these bytes. A
 /// GPU's thread also holds any up to this side, or two thirds of it in complex<double>.
 inline constexpr int lu_thread_bytes = 512;
+inline constexpr int lu_thread_bytes_cpu = 128;
 inline constexpr int lu_thread_side = 6;
 /// A GPU's thread solves for up to so many entries of a ragged B.
 inline constexpr int lu_thread_solve = 16;
@@ -91,13 +104,13 @@ inline constexpr int lu_solve_part = 16;
 inline constexpr int batched_lu_packed_threads = 256;
 inline constexpr int batched_lu_packed_turns = 4;
 /// Up to this size a few lanes take a member, with a kernel for 2 and each multiple of four.
-inline constexpr int batched_lu_lanes = 16;
+template <class T>
+inline constexpr int batched_lu_lanes = sizeof(T) > 8 ? 16 : 20;
 /// Up to this many rows a member stays in scratch, where so many right-hand sides are solved
 /// for in the same launch.
-inline constexpr int batched_lu_resident = 72;
+inline constexpr int batched_lu_resident = 64;
 inline constexpr int batched_lu_fused_sides = 4;
-/// Where the batch index is the fastest, a team takes up to this many of those at once, if they
-/// have at most 64 rows.
+/// Where the batch index is the fastest, a team takes up to this many of those at once.
 inline constexpr int batched_lu_together = 8;
 /// Up to this many rows a team takes a member by panels. Its kernels are for 128, 256 and these.
 inline constexpr int batched_lu_rows = 512;

@@ -103,6 +103,28 @@ TYPED_TEST(Getf2, SeveralBlocks) {
   expect_like_lapack<TypeParam>(600, 600);
 }
 
+TYPED_TEST(Getf2, ACpusThreadsLookAhead) {
+  using T = TypeParam;
+  if (on_gpu || Exec().concurrency() < 2) GTEST_SKIP() << "it takes two threads of a CPU";
+  constexpr int side = tuning::lu_tasks_side;
+  constexpr int tallest = tuning::lu_tasks_aspect * side;
+  for (const auto& [m, n, wanted] : {std::tuple{side, side, true},
+                                     {side - 1, 400, false},
+                                     {side + 3, 400, true},
+                                     {tallest, side, true},
+                                     {tallest + 1, side, false}}) {
+    const ScopedPath path(Path::Portable);
+    const auto a = random_input<T>(m, n);
+    const auto kernels = kernels_of([&] { run_getf2<T>(a, Layout::Column); });
+    EXPECT_EQ(std::ranges::count(kernels, "gabbro::lu_tasks") > 0, wanted) << m << " x " << n;
+  }
+  auto a = random_input<T>(side + 9, side + 70);
+  for (Index i = 0; i < a.rows; ++i) a(i, 40) = a(i, 77) = 0;
+  expect_like_lapack<T>(a, Layout::Strided);
+  for (auto& entry : a.values) entry *= std::sqrt(std::numeric_limits<Real<T>>::min());
+  expect_like_lapack<T>(a, Layout::Row);
+}
+
 TYPED_TEST(Getf2, WiderThanTall) {
   for (const Index m : {1, 5, 16, 32, 33, 64, 130}) {
     expect_like_lapack<TypeParam>(m, m + 1);

@@ -210,6 +210,13 @@ TYPED_TEST(TeamLu, BothSidesOfABlock) {
   }
 }
 
+TYPED_TEST(TeamLu, BothSidesOfWhatLanesHoldWhole) {
+  constexpr int side = impl::tuning::lu_lanes_side;
+  for (const auto& [m, n] : {std::pair{side, side}, {side + 1, side + 1}, {96, side}, {97, side}}) {
+    expect_callers_to_factor_and_solve<TypeParam>(m, n, 1, Layout::Column);
+  }
+}
+
 TYPED_TEST(TeamLu, AnyShapeAndLayout) {
   expect_callers_to_factor_and_solve<TypeParam>(35, 35, 1, Layout::Row);
   expect_callers_to_factor_and_solve<TypeParam>(13, 13, 37, Layout::BatchFastest);

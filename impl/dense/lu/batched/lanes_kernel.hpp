@@ -199,8 +199,9 @@ template <class T, int Size>
 struct LanesKernel {
   static constexpr int members = LanesShape<T>{Size}.members();
   static constexpr int staged_size = LanesShape<T>{Size}.staged_size();
-  static constexpr KernelTraits traits{"gabbro::batched_lu_lanes", LanesShape<T>::threads,
-                                       sizeof(T) * Size <= 64 ? 6 : 4, Needs::LargeScratch};
+  static constexpr KernelTraits traits{
+      "gabbro::batched_lu_lanes", LanesShape<T>::threads,
+      sizeof(T) * Size <= 64 ? 6 : (Size > 16 && sizeof(T) > 4 ? 3 : 4), Needs::LargeScratch};
 
   LuBatch<T> batch;
 

@@ -17,11 +17,13 @@ void factor_batch(const Exec& exec, const BatchedLuPlan& plan, LuBatch<T> batch)
     with_constant<1, 2>(plan.rows,
                         [&](auto size) { run(PackedKernel<T, decltype(size)::value>{batch}); });
   } else if (plan.kernel == BatchedLuKernel::Lanes) {
-    with_constant<2, 4, 8, 12, 16>(
-        plan.rows, [&](auto size) { run(LanesKernel<T, decltype(size)::value>{batch}); });
+    with_constant<2, 4, 8, 12, 16, 20>(plan.rows, [&](auto size) {
+      constexpr int side = decltype(size)::value;
+      if constexpr (side <= tuning::batched_lu_lanes<T>) run(LanesKernel<T, side>{batch});
+    });
   } else if (plan.kernel == BatchedLuKernel::Resident) {
     const int bytes = plan.launch.scratch / (plan.launch.threads / plan.rows);
-    with_constant<1, 2, 3>(plan.rows / warp_size, [&](auto depth) {
+    with_constant<1, 2>(plan.rows / warp_size, [&](auto depth) {
       run(ResidentKernel<T, decltype(depth)::value>{batch, bytes});
     });
   } else {

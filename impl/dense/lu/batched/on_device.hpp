@@ -89,7 +89,7 @@ void factor_ragged(const Exec& exec, const Device& gpu, const LuFactorJob<T>& jo
   const int most_rows = largest_lu_in_one_launch<T>(gpu);
   const auto class_of = [](const Selection& shape) -> std::pair<Index, Index> {
     if (shape.rows == 0 || shape.cols == 0) return {0, 0};
-    if (shape.rows <= tuning::batched_lu_lanes)
+    if (shape.rows <= tuning::batched_lu_lanes<T>)
       return {shape.rows, smaller(shape.cols, shape.rows)};
     const bool resident = shape.rows <= tuning::batched_lu_resident;
     return {round_up(shape.rows, resident ? device::strip_width : warp_size), 0};
@@ -117,7 +117,7 @@ void factor_on_device(const Exec& exec, const LuFactorJob<T>& job) {
   if (job.a.ragged) return factor_ragged(exec, gpu, job);
   if (job.pivots.empty()) return run_lu_by_size(exec, job);
   // Smaller members share a team, which reads them side by side.
-  const bool moves = job.a.batch.first.rows > 2 * warp_size;
+  const bool moves = job.a.batch.first.rows > tuning::batched_lu_resident;
   const std::array a{
       Relaid<T>::if_batch_fastest(job.a.batch, moves ? Access::ReadWrite : Access::InPlace)};
   for_each_chunk(exec, Slot::Relayout, a, [&](Index first, const auto& chunk) {

@@ -31,7 +31,7 @@ bool is_packed(const LuBatch<T>& batch) {
 template <class T>
 BatchedLuPlan plan_lu_in_lanes(const LuBatch<T>& batch) {
   const auto side = static_cast<int>(larger(batch.a.first.rows, batch.a.first.cols));
-  const bool solves = batch.b.first.cols <= tuning::batched_lu_lanes;
+  const bool solves = batch.b.first.cols <= tuning::batched_lu_lanes<T>;
   if (is_packed(batch) && (batch.b.first.cols == 0 || !solves)) {
     constexpr int threads = tuning::batched_lu_packed_threads;
     const Index teams = divide_up(batch.a.count * side, threads * tuning::batched_lu_packed_turns);
@@ -56,7 +56,7 @@ BatchedLuPlan plan_resident_lu(const Device& gpu, const LuBatch<T>& batch) {
   const int most = Depth == 2 && room >= tuning::batched_lu_together
                        ? tuning::batched_lu_together / 2
                        : tuning::batched_lu_together;
-  const bool shares = Depth < 3 && batch.a.batch_fastest() && room > 1;
+  const bool shares = batch.a.batch_fastest() && room > 1;
   const int together = shares ? smaller(most, room / 2 * 2) : 1;
   return {BatchedLuKernel::Resident,
           State::rows,
@@ -95,12 +95,12 @@ BatchedLuPlan plan_batched_lu(const Device& gpu, const LuBatch<T>& batch) {
   const auto checked = [&](const BatchedLuPlan& plan) {
     return gpu.holds(plan.launch) ? plan : BatchedLuPlan{};
   };
-  if (larger(a.rows, a.cols) <= tuning::batched_lu_lanes) return checked(plan_lu_in_lanes(batch));
+  if (larger(a.rows, a.cols) <= tuning::batched_lu_lanes<T>)
+    return checked(plan_lu_in_lanes(batch));
   if (a.rows < a.cols || a.rows > tuning::batched_lu_rows) return {};
   if (a.rows <= tuning::batched_lu_resident) {
-    const BatchedLuPlan plan = a.rows <= warp_size       ? plan_resident_lu<1>(gpu, batch)
-                               : a.rows <= 2 * warp_size ? plan_resident_lu<2>(gpu, batch)
-                                                         : plan_resident_lu<3>(gpu, batch);
+    const BatchedLuPlan plan =
+        a.rows <= warp_size ? plan_resident_lu<1>(gpu, batch) : plan_resident_lu<2>(gpu, batch);
     if (gpu.holds(plan.launch)) return plan;
   }
   if (a.rows <= 4 * warp_size) return checked(plan_lu_by_panels<4>(gpu, batch));

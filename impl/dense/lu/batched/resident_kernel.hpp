@@ -53,18 +53,15 @@ class ResidentMembers {
     if (i == 0) state_.info = 0;
   }
 
-  /// The warps take turns: one updates and factors the next strip, while the others update the
+  /// The warps take turns: one updates and factors the next strip, while the other updates the
   /// rest.
   GABBRO_DEVICE void factor_strips() const {
 #pragma unroll 1
     for (int next = 0; next < cols(); next += strip_width) {
-      const unsigned turn = static_cast<unsigned>(next / strip_width + warp_) % Depth;
-      const bool factors = turn == 0;
+      const bool factors = static_cast<unsigned>(next / strip_width + warp_) % Depth == 0;
       const int rest = next + strip_width;
-      const int middle = Depth == 3 ? rest + round_up((cols() - rest) / 2, strip_width) : cols();
-      const Columns mine = factors ? Columns{next, Depth == 1 ? cols() : rest}
-                                   : (turn == 1 ? Columns{rest, smaller(middle, cols())}
-                                                : Columns{larger(middle, rest), cols()});
+      const Columns mine =
+          factors ? Columns{next, Depth == 1 ? cols() : rest} : Columns{rest, cols()};
       if (next > 0 && mine.width() > 0) apply_strip(state_, next - strip_width, mine);
       if (factors) StripInRegisters<T, Depth>(state_, next).factor(cols() - next);
       if (Depth == 1) {
@@ -126,8 +123,7 @@ class ResidentMembers {
 template <class T, int Depth>
 struct ResidentKernel {
   static constexpr KernelTraits traits{
-      "gabbro::batched_lu_resident",
-      (Depth < 3 ? tuning::batched_lu_together : 1) * Depth* warp_size,
+      "gabbro::batched_lu_resident", tuning::batched_lu_together* Depth* warp_size,
       Depth == 2 ? 1 : (is_complex<T> ? 2 : 3), Needs::LargeScratch};
 
   LuBatch<T> batch;

@@ -24,7 +24,7 @@ struct LanesShape {
 
   [[nodiscard]] KOKKOS_FUNCTION constexpr int lanes() const {
     const auto bytes = size * size * static_cast<int>(sizeof(T));
-    return size <= 2 ? 1 : (bytes <= 1152 ? 4 : (bytes <= 2048 ? 8 : 16));
+    return size <= 2 ? 1 : (bytes <= 1152 ? 4 : (bytes <= 2048 || size > 16 ? 8 : 16));
   }
   [[nodiscard]] KOKKOS_FUNCTION constexpr int members() const { return threads / lanes(); }
   /// The entries for a member's factors in their final order. Neighbours use different banks.
