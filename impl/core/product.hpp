@@ -64,7 +64,7 @@ struct Term {
   }
 
   /// Some steps of the sum, taken as one of general operands.
-  [[nodiscard]] KOKKOS_FUNCTION Term steps(Index first, Index count) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Term steps(Index first, Index count) const {
     return {alpha,
             {x.batch.block(0, first, x.batch.first.rows, count), x.conjugated},
             {y.batch.block(0, first, y.batch.first.rows, count), y.conjugated}};
@@ -141,7 +141,7 @@ struct Product {
   }
 
   /// A W of zero becomes an empty sum, so that neither X and Y nor an infinite alpha can reach C.
-  [[nodiscard]] KOKKOS_FUNCTION Product without_zero_term() const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Product without_zero_term() const {
     if (w.alpha != T(0) && depth() > 0) return *this;
     return with(Term<T>{T(0), w.x, w.y}.steps(0, 0), beta, c);
   }

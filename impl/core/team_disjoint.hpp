@@ -84,7 +84,9 @@ KOKKOS_FORCEINLINE_FUNCTION bool plainly_share(const XView& x_view, const UsedPa
   const auto end = [&](const auto& a) {
     return address_of(a.data) + span(a) * Index{sizeof(*a.data)};
   };
-  if (end(x) <= address_of(y.data) || end(y) <= address_of(x.data)) return false;
+  if (end(x) <= address_of(y.data) || end(y) <= address_of(x.data)) [[likely]] {
+    return false;
+  }
   if constexpr (std::is_same_v<ScalarOf<XView>, ScalarOf<YView>>) {
     return plainly_share(footprint(x).restricted_to(of_x), footprint(y).restricted_to(of_y));
   } else {

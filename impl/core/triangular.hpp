@@ -40,8 +40,9 @@ struct Triangular {
 /// The right side is the left side of the transposes, and an upper triangle is a lower one read
 /// backwards.
 template <class T>
-KOKKOS_FUNCTION Triangular<T> as_triangular(Action action, Side side, Uplo uplo, Op op, Diag diag,
-                                            T alpha, Matrix<const T> a, Matrix<T> b) {
+KOKKOS_FORCEINLINE_FUNCTION Triangular<T> as_triangular(Action action, Side side, Uplo uplo, Op op,
+                                                        Diag diag, T alpha, Matrix<const T> a,
+                                                        Matrix<T> b) {
   const bool transposed = (op != Op::NoTrans) != (side == Side::Right);
   const bool upper = (uplo == Uplo::Upper) != transposed;
   return {action,

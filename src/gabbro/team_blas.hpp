@@ -202,8 +202,8 @@ namespace gabbro::serial {
 
 template <class AView, class XView, class YView, class Alpha = impl::ScalarOf<YView>,
           class Beta = impl::ScalarOf<YView>>
-KOKKOS_FUNCTION void gemv(Op op, Alpha alpha, const AView& A, const XView& x, Beta beta,
-                          const YView& y) {
+KOKKOS_FORCEINLINE_FUNCTION void gemv(Op op, Alpha alpha, const AView& A, const XView& x, Beta beta,
+                                      const YView& y) {
   using Exec = Kokkos::AnonymousSpace;
   GABBRO_GROUP_GEMV("serial::gemv");
   impl::thread_multiply(problem);
@@ -211,16 +211,16 @@ KOKKOS_FUNCTION void gemv(Op op, Alpha alpha, const AView& A, const XView& x, Be
 
 template <class AView, class BView, class CView, class Alpha = impl::ScalarOf<CView>,
           class Beta = impl::ScalarOf<CView>>
-KOKKOS_FUNCTION void gemm(Op op_a, Op op_b, Alpha alpha, const AView& A, const BView& B, Beta beta,
-                          const CView& C) {
+KOKKOS_FORCEINLINE_FUNCTION void gemm(Op op_a, Op op_b, Alpha alpha, const AView& A, const BView& B,
+                                      Beta beta, const CView& C) {
   using Exec = Kokkos::AnonymousSpace;
   GABBRO_GROUP_GEMM("serial::gemm");
   impl::thread_multiply(problem);
 }
 
 template <class AView, class BView, class Alpha = impl::ScalarOf<BView>>
-KOKKOS_FUNCTION void trsm(Side side, Uplo uplo, Op op, Diag diag, Alpha alpha, const AView& A,
-                          const BView& B) {
+KOKKOS_FORCEINLINE_FUNCTION void trsm(Side side, Uplo uplo, Op op, Diag diag, Alpha alpha,
+                                      const AView& A, const BView& B) {
   using Exec = Kokkos::AnonymousSpace;
   GABBRO_GROUP_TRSM("serial::trsm");
   impl::group_solve(impl::OneThread{}, problem);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/impl/core/product.hpp>
+#include <gabbro/impl/dense/blas/group_mma_product.hpp>
 #include <gabbro/impl/dense/blas/group_prefetch.hpp>
 #include <gabbro/impl/dense/blas/group_tiles.hpp>
 #include <gabbro/impl/dense/blas/tuning.hpp>
@@ -130,7 +131,10 @@ KOKKOS_FORCEINLINE_FUNCTION void thread_multiply(const Product<T>& asked) {
     Index i = 0;
     for (; i + tuning::group_tile <= c.rows; i += tuning::group_tile)
       multiply_entries<tuning::group_tile>(product, i, j);
-    for (; i < c.rows; ++i) multiply_entries<1>(product, i, j);
+    static_assert(tuning::group_tile == 4);
+    if (c.rows - i == 3) multiply_entries<3>(product, i, j);
+    if (c.rows - i == 2) multiply_entries<2>(product, i, j);
+    if (c.rows - i == 1) multiply_entries<1>(product, i, j);
   }
 }
 
@@ -154,6 +158,9 @@ KOKKOS_FORCEINLINE_FUNCTION void group_multiply(const G& group, const Product<T>
     prefetch(group, product.w.x.batch.first);
     prefetch(group, product.w.y.batch.first);
     if (product.beta != T(0)) prefetch(group, product.c.first);
+#if GABBRO_HAS_USER_MMA
+    if (multiply_by_mma(group, product)) return group.sync();
+#endif
     const Index entries = product.c.first.rows * product.c.first.cols / (Triangle ? 2 : 1);
     if (small < large && entries < Index{tuning::group_least_tiles} * large * large) {
       multiply_in_tiles<small, Triangle>(group, product);

@@ -58,6 +58,8 @@ inline constexpr int one_by_one_side = 6144;
 inline constexpr int group_tile = 4;
 inline constexpr int group_small_tile = 2;
 inline constexpr int group_least_tiles = 32;
+/// From this least side of C on, a team uses tensor cores if it has them.
+inline constexpr int group_mma_side = 12;
 /// A GPU's group asks at once for all of a matrix of up to this size.
 inline constexpr unsigned group_prefetch_bytes = 128 << 10;
 /// Rows that a triangular solve finishes before it updates the rest.

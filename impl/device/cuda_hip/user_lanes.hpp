@@ -61,4 +61,32 @@ class UserLanes {
   unsigned first_ = 0;  // in the warp
 };
 
+#if GABBRO_HAS_USER_MMA
+/// A warp of a user's team, as tensor cores see it: eight quads, of four places each.
+class UserWarp {
+ public:
+  /// Zero unless all of them are whole.
+  __device__ __forceinline__ static int in_team() {
+    const unsigned threads = blockDim.x * blockDim.y;
+    return threads % 32 == 0 ? static_cast<int>(threads / 32) : 0;
+  }
+  __device__ __forceinline__ static int rank() { return thread() / 32; }
+  __device__ __forceinline__ static int quad() { return thread() % 32 / 4; }
+  __device__ __forceinline__ static int place() { return thread() % 4; }
+
+  /// Adds X Y^T, for 8 x 4 matrices of which a lane gives the entries (quad, place). Its sums are
+  /// in row `quad`, from column 2 place on.
+  __device__ __forceinline__ static void mma(double (&sums)[2], double x, double y) {
+    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+        : "+d"(sums[0]), "+d"(sums[1])
+        : "d"(x), "d"(y));
+  }
+
+ private:
+  __device__ __forceinline__ static int thread() {
+    return static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x);
+  }
+};
+#endif
+
 }  // namespace gabbro::impl::device

@@ -168,6 +168,8 @@ TYPED_TEST(TeamBlas, FactorsOfZeroAndOne) {
     if (variant.op_b != Op::NoTrans || variant.diag == Diag::Unit) continue;
     for (const auto& [alpha, beta] : factors) {
       expect_correct_in_teams<TypeParam>({variant, {5, 3, 2}, alpha, beta});
+      constexpr int side = tuning::group_mma_side;
+      expect_correct_in_teams<TypeParam>({variant, {side, side, side}, alpha, beta});
     }
   }
 }

@@ -1,4 +1,5 @@
-// Small products whose batch index is the fastest: neighbouring lanes take neighbouring members.
+// Small products whose batch index is the fastest, and tiny ones: neighbouring lanes take
+// neighbouring members.
 #pragma once
 
 #include <gabbro/impl/core/policy.hpp>
@@ -12,21 +13,19 @@ template <class Exec, class T>
 struct InterleavedProduct {
   static constexpr int tile = 4;
   static constexpr int lanes = 32;
-  static constexpr int most_threads = 8;
+  static constexpr int threads = 4;
 
   Product<T> product;
   int tiles_per_member;
-  int teams_per_group;  // of `lanes` members
+  int tasks;  // a tile of `lanes` members each
 
   KOKKOS_FUNCTION void operator()(const TeamHandle<Exec>& team) const {
-    const Index first_member = Index{team.league_rank() / teams_per_group} * lanes;
-    const auto members = static_cast<int>(smaller(product.c.count - first_member, lanes));
-    const int share = divide_up(tiles_per_member, teams_per_group);
-    const int first = team.league_rank() % teams_per_group * share;
+    const int first = team.league_rank() * threads;
     Kokkos::parallel_for(
-        Kokkos::TeamThreadRange(team, first, smaller(first + share, tiles_per_member)),
-        [&](int index) {
-          const TilePosition position = locate_tile(product, index, tile);
+        Kokkos::TeamThreadRange(team, first, smaller(first + threads, tasks)), [&](int task) {
+          const Index first_member = Index{task / tiles_per_member} * lanes;
+          const auto members = static_cast<int>(smaller(product.c.count - first_member, lanes));
+          const TilePosition position = locate_tile(product, task % tiles_per_member, tile);
           Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, members), [&](int lane) {
             multiply(first_member + lane, position.row * tile, position.col * tile);
           });
@@ -86,12 +85,12 @@ template <class Exec, class T>
 void multiply_interleaved(const Exec& exec, const Product<T>& product) {
   using Kernel = InterleavedProduct<Exec, T>;
   const int tiles = count_tiles(product, Kernel::tile);
-  const int teams = divide_up(tiles, Kernel::most_threads);
-  for_each_launch(product, teams, [&](const Product<T>& part) {
-    Kokkos::parallel_for("gabbro::interleaved_product",
-                         team_policy(exec, divide_up(part.c.count, Kernel::lanes) * teams,
-                                     {divide_up(tiles, teams), Kernel::lanes}),
-                         Kernel{part, tiles, teams});
+  for_each_launch(product, tiles, [&](const Product<T>& part) {
+    const int tasks = static_cast<int>(divide_up(part.c.count, Kernel::lanes)) * tiles;
+    Kokkos::parallel_for(
+        "gabbro::interleaved_product",
+        team_policy(exec, divide_up(tasks, Kernel::threads), {Kernel::threads, Kernel::lanes}),
+        Kernel{part, tiles, tasks});
   });
 }
 

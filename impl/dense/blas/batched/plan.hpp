@@ -55,9 +55,10 @@ BatchedProductMethod plan_batched_product(const Device& gpu, const Product<T>& p
   if (gpu.vendor_blas && vendor_is_faster(gpu, product)) return Vendor;
   if (is_few_and_deep(product)) return Schedule;
   const Index side = larger(product.c.first.rows, product.c.first.cols);
-  return is_interleaved(product, tuning::interleaved_members) && side <= tuning::interleaved_side
-             ? Interleaved
-             : Tiles;
+  if (product.c.count < tuning::interleaved_members) return Tiles;
+  const bool tiny = larger(side, product.depth()) <= tuning::interleaved_any_layout_side;
+  return tiny || (is_interleaved(product, 1) && side <= tuning::interleaved_side) ? Interleaved
+                                                                                  : Tiles;
 }
 
 }  // namespace gabbro::impl

@@ -16,9 +16,10 @@ inline constexpr long long rank_k_tiled_entries = 1 << 24;
 /// cuBLAS's own 32 MiB it is under 256 MB.
 inline constexpr long long product_sums_bytes = 192 << 20;
 /// Where the batch index is the fastest, and there are so many members, a lane takes each up to
-/// this side.
+/// this side. In any layout it does up to the last side and depth.
 inline constexpr int interleaved_members = 16;
 inline constexpr int interleaved_side = 16;
+inline constexpr int interleaved_any_layout_side = 3;
 /// From this least extent on, half of it if complex, they are copied to be contiguous. So they are
 /// from the second without tensor cores.
 inline constexpr int relayout_side = 240;
