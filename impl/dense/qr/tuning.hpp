@@ -8,10 +8,12 @@ namespace gabbro::impl::tuning {
 /// The columns of a stepwise leaf, and those that a CPU gathers from such leaves.
 inline constexpr int qr_stepwise_leaf = 8;
 inline constexpr int qr_part_cpu = 32;
-/// Rows of a stepwise leaf that one team takes, at the least, and the most teams on a GPU.
-inline constexpr int qr_slab_gpu = 512;
+/// Rows of a stepwise leaf that one team takes, at the least, and the most teams on a GPU, of
+/// so many threads.
+inline constexpr int qr_slab_gpu = 256;
 inline constexpr int qr_slab_cpu = 1024;
-inline constexpr int qr_slabs_gpu = 512;
+inline constexpr int qr_slabs_gpu = 256;
+inline constexpr int qr_slab_threads = 256;
 /// A CPU sums at most so many rows in one chain, and adds such sums in pairs.
 inline constexpr int qr_summed_rows = 256;
 /// Reflectors that are applied as one, by three products.
@@ -38,9 +40,10 @@ inline constexpr int qr_warp_rows = 48;
 inline constexpr int qr_least_row_warps = 3;
 inline constexpr int qr_most_row_warps = 11;
 /// Teams on each compute unit that share V^H times the columns around a leaf, and the most chunks
-/// of rows among them.
+/// of rows among them, unless those would be longer than the last number.
 inline constexpr int qr_projecting_teams = 2;
 inline constexpr int qr_most_chunks = 128;
+inline constexpr int qr_long_chunk = 1024;
 /// From this many entries left to update, the next block is made meanwhile, on another stream.
 inline constexpr int qr_look_ahead_entries = 1 << 20;
 

@@ -43,7 +43,8 @@ QrUpdatePlan plan_qr_update(const Device& gpu, Index rows_below, Index columns) 
   using Weigh = device::WeighState<T>;
   const Index tiles = divide_up(columns, Project::cols);
   const Index teams = Index{gpu.compute_units} * tuning::qr_projecting_teams;
-  const Index most_chunks = smaller(larger(teams / tiles, 1), tuning::qr_most_chunks);
+  const Index most_chunks = smaller(
+      larger(teams / tiles, 1), larger(rows_below / tuning::qr_long_chunk, tuning::qr_most_chunks));
   const Index chunk_rows =
       larger(divide_up(rows_below, most_chunks * Project::rows), 2) * Project::rows;
   const Index chunks = divide_up(rows_below, chunk_rows);

@@ -39,7 +39,7 @@ template <class Exec, class T>
 struct ReflectLeaf {
   using R = Real<T>;
   static constexpr int max_width = tuning::qr_stepwise_leaf;
-  static constexpr TeamShape shape{128};
+  static constexpr TeamShape shape{tuning::qr_slab_threads};
 
   Reflectors<T> leaf;
   host::LeafLoops<T> simd;
@@ -53,9 +53,10 @@ struct ReflectLeaf {
 
   KOKKOS_FUNCTION void operator()(const TeamHandle<Exec>& team) const {
     for (int step = first_step; step <= last_step; ++step) {
-      if (step > 0) reflect(team, step - 1);
+      const LeafRow<T> products =
+          step > 0 ? reflect(team, step - 1) : products_with(team, rows_below(team, 0), 0);
       team.team_barrier();
-      if (step < width()) post_sums(team, step);
+      if (step < width()) post_sums(team, step, products);
       team.team_barrier();
     }
   }
@@ -105,11 +106,11 @@ struct ReflectLeaf {
     return products;
   }
 
-  KOKKOS_FUNCTION void post_sums(const TeamHandle<Exec>& team, int j) const {
+  KOKKOS_FUNCTION void post_sums(const TeamHandle<Exec>& team, int j,
+                                 const LeafRow<T>& products) const {
     const Matrix<T> a = rows_below(team, j);
-    PostedSums<T> sums;
+    PostedSums<T> sums{{}, products};
     while (true) {
-      sums.products = products_with(team, a, j);
       sums.squares.sum = real_part(sums.products.at[j]);
       bool kept = true;
       for (const T product : sums.products.at) kept = kept && sums.squares.keeps(product);
@@ -119,6 +120,7 @@ struct ReflectLeaf {
       Kokkos::parallel_for(Kokkos::TeamThreadRange(team, a.rows),
                            [&](Index i) { a(i, j) = scaled(a(i, j), -exponent); });
       team.team_barrier();
+      sums.products = products_with(team, a, j);
     }
     if (team.team_rank() != 0) return;
     posts_for(j)[team.league_rank()] = sums;
@@ -129,7 +131,8 @@ struct ReflectLeaf {
     posts_for(j)[slabs].products = diagonal_row;
   }
 
-  KOKKOS_FUNCTION void reflect(const TeamHandle<Exec>& team, int j) const {
+  /// Returns the slab's products for the next column.
+  KOKKOS_FUNCTION LeafRow<T> reflect(const TeamHandle<Exec>& team, int j) const {
     const PostedSums<T>* const posts = posts_for(j);
     const LeafRow<T>& diagonal_row = posts[slabs].products;
     ScaledSquares<R> squares;
@@ -158,8 +161,8 @@ struct ReflectLeaf {
     LeafRow<T> weights;
     GABBRO_UNROLL
     for (int c = 0; c < max_width; ++c) weights.at[c] = h.weight(projections.at[c]);
-    subtract_multiples(team, j, factor_for(team.league_rank()), weights);
-    if (team.league_rank() != 0 || team.team_rank() != 0) return;
+    const LeafRow<T> next = subtract_multiples(team, j, factor_for(team.league_rank()), weights);
+    if (team.league_rank() != 0 || team.team_rank() != 0) return next;
     leaf.tau[j] = h.tau;
     leaf.v(j, j) = h.beta;
     GABBRO_UNROLL
@@ -167,25 +170,48 @@ struct ReflectLeaf {
       if (c < j) leaf.gram(j, c) = projections.at[c];
       if (c > j && c < width()) leaf.v(j, c) = diagonal_row.at[c] - weights.at[c];
     }
+    return next;
   }
 
-  /// Turns x into v, and takes multiples of it from the columns after it.
-  KOKKOS_FUNCTION void subtract_multiples(const TeamHandle<Exec>& team, int j, T factor,
-                                          const LeafRow<T>& weights) const {
+  /// Turns x into v, and takes multiples of it from the columns after it. Returns the products for
+  /// the next column, which a GPU sums while it has each row in registers.
+  KOKKOS_FUNCTION LeafRow<T> subtract_multiples(const TeamHandle<Exec>& team, int j, T factor,
+                                                const LeafRow<T>& weights) const {
     const Matrix<T> a = rows_below(team, j);
+    const auto follows = [&](int c) { return c > j && c < width(); };
+    LeafRow<T> products;
 #if !GABBRO_DEVICE_CODE
-    if (simd) return simd.eliminate(a, j, factor, weights.at);
+    if (simd) {
+      simd.eliminate(a, j, factor, weights.at);
+      team.team_barrier();
+      return follows(j + 1) ? products_with(team, rows_below(team, j + 1), j + 1) : products;
+    }
 #endif
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, a.rows), [&](Index i) {
-      const T v = a(i, j) * factor;
-      const auto follows = [&](int c) { return c > j && c < width(); };
-      transfer_group<max_width>(
-          0, max_width, [&](int c) { return follows(c) ? a(i, c) : T(0); },
-          [&](int c, T entry) {
-            if (follows(c)) a(i, c) = multiply_add(-v, weights.at[c], entry);
-          });
-      a(i, j) = v;
-    });
+    // The next diagonal's row takes no part in the sums.
+    const Index top = team.league_rank() > 0 ? -1 : (leaf.v.row_stride < 0 ? a.rows - 1 : 0);
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, a.rows),
+        [&](Index i, LeafRow<T>& sums) {
+          LeafRow<T> row;
+          GABBRO_UNROLL
+          for (int c = 0; c < max_width; ++c) row.at[c] = a(i, smaller(c, width() - 1));
+          const T v = a(i, j) * factor;
+          T x(0);
+          GABBRO_UNROLL
+          for (int c = 0; c < max_width; ++c) {
+            if (c == j) row.at[c] = v;
+            if (c > j) row.at[c] = multiply_add(-v, weights.at[c], row.at[c]);
+            if (c == j || follows(c)) a(i, c) = row.at[c];
+            if (c == j + 1) x = conjugate(row.at[c]);
+          }
+          if (i == top) return;
+          GABBRO_UNROLL
+          for (int c = 0; c < max_width; ++c) sums.at[c] = multiply_add(x, row.at[c], sums.at[c]);
+        },
+        Join(products));
+    if (GABBRO_DEVICE_CODE || a.rows <= tuning::qr_summed_rows || !follows(j + 1)) return products;
+    team.team_barrier();
+    return products_with(team, rows_below(team, j + 1), j + 1);  // in shorter chains
   }
 };
 
@@ -209,7 +235,9 @@ void reflect_stepwise(const Exec& exec, const Reflectors<T>& leaf, Index all_col
     const Reflectors<T> adjacent{v, leaf.tau, leaf.gram};
     for (int step = 0; step <= width; step += steps_per_launch) {
       Kokkos::parallel_for(
-          "gabbro::qr_stepwise_leaf", team_policy(exec, slabs, Kernel::shape),
+          "gabbro::qr_stepwise_leaf",
+          team_policy<RegistersFor<(sizeof(T) > 8 ? 1 : 2) * Kernel::shape.threads>>(exec, slabs,
+                                                                                     Kernel::shape),
           Kernel{adjacent, simd, slab_rows, slabs, board, step, step + steps_per_launch - 1});
     }
   });
