@@ -233,9 +233,9 @@ void misuse_spmv(const Exec& exec, const CsrMatrix<T, Exec>& A) {
   spmv(exec, 1, CsrMatrix<int, Exec>(), view<T*>(), 0, view<T*>());
   // expect on a GPU: gabbro::spmv: A must be
   spmv(exec, 1, CsrMatrix<T, Kokkos::HostSpace>(), view<T*>(), 0, view<T*>());
-  // expect: gabbro::spmv: x must be a rank-1 View
+  // expect: gabbro::spmv: x must be a View of the rank of y
   spmv(exec, 1, A, view<T**>(), 0, view<T*>());
-  // expect: gabbro::spmv: y must be a non-const rank-1 View
+  // expect: gabbro::spmv: y must be a non-const View of rank 1 or 2
   spmv(exec, 1, A, view<T*>(), 0, view<const T*>());
 }
 
@@ -265,9 +265,9 @@ void misuse_solvers(const Exec& exec, const CsrMatrix<T, Exec>& A) {
 void misuse_par_ilu(const Exec& exec, ParIlu<T>& ilu) {
   // expect: gabbro::ParIlu: A must be
   (void)ilu.factor(exec, CsrMatrix<int, Exec>());
-  // expect: gabbro::ParIlu::apply: x must be a non-const rank-1 View
+  // expect: gabbro::ParIlu::apply: x must be a non-const View of rank 1 or 2
   ilu.apply(exec, view<T*>(), view<const T*>());
-  // expect: gabbro::ParIlu::apply: b must be a rank-1 View
+  // expect: gabbro::ParIlu::apply: b must be a View of the rank of x
   ilu.apply(exec, view<T**>(), view<T*>());
 }
 

@@ -40,6 +40,12 @@
                 "gabbro::" routine ": " #view " must be a non-const View of rank " #rank \
                 " or " #other_rank ", and of the routine's scalar type, that exec can reach")
 
+#define GABBRO_REQUIRE_INPUT_OF_RANK(routine, view, output)                                    \
+  static_assert(                                                                               \
+      ::gabbro::impl::Readable<GABBRO_TYPE_OF(view), Exec, T, GABBRO_TYPE_OF(output)::rank()>, \
+      "gabbro::" routine ": " #view " must be a View of the rank of " #output                  \
+      ", and of the routine's scalar type, that exec can reach")
+
 #define GABBRO_REQUIRE_SPARSE(routine, matrix)                                              \
   static_assert(::gabbro::impl::ReadableSparse<GABBRO_TYPE_OF(matrix), Exec, T>,            \
                 "gabbro::" routine ": " #matrix                                             \

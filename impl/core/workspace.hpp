@@ -43,6 +43,7 @@ enum class Slot {
   IluPartials,
   IluCount,
   IluApply,
+  IluChunks,
   IluTransformed,
   RowSegments,
   Krylov,

@@ -13,6 +13,8 @@ inline constexpr int lane_entries = 32;
 /// many in the whole matrix at the most.
 inline constexpr int row_segment = 4096;
 inline constexpr int row_segments = 1024;
+/// Steps of interpolation in the search for a segment's row, before it bisects.
+inline constexpr int row_interpolations = 3;
 /// The most iterations of cg or bicgstab that a GPU is given before the host looks at them.
 inline constexpr int unwatched_iterations = 16;
 /// They keep a copy of their iterate whenever its residual is under this share of the last copy's.
@@ -120,6 +122,23 @@ inline constexpr int ilu_asymmetry = 64;
 /// Exact work takes one in so many of a GPU's threads: more would only crowd the memory as they
 /// wait.
 inline constexpr int ilu_waiting_share = 8;
+/// A CPU's threads take chunks of so many rows among them, each within these bounds. That keeps
+/// them busy if it gains this share of their number, and is left to one unless it gains so much.
+inline constexpr int ilu_rows_at_once = 4096;
+inline constexpr int ilu_least_chunk = 256;
+inline constexpr int ilu_most_chunk = 1024;
+inline constexpr double ilu_good_efficiency = 0.3;
+inline constexpr double ilu_least_speedup = 1.3;
+/// What a row, a chunk and waking the threads cost, counted in entries.
+inline constexpr int ilu_row_cost = 3;
+inline constexpr int ilu_chunk_cost = 1500;
+inline constexpr int ilu_launch_cost = 10000;
+/// There are no chunks unless each of them, and each wait, has so many rows on average.
+inline constexpr int ilu_rows_per_need = 4;
+/// A thread looks so many times before it lets others run.
+inline constexpr int ilu_spins = 20000;
+/// The most vectors that `apply` takes in one pass.
+inline constexpr int ilu_vectors = 8;
 /// If more than one row in so many is packed, the exact factorization gives each row a warp.
 inline constexpr int ilu_packed_share = 4;
 /// Sweeps go on while the scaled residual, estimated from so many entries, is over this multiple of
@@ -144,7 +163,7 @@ inline constexpr int ilu_hard_steps = 16;
 /// Exact factors are tried at once if so many sweeps leave nothing usable.
 inline constexpr int ilu_trial_sweeps = 3;
 /// A GPU affords a sweep for each so many levels of an exact solve, but always a few and never more
-/// than the most. A CPU affords one for each so many threads.
+/// than the most. A CPU affords one for each so many threads, and none if chunks keep them busy.
 inline constexpr int ilu_levels_per_sweep = 8;
 inline constexpr int ilu_threads_per_sweep = 2;
 inline constexpr int ilu_few_apply_sweeps = 3;

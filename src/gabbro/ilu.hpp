@@ -43,12 +43,13 @@ class ParIlu {
   }
 
   /// x ~ (L U)^-1 b, by Jacobi sweeps or exactly, as the last report said: one fixed linear
-  /// operator between two calls of `factor`. x may be b. Does not wait. Throws std::logic_error
-  /// unless the last `factor` succeeded, and std::invalid_argument on any other overlap of x and b.
+  /// operator between two calls of `factor`. x may be b, and both may have rank 2, with a vector in
+  /// each column. Does not wait. Throws std::logic_error unless the last `factor` succeeded, and
+  /// std::invalid_argument on any other overlap of x and b.
   template <class BView, class XView>
   void apply(const Exec& exec, const BView& b, const XView& x) const {
-    GABBRO_REQUIRE_INPUT("ParIlu::apply", b, 1);
-    GABBRO_REQUIRE_OUTPUT("ParIlu::apply", x, 1);
+    GABBRO_REQUIRE_OUTPUT_EITHER("ParIlu::apply", x, 1, 2);
+    GABBRO_REQUIRE_INPUT_OF_RANK("ParIlu::apply", b, x);
     impl::require_outside_kernels("ParIlu::apply", exec);
     ilu_.apply(exec, impl::describe_input(b), impl::describe(x));
   }

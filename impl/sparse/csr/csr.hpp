@@ -50,9 +50,9 @@ void require_system_shape(const char* routine, Index n, Vector<const T> b, Vecto
 }
 
 /// Rejects an output that overlaps the input vector, one of A's arrays or itself.
-template <class T>
-void require_disjoint(const char* routine, const Named<Vector<T>>& output,
-                      const Named<Vector<const T>>& input, const Csr<T>& a) {
+template <class T, template <class> class Dense>
+void require_disjoint(const char* routine, const Named<Dense<T>>& output,
+                      const Named<Dense<const T>>& input, const Csr<T>& a) {
   const Index offsets = a.rows > 0 ? Index{a.rows} + 1 : 0;
   const Index bytes = a.row_map.wide ? 8 : 4;
   const Footprint row_map{address_of(a.row_map.data), bytes, {offsets, bytes}};

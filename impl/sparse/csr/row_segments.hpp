@@ -47,15 +47,23 @@ struct SumSegments {
   }
 
   /// Where the row that holds this whole segment ends, or 0. Short rows end the search early, so
-  /// it starts where rows of one length would put the segment.
+  /// its first steps go where rows of one length would put the segment.
   [[nodiscard]] KOKKOS_FUNCTION Index end_of_row_around(int segment) const {
     const Index begin = segment * plan.segment;
-    Index past = plan.rows;
-    const auto share = (static_cast<float>(segment) + 0.5F) / static_cast<float>(plan.segments);
-    Index middle =
-        smaller(larger(static_cast<Index>(share * static_cast<float>(past)), 1), past - 1);
-    for (Index row = 0; past - row > 1; middle = row + (past - row) / 2) {
-      const Index offset = plan.row_map[middle];
+    const Index centre = begin + plan.segment / 2;
+    const auto rows = static_cast<float>(plan.rows);
+    const float rows_per_entry = rows / static_cast<float>(plan.segments * plan.segment);
+    int row = 0;
+    int past = plan.rows;
+    int middle = 0;
+    Index offset = 0;
+    for (int step = 0; past - row > 1; ++step) {
+      const float leap = (static_cast<float>(centre) - static_cast<float>(offset)) * rows_per_entry;
+      const Index wanted = step < tuning::row_interpolations
+                               ? middle + static_cast<Index>(Kokkos::clamp(leap, -rows, rows))
+                               : row + (past - row) / 2;
+      middle = static_cast<int>(smaller(larger(wanted, row + 1), past - 1));
+      offset = plan.row_map[middle];
       if (begin < offset && offset < begin + plan.segment) return 0;
       (offset <= begin ? row : past) = middle;
     }

@@ -1,11 +1,12 @@
 // A sum over each row of a sparse matrix, whatever the rows' lengths, in an order that repeats.
 //
-// A Job has a Value, load(entry), term(loaded) and store(row, sum). A GPU's team computes a tile
-// of terms in the order of memory, into scratch, and only then adds them up by rows.
+// A Job has a Value, load(entry), term(loaded) and store(row, sum), and may have prefetch(entry). A
+// GPU's team computes a tile of terms in the order of memory, into scratch, and only then adds them
+// up by rows.
 //
-// If the pattern was never checked, the Job also has `nonzeros`, and mend(loaded entries). No entry
-// past those is then loaded, and a row whose offsets are wrong gets NaN. All rows do if the last
-// offset is, as when they count from 1.
+// If the pattern was never checked, the Job also has `nonzeros`, mend(loaded entries) and
+// invalid(). No entry past those is then loaded, and a row whose offsets are wrong gets NaN. All
+// rows do if the last offset is, as when they count from 1.
 #pragma once
 
 #include <gabbro/impl/core/workers.hpp>
@@ -32,10 +33,8 @@ class SumRows {
   }
 
   [[nodiscard]] auto policy(const Exec& exec) const {
-    // The checks take registers, without which fewer loads would be in flight.
-    using Registers = RegistersFor<Unchecked<Job> ? 896 : 1024>;
-    return team_policy<Registers>(exec, plan_.teams(), {workers},
-                                  plan_.tiled ? scratch_bytes<T>(slot(tile)) : 0);
+    return team_policy<RegistersFor<stages_entries ? 640 : 1024>>(
+        exec, plan_.teams(), {workers}, plan_.tiled ? scratch_bytes<Staged>(slot(tile)) : 0);
   }
 
   KOKKOS_FUNCTION void operator()(const TeamHandle<Exec>& team) const {
@@ -47,9 +46,9 @@ class SumRows {
   KOKKOS_FORCEINLINE_FUNCTION void run(const TeamHandle<Exec>& team, Then then) const {
     const Index first = Index{team.league_rank()} * plan_.team_rows;
     const Index past = smaller(first + plan_.team_rows, plan_.rows);
-    const bool overruns = Unchecked<Job> && plan_.row_map[plan_.rows] != offset(plan_.rows);
+    const Index last = Unchecked<Job> ? plan_.row_map[plan_.rows] : 0;  // not waited for yet
     const auto finish = [&](Index row, T sum) {
-      if (overruns) sum = not_a_number<T>();
+      if (last != within_entries(last, job_)) sum = invalid();
       job_.store(row, sum);
       then(row, sum);
     };
@@ -62,8 +61,12 @@ class SumRows {
 
  private:
   static constexpr int workers = RowPlan<Exec>::workers;
+  /// Terms for several vectors are larger than their entries, so those wait in scratch instead.
+  using Entry = decltype(std::declval<Job>().load(0));
+  static constexpr bool stages_entries = requires { T::size; };
+  using Staged = std::conditional_t<stages_entries, Entry, T>;
   /// Terms that a worker loads before it stores any. A GPU needs them in flight to fill its bus.
-  static constexpr int batch = sizeof(T) > 8 ? 4 : 8;
+  static constexpr int batch = sizeof(Staged) > (stages_entries ? 16 : 8) ? 4 : 8;
   static constexpr int tile = workers * batch;
 
   /// A worker's row, as a range of entries, and its sum so far.
@@ -74,12 +77,35 @@ class SumRows {
   };
   using Shares = Workers<Exec, workers, Share>;
 
+  KOKKOS_FUNCTION static T invalid() {
+    if constexpr (Unchecked<Job>) {
+      return Job::invalid();
+    } else {
+      return 0;
+    }
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T as_term(const Staged& staged) const {
+    if constexpr (stages_entries) {
+      return job_.term(staged);
+    } else {
+      return staged;
+    }
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Staged as_staged(const Entry& entry) const {
+    if constexpr (stages_entries) {
+      return entry;
+    } else {
+      return job_.term(entry);
+    }
+  }
+
   /// The gaps spread rows of even length over all banks.
   KOKKOS_FUNCTION static constexpr int slot(int term) { return term + (term >> 5); }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T walk(Index row) const {
     Share share = share_of(row, row + 1);
-    if (!is_within(share, offset(row), offset(row + 1))) return not_a_number<T>();
+    if (!is_within(share, offset(row), offset(row + 1))) return invalid();
     for (Index k = share.begin; k < share.end; ++k) share.sum += term_of(job_, k);
     return share.sum;
   }
@@ -101,7 +127,7 @@ class SumRows {
   template <class Finish>
   KOKKOS_FORCEINLINE_FUNCTION void sum_in_rounds(const TeamHandle<Exec>& team, Index first,
                                                  Index past, Finish finish) const {
-    T* const terms = team_scratch<T>(team, slot(tile));
+    Staged* const terms = team_scratch<Staged>(team, slot(tile));
     const auto own = [&](Index row) { return smaller(row, past); };
     const int step = plan_.round_rows();
     Shares shares(team);
@@ -113,12 +139,12 @@ class SumRows {
         const Index row = first + (worker >> plan_.lane_bits);
         share = share_of(own(row), own(row + 1));
       });
-      add_entries(team, shares, terms, begin, end);
-      if (plan_.lane_bits > 0) join_lanes(team, shares, terms);
+      add_entries(team, shares, terms, begin, end, next_end);
+      if (plan_.lane_bits > 0) join_lanes(team, shares, reinterpret_cast<T*>(terms));
       shares.each([&](int worker, const Share& share) {
         const Index row = first + (worker >> plan_.lane_bits);
         if (lane_of(worker) != 0 || row >= past) return;
-        finish(row, is_within(share, begin, end) ? share.sum : not_a_number<T>());
+        finish(row, is_within(share, begin, end) ? share.sum : invalid());
       });
       begin = end;
       end = within_entries(next_end, job_);
@@ -127,7 +153,8 @@ class SumRows {
 
   /// Among long rows, tiles stop at the end of each segment, as the next may be summed already.
   KOKKOS_FORCEINLINE_FUNCTION void add_entries(const TeamHandle<Exec>& team, Shares& shares,
-                                               T* terms, Index begin, Index end) const {
+                                               Staged* terms, Index begin, Index end,
+                                               Index next_end) const {
     const bool long_rows = plan_.segments > 0 && end - begin >= plan_.segment;
     while (begin < end) {
       Index stop = smaller(begin + tile, end);
@@ -139,25 +166,31 @@ class SumRows {
         }
         stop = smaller(stop, (segment + 1) * plan_.segment);
       }
-      add_tile(team, shares, terms, begin, static_cast<int>(stop - begin));
+      add_tile(team, shares, terms, begin, static_cast<int>(stop - begin), next_end);
       begin = stop;
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void add_tile(const TeamHandle<Exec>& team, Shares& shares, T* terms,
-                                            Index begin, int count) const {
+  KOKKOS_FORCEINLINE_FUNCTION void add_tile(const TeamHandle<Exec>& team, Shares& shares,
+                                            Staged* terms, Index begin, int count,
+                                            Index next_end) const {
     shares.each([&](int worker, Share& /*share*/) {
       // Past the tile's end, terms come from zeros, and are never added.
-      decltype(job_.load(0)) loaded[batch] = {};
+      Entry loaded[batch] = {};
       GABBRO_UNROLL
       for (int b = 0; b < batch; ++b) {
         if (b * workers + worker < count)
           loaded[b] = job_.load(begin + worker + Index{b} * workers);
       }
       if constexpr (Unchecked<Job>) job_.mend(loaded);
+      if constexpr (requires { job_.prefetch(0); }) {
+        // The next tile keeps the bus busy while this one is summed.
+        const Index ahead = begin + count + Index{worker} * batch;
+        if (ahead < within_entries(next_end, job_)) job_.prefetch(ahead);
+      }
       transfer_group<batch>(
-          0, batch, [&](int b) { return job_.term(loaded[b]); },
-          [&](int b, T term) { terms[b * slot(workers) + slot(worker)] = term; });
+          0, batch, [&](int b) { return as_staged(loaded[b]); },
+          [&](int b, Staged term) { terms[b * slot(workers) + slot(worker)] = term; });
     });
     team.team_barrier();
     shares.each([&](int worker, Share& share) {
@@ -165,7 +198,7 @@ class SumRows {
         return static_cast<int>(smaller(larger(entry - begin, 0), count));
       };
       share.sum += lane_sum(worker, place(share.begin), place(share.end),
-                            [&](int k) { return terms[slot(k)]; });
+                            [&](int k) { return as_term(terms[slot(k)]); });
     });
     team.team_barrier();
   }

@@ -8,31 +8,40 @@
 
 namespace gabbro::impl::ilu {
 
-/// Two vectors, and after them two counters or the sums of dense rows' pieces. The exact
-/// factorization and its schedule use the same room, so a change of method allocates nothing.
+/// For each column two vectors, and after all of them two counters or the sums of dense rows'
+/// pieces. The exact factorization and its schedule use the same room, so a change of method
+/// allocates nothing.
 template <class T, class Exec>
-T* vector_room(Workspace<Exec>& workspace, const Layout& layout) {
+T* vector_room(Workspace<Exec>& workspace, const Layout& layout, Index columns = 1) {
   const Index count = 2 * Index{layout.rows} + larger(layout.dense.all_pieces(), 2);
-  return workspace.template get<T>(Slot::IluApply, count);
+  return workspace.template get<T>(Slot::IluApply, count * columns);
 }
 
 template <class Exec, class T>
 void apply_by_sweeps(const Exec& exec, const Structure<Exec>& structure, const T* factors,
-                     int sweeps, Vector<const T> b, Vector<T> x) {
+                     int sweeps, Matrix<const T> b, Matrix<T> x) {
   const Layout& layout = structure.layout();
   Workspace workspace(exec);
-  const Vector<T> y{vector_room<T>(workspace, layout), layout.rows, 1};
-  const Vector<T> other{y.data + y.size, layout.rows, 1};
-  T* const piece_sums = other.data + other.size;
+  const Matrix<T> y{vector_room<T>(workspace, layout, x.cols), x.rows, x.cols, 1, x.rows};
+  const Matrix<T> other{y.data + x.rows * x.cols, x.rows, x.cols, 1, x.rows};
+  T* const piece_sums = other.data + x.rows * x.cols;
   bool backwards = is_gpu<Exec>;
-  // Iterates alternate between two vectors, so that the last lands in `result`.
-  const auto solve = [&](JacobiForm form, JacobiForm last_form, Vector<const T> rhs,
-                         Vector<T> result) {
-    Vector<const T> previous = rhs;
+  // Iterates alternate between two places, so that the last lands in `result`.
+  const auto solve = [&](JacobiForm form, JacobiForm last_form, Matrix<const T> rhs,
+                         Matrix<T> result) {
+    Matrix<const T> previous = rhs;
     for (int left = sweeps - 1; left >= 0; --left) {
-      const Vector<T> next = left % 2 == 0 ? result : other;
-      JacobiSweep<Exec, T>{layout,     factors,  left == 0 ? last_form : form, rhs, previous, next,
-                           piece_sums, backwards}
+      const Matrix<T> next = left % 2 == 0 ? result : other;
+      const JacobiSweep<Exec, T> first{layout,
+                                       factors,
+                                       left == 0 ? last_form : form,
+                                       rhs.column(0),
+                                       previous.column(0),
+                                       next.column(0),
+                                       piece_sums,
+                                       backwards};
+      JacobiSweeps<Exec, T>{first, static_cast<int>(x.cols), rhs.col_stride, previous.col_stride,
+                            next.col_stride}
           .run(exec, structure.packed_team());
       previous = next.as_const();
       backwards = is_gpu<Exec> && !backwards;
@@ -42,27 +51,47 @@ void apply_by_sweeps(const Exec& exec, const Structure<Exec>& structure, const T
   solve(JacobiForm::Upper, JacobiForm::Upper, y.as_const(), x);
 }
 
+template <Uplo Half, class Exec, class T>
+void substitute_in_chunks(const Exec& exec, const Structure<Exec>& structure, const T* factors,
+                          Matrix<const T> b, Matrix<T> x) {
+  const Layout& layout = structure.layout();
+  structure.chunks(Half).run(
+      "gabbro::ilu::substitute", exec, layout.rows,
+      [&](host::Range steps) {
+        prefetch_steps<Half>(layout, factors, steps.begin, steps.end, b.column(0), x.column(0));
+      },
+      [&](host::Range steps) {
+        for (Index j = 0; j < x.cols; ++j) {
+          substitute_in_order<Half>(layout, factors, steps.begin, steps.end, b.column(j),
+                                    x.column(j));
+        }
+      });
+}
+
 /// The structure must have its schedule.
 template <class Exec, class T>
 void apply_exactly(const Exec& exec, const Structure<Exec>& structure, const T* factors,
-                   Vector<const T> b, Vector<T> x) {
+                   Matrix<const T> b, Matrix<T> x) {
   const Layout& layout = structure.layout();
   if constexpr (!is_gpu<Exec>) {
-    if (structure.is_serial()) return substitute_serially(layout, factors, b, x);
+    if (structure.is_in_chunks()) {
+      substitute_in_chunks<Uplo::Lower>(exec, structure, factors, b, x);
+      return substitute_in_chunks<Uplo::Upper>(exec, structure, factors, x.as_const(), x);
+    }
   }
-  const Index n = layout.rows;
+  const Index tasks = x.rows * x.cols;
   Workspace workspace(exec);
-  T* const y = vector_room<T>(workspace, layout);
-  auto* const tickets = reinterpret_cast<int*>(y + 2 * n);
-  make_blank(exec, y, 2 * n + 2);
-  const auto solve = [&](Uplo uplo, int* counter, Vector<const T> rhs, T* unknowns,
-                         Vector<T> copy) {
+  T* const y = vector_room<T>(workspace, layout, x.cols);
+  auto* const tickets = reinterpret_cast<int*>(y + 2 * tasks);
+  make_blank(exec, y, 2 * tasks + 2);
+  const auto solve = [&](Uplo uplo, int* counter, Matrix<const T> rhs, T* unknowns,
+                         Matrix<T> copy) {
     run_sync_free(
-        "gabbro::ilu::substitute", exec, layout.rows, layout.has_long_arms(), counter,
+        "gabbro::ilu::substitute", exec, static_cast<int>(tasks), layout.has_long_arms(), counter,
         Substitution<T>{layout, uplo, structure.backwards(uplo), factors, rhs, unknowns, copy});
   };
   solve(Uplo::Lower, tickets, b, y, {});
-  solve(Uplo::Upper, tickets + 1, {y, n, 1}, y + n, x);
+  solve(Uplo::Upper, tickets + 1, {y, x.rows, x.cols, x.cols, 1}, y + tasks, x);
 }
 
 }  // namespace gabbro::impl::ilu

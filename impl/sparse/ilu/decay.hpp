@@ -57,7 +57,7 @@ struct Walks {
 };
 
 /// The most sweeps that still cost less than an exact solve. On a GPU that takes a step for each
-/// level, of which a mesh has up to the root of its rows. On a CPU it is one thread's work.
+/// level, of which a mesh has up to the root of its rows. On a CPU it may be one thread's work.
 template <class Exec>
 int affordable_sweeps(const Exec& exec, int rows) {
   if (rows == 0) return 0;

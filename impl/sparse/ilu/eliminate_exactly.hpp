@@ -23,8 +23,8 @@ struct EliminateExactly {
   bool replaces_pivots = false;
 
   /// A CPU takes the rows as they are stored.
-  void run_serially() const {
-    for (int i = 0; i < layout.rows; ++i) {
+  void run_in_order(int first, int end) const {
+    for (int i = first; i < end; ++i) {
       if (is_packed(i)) {
         eliminate_packed(OneLane{}, i);
       } else {

@@ -179,7 +179,14 @@ class Factors {
     const EliminateExactly<Exec, T, Pass> job{layout(), pass, structure_.backwards(Uplo::Lower),
                                               room, replaces_pivots};
     if constexpr (!is_gpu<Exec>) {
-      if (structure_.is_serial()) return job.run_serially();
+      if (structure_.is_in_chunks()) {
+        return structure_.chunks(Uplo::Lower)
+            .run(
+                "gabbro::ilu::eliminate_exactly", exec, layout().rows, [](host::Range /*rows*/) {},
+                [&](host::Range rows) {
+                  job.run_in_order(static_cast<int>(rows.begin), static_cast<int>(rows.end));
+                });
+      }
     }
     const int n = layout().rows;
     make_blank(exec, room, Index{n} + 1);

@@ -108,14 +108,40 @@ IluReport Ilu<Exec, T>::factor(const Exec& exec, const Csr<T>& a, const FactorOp
 }
 
 template <class Exec, class T>
-void Ilu<Exec, T>::apply(const Exec& exec, Vector<const T> b, Vector<T> x) const {
-  const Region region("ParIlu::apply", "portable");
+const typename Ilu<Exec, T>::State& Ilu<Exec, T>::factored() const {
   const State& s = state("ParIlu::apply");
   if (s.stage != State::Stage::Factored) refuse("ParIlu::apply", "it needs a successful factor");
+  return s;
+}
+
+template <class Exec, class T>
+void Ilu<Exec, T>::apply(const Exec& exec, Vector<const T> b, Vector<T> x) const {
+  const Region region("ParIlu::apply", "portable");
+  const State& s = factored();
   require_system_shape("ParIlu::apply", s.layout().rows, b, x);
   require_same_or_disjoint("ParIlu::apply", Named{"x", x}, Named{"b", b});
-  if (is_captured(exec)) s.in_graph = true;
-  s.apply(exec, b, x);
+  s.apply(exec, as_column(b), as_column(x));
+}
+
+template <class Exec, class T>
+void Ilu<Exec, T>::apply(const Exec& exec, Matrix<const T> b, Matrix<T> x) const {
+  const char* const routine = "ParIlu::apply";
+  const Region region(routine, "portable");
+  const State& s = factored();
+  const Index n = s.layout().rows;
+  require_shape(routine, b.rows == n, Named{"B", b}, Named{"A", Matrix<T>{nullptr, n, n, 0, 0}},
+                "B needs as many rows");
+  require_shape(routine, x.rows == n && x.cols == b.cols, Named{"X", x}, Named{"B", b},
+                "they need one shape");
+  const bool same = x.data == b.data && (n == 1 || x.row_stride == b.row_stride) &&
+                    (x.cols == 1 || x.col_stride == b.col_stride);
+  require_disjoint(routine, {Named{"X", x}}, {Named{"B", same ? Matrix<const T>{} : b}});
+  const Index at_once =
+      smaller(std::numeric_limits<int>::max() / larger(n, 1), tuning::ilu_vectors);
+  for (Index j = 0; j < x.cols && n > 0; j += at_once) {
+    const Index count = smaller(x.cols - j, at_once);
+    s.apply(exec, b.block(0, j, n, count), x.block(0, j, n, count));
+  }
 }
 
 template <class Exec, class T>

@@ -22,6 +22,7 @@ class Ilu {
   void analyse(const Exec& exec, const Csr<T>& a);
   IluReport factor(const Exec& exec, const Csr<T>& a, const FactorOptions& options);
   void apply(const Exec& exec, Vector<const T> b, Vector<T> x) const;
+  void apply(const Exec& exec, Matrix<const T> b, Matrix<T> x) const;
   [[nodiscard]] Factor triangle(const Exec& exec, Uplo uplo) const;
   [[nodiscard]] IluTransform<Real<T>, typename Exec::memory_space> transform(
       const Exec& exec) const;
@@ -30,6 +31,7 @@ class Ilu {
  private:
   struct State;
   [[nodiscard]] State& state(const char* routine) const;
+  [[nodiscard]] const State& factored() const;
 
   std::unique_ptr<State> state_;
 };

@@ -113,7 +113,7 @@ struct Ilu<Exec, T>::State {
     stage = Stage::Failed;
     if (report.status != IluStatus::Ok) return report;
 
-    apply_sweeps = chooses_apply() && !given.exact
+    apply_sweeps = chooses_apply() && !given.exact && !solves_as_fast_exactly(exec, room)
                        ? ilu::choose_apply_sweeps(exec, layout(), factors.values(), outcome.verdict,
                                                   outcome.decay, outcome.fading_steps)
                        : options.apply_sweeps;
@@ -124,13 +124,16 @@ struct Ilu<Exec, T>::State {
     return report;
   }
 
-  void apply(const Exec& exec, Vector<const T> b, Vector<T> x) const {
+  /// For a few columns, whose entries an int can count.
+  void apply(const Exec& exec, Matrix<const T> b, Matrix<T> x) const {
+    if (is_captured(exec)) in_graph = true;
     if (!transform) return solve(exec, b, x);
     Workspace workspace(exec);
-    const Vector<T> y{workspace.template get<T>(Slot::IluTransformed, x.size), x.size, 1};
-    transform->enter(exec, b, y.data);
+    const Matrix<T> y{workspace.template get<T>(Slot::IluTransformed, x.rows * x.cols), x.rows,
+                      x.cols, 1, x.rows};
+    for (Index j = 0; j < x.cols; ++j) transform->enter(exec, b.column(j), y.column(j).data);
     solve(exec, y.as_const(), y);
-    transform->leave(exec, y.data, x);
+    for (Index j = 0; j < x.cols; ++j) transform->leave(exec, y.column(j).data, x.column(j));
   }
 
  private:
@@ -138,7 +141,14 @@ struct Ilu<Exec, T>::State {
     return options.apply_sweeps == 0 && !options.exact_apply;
   }
 
-  void solve(const Exec& exec, Vector<const T> b, Vector<T> x) const {
+  [[nodiscard]] bool solves_as_fast_exactly(const Exec& exec, int* room) {
+    if (!structure.is_in_chunks()) return false;
+    structure.schedule(exec, room);
+    return structure.chunks(Uplo::Lower).keeps_busy(exec.concurrency()) &&
+           structure.chunks(Uplo::Upper).keeps_busy(exec.concurrency());
+  }
+
+  void solve(const Exec& exec, Matrix<const T> b, Matrix<T> x) const {
     if (apply_sweeps == 0) return ilu::apply_exactly(exec, structure, factors.values(), b, x);
     ilu::apply_by_sweeps(exec, structure, factors.values(), apply_sweeps, b, x);
   }

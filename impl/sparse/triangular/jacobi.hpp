@@ -14,6 +14,8 @@ enum class JacobiForm {
   Upper,      // next = rhs - D^-1 U' previous
 };
 
+struct Pieces {};
+
 template <class Exec, class T>
 struct JacobiSweep {
   Layout layout;
@@ -24,9 +26,6 @@ struct JacobiSweep {
   Vector<T> next;
   T* piece_sums;   // of the dense rows
   bool backwards;  // a sweep that starts where the last one ended finds those rows in the cache
-
-  struct Pieces {};
-  using Bounds = Kokkos::LaunchBounds<256, is_complex<T> ? 4 : 8>;
 
   /// An interleaved row.
   KOKKOS_FUNCTION void operator()(Index index) const {
@@ -83,27 +82,11 @@ struct JacobiSweep {
     Kokkos::single(Kokkos::PerThread(team), [&] { piece_sums[task_of(team)] = sum; });
   }
 
-  void run(const Exec& exec, TeamShape packed_team) const {
-    if (layout.longest_row > 0) {
-      Kokkos::parallel_for("gabbro::ilu::jacobi_interleaved", range_policy<Bounds>(exec, tasks()),
-                           *this);
-    }
-    if (layout.dense.count > 0) {
-      Kokkos::parallel_for("gabbro::ilu::jacobi_pieces",
-                           task_policy<Pieces>(exec, layout.dense.all_pieces(), {4, slice_rows}),
-                           *this);
-    }
-    if (layout.packed_count > 0) {
-      Kokkos::parallel_for("gabbro::ilu::jacobi_packed",
-                           task_policy(exec, layout.packed_count, packed_team), *this);
-    }
-  }
-
- private:
   [[nodiscard]] KOKKOS_FUNCTION Index tasks() const {
     return Index{layout.slice_count()} * slice_rows;
   }
 
+ private:
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T sum_entries(const TeamHandle<Exec>& team, Row row,
                                                           int first, int count) const {
     T sum = 0;
@@ -141,6 +124,64 @@ struct JacobiSweep {
   [[nodiscard]] KOKKOS_FUNCTION T combine(T right, T sum, T pivot) const {
     if (form == JacobiForm::Lower) return right - sum;
     return form == JacobiForm::Upper ? right - divide(sum, pivot) : divide(right - sum, pivot);
+  }
+};
+
+/// The same for several vectors, which find a row's entries in the cache: neighbouring warps take a
+/// slice for one vector each, and a thread takes a packed row for all in turn.
+template <class Exec, class T>
+struct JacobiSweeps {
+  JacobiSweep<Exec, T> first;
+  int count;
+  Index rhs_stride;
+  Index previous_stride;
+  Index next_stride;
+
+  KOKKOS_FUNCTION void operator()(Index index) const {
+    const auto run = static_cast<unsigned>(index / slice_rows);
+    const auto vectors = static_cast<unsigned>(count);
+    of(run % vectors)(Index{run / vectors} * slice_rows + index % slice_rows);
+  }
+  KOKKOS_FUNCTION void operator()(const TeamHandle<Exec>& team) const {
+    for (int j = 0; j < count; ++j) of(j)(team);
+  }
+  KOKKOS_FUNCTION void operator()(Pieces tag, const TeamHandle<Exec>& team) const {
+    for (int j = 0; j < count; ++j) of(j)(tag, team);
+  }
+
+  void run(const Exec& exec, TeamShape packed_team) const {
+    if (count == 1) return launch<is_complex<T> ? 4 : 8>(exec, packed_team, first);
+    launch<is_complex<T> ? 4 : 6>(exec, packed_team, *this);
+  }
+
+ private:
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION JacobiSweep<Exec, T> of(Index j) const {
+    JacobiSweep<Exec, T> sweep = first;
+    sweep.rhs.data += j * rhs_stride;
+    sweep.previous.data += j * previous_stride;
+    sweep.next.data += j * next_stride;
+    sweep.piece_sums += j * first.layout.dense.all_pieces();
+    return sweep;
+  }
+
+  template <int ResidentTeams, class Kernel>
+  void launch(const Exec& exec, TeamShape packed_team, const Kernel& kernel) const {
+    const Layout& layout = first.layout;
+    if (layout.longest_row > 0) {
+      Kokkos::parallel_for(
+          "gabbro::ilu::jacobi_interleaved",
+          range_policy<Kokkos::LaunchBounds<256, ResidentTeams>>(exec, first.tasks() * count),
+          kernel);
+    }
+    if (layout.dense.count > 0) {
+      Kokkos::parallel_for("gabbro::ilu::jacobi_pieces",
+                           task_policy<Pieces>(exec, layout.dense.all_pieces(), {4, slice_rows}),
+                           kernel);
+    }
+    if (layout.packed_count > 0) {
+      Kokkos::parallel_for("gabbro::ilu::jacobi_packed",
+                           task_policy(exec, layout.packed_count, packed_team), kernel);
+    }
   }
 };
 

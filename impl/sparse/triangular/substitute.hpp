@@ -7,25 +7,49 @@
 
 namespace gabbro::impl::ilu {
 
-/// A CPU takes the rows as they are stored, which its caches reward. x may be b.
-template <class T>
-void substitute_serially(const Layout& layout, const T* factors, Vector<const T> b, Vector<T> x) {
-  // The nearest entry comes last, as it alone has to wait for the row just before.
-  const auto rest_of = [&](HalfRow half, T rest) {
+/// Some steps of a solve by a CPU's thread. x may be b.
+template <Uplo Half, class T>
+void substitute_in_order(const Layout& layout, const T* factors, Index first, Index end,
+                         Vector<const T> b, Vector<T> x) {
+  for (Index step = first; step < end; ++step) {
+    const auto i = static_cast<int>(Half == Uplo::Lower ? step : layout.rows - 1 - step);
+    const Row row = layout.row(i);
+    const HalfRow half = row.half(Half);
+    // The nearest entry comes last, as it alone has to wait for the row just before. Nor does the
+    // pivot's reciprocal.
+    T rest = b[i];
     for (int e = half.length - 1; e >= 0; --e) {
       const int k = layout.columns[half.slot(e)];
       if (k != padding_column) rest = multiply_add(-factors[half.slot(e)], x[k], rest);
     }
-    return rest;
-  };
-  for (int i = 0; i < layout.rows; ++i) x[i] = rest_of(layout.row(i).half(Uplo::Lower), b[i]);
-  for (int i = layout.rows - 1; i >= 0; --i) {
+    if constexpr (Half == Uplo::Upper) {
+      const T pivot = factors[row.diagonal];
+      rest = is_moderate(pivot) ? times_reciprocal(rest, divide(T(1), pivot)) : divide(rest, pivot);
+    }
+    x[i] = rest;
+  }
+}
+
+/// Asks at once for what those steps will use, but for the unknowns that they wait for.
+template <Uplo Half, class T>
+void prefetch_steps(const Layout& layout, const T* factors, Index first, Index end,
+                    Vector<const T> b, Vector<T> x) {
+  for (Index step = first; step < end; step += 64 / sizeof(T)) {
+    const auto i = static_cast<int>(Half == Uplo::Lower ? step : layout.rows - 1 - step);
     const Row row = layout.row(i);
-    x[i] = divide(rest_of(row.half(Uplo::Upper), x[i]), factors[row.diagonal]);
+    const HalfRow half = row.half(Half);
+    __builtin_prefetch(&b[i]);
+    __builtin_prefetch(&x[i], 1);
+    if (Half == Uplo::Upper) __builtin_prefetch(factors + row.diagonal);
+    for (int e = 0; e < half.length && row.stride > 1; ++e) {
+      __builtin_prefetch(factors + half.slot(e), 0, 2);
+      __builtin_prefetch(layout.columns + half.slot(e), 0, 2);
+    }
   }
 }
 
 /// A job for SyncFree. A row's entries are in registers before the unknowns that they meet arrive.
+/// Neighbouring tasks take the same row for different columns.
 template <class T>
 struct Substitution {
   static constexpr int group = 4;
@@ -38,6 +62,7 @@ struct Substitution {
 
   struct Task {
     int row;
+    int column;
     HalfRow half;
     int first;  // of the terms: they move towards the diagonal, where the last to arrive are
     T rest;
@@ -49,22 +74,24 @@ struct Substitution {
   Uplo uplo;
   const int* backwards;
   const T* factors;
-  Vector<const T> rhs;
-  T* unknowns;     // blank
-  Vector<T> copy;  // of the unknowns, if it has any entries
+  Matrix<const T> rhs;
+  T* unknowns;     // blank, and stored by rows
+  Matrix<T> copy;  // of the unknowns, if it has any entries
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Task start(int position) const {
-    const int i = backwards[layout.rows - 1 - position];
+    const int step = columns() == 1 ? position : position / columns();
+    const int column = position - step * columns();
+    const int i = backwards[layout.rows - 1 - step];
     const Row row = layout.row(i);
     const HalfRow half = row.half(uplo);
     const int first = larger(half.length - 1, 0) / group * group;
     const T pivot = uplo == Uplo::Upper ? factors[row.diagonal] : T(1);
-    return {i, half, first, rhs[i], pivot, load(half, first)};
+    return {i, column, half, first, rhs(i, column), pivot, load(half, first)};
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Progress advance(Task& task) const {
     if (task.half.length > tuning::ilu_slice_width) return Progress::NeedsLanes;
-    while (collect(task.terms)) {
+    while (collect(task.terms, task.column)) {
       task.rest -= sum(task.terms);
       if (task.first == 0) {
         publish(task);
@@ -82,13 +109,21 @@ struct Substitution {
     const int parts = divide_up(task.half.length, group);
     task.rest -= lanes.template sum<T>(0, parts, [&](Index part, T& partial) {
       Terms terms = load(task.half, static_cast<int>(part) * group);
-      while (!collect(terms)) give_way();
+      while (!collect(terms, task.column)) give_way();
       partial += sum(terms);
     });
     lanes.once([&] { publish(task); });
   }
 
  private:
+  [[nodiscard]] KOKKOS_FUNCTION int columns() const { return static_cast<int>(rhs.cols); }
+
+  /// An int counts the tasks.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T* unknown_of(int row, int column) const {
+    const int place = row * columns() + column;
+    return unknowns + place;
+  }
+
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Terms load(HalfRow half, int first) const {
     Terms terms;
     GABBRO_UNROLL
@@ -105,11 +140,12 @@ struct Substitution {
   }
 
   /// Whether all terms are now products.
-  KOKKOS_FORCEINLINE_FUNCTION bool collect(Terms& terms) const {
+  KOKKOS_FORCEINLINE_FUNCTION bool collect(Terms& terms, int column) const {
     bool complete = true;
     const auto is_open = [&](int g) { return terms.columns[g] != padding_column; };
     transfer_group<group>(
-        0, group, [&](int g) { return is_open(g) ? peek(unknowns + terms.columns[g]) : T(0); },
+        0, group,
+        [&](int g) { return is_open(g) ? peek(unknown_of(terms.columns[g], column)) : T(0); },
         [&](int g, T unknown) {
           if (is_open(g) && has_arrived(unknown)) {
             terms.values[g] *= unknown;
@@ -129,8 +165,8 @@ struct Substitution {
 
   KOKKOS_FORCEINLINE_FUNCTION void publish(const Task& task) const {
     const T unknown = uplo == Uplo::Upper ? divide(task.rest, task.pivot) : task.rest;
-    post(unknowns + task.row, unknown);
-    if (copy.size > 0) copy[task.row] = unknown;
+    post(unknown_of(task.row, task.column), unknown);
+    if (copy.rows > 0) copy(task.row, task.column) = unknown;
   }
 };
 

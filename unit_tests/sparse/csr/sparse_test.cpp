@@ -104,6 +104,28 @@ TYPED_TEST(Spmv, InfinityStaysInTheRowsThatUseIt) {
   EXPECT_FALSE(is_finite(y.read()[1]));
 }
 
+TYPED_TEST(Spmv, SeveralVectorsFollowTheRulesOfOne) {
+  using T = TypeParam;
+  const auto filled = [](Index rows, Index cols, Host<T> value) {
+    return DeviceMatrix<T>(HostMatrix<T>(rows, cols, value));
+  };
+  const auto a = upload<T>({{0, 1, 2}, {1, 1 << 30}, {3, 1}});
+  const auto X = filled(2, 3, 5);
+  const auto Y = filled(2, 3, not_a_number<Host<T>>());
+  spmv(Exec(), 2, a, X.view(), 0, Y.view());
+  spmv(Exec(), 0, a, X.view(), 2, Y.view());
+  for (int j = 0; j < 3; ++j) {
+    EXPECT_EQ(Y.read()(0, j), Host<T>(60));
+    EXPECT_TRUE(is_nan(Y.read()(1, j)));
+  }
+  spmv(Exec(), 1, a, filled(2, 0, 0).view(), 0, filled(2, 0, 0).view());
+  EXPECT_TRUE(throws([&] { spmv(Exec(), 1, a, X.view(), 0, filled(2, 2, 0).view()); },
+                     {"spmv", "Y is 2 x 2", "X is 2 x 3"}));
+  EXPECT_TRUE(throws([&] { spmv(Exec(), 1, a, filled(3, 3, 0).view(), 0, Y.view()); },
+                     {"spmv", "X is 3 x 3"}));
+  EXPECT_TRUE(throws([&] { spmv(Exec(), 1, a, X.view(), 0, X.view()); }, {"spmv", "overlaps"}));
+}
+
 template <class T>
 Values<T> times_ones(const HostCsr<T>& a) {
   const DeviceVector<T> y(Values<T>(a.rows()));

@@ -1,5 +1,6 @@
 // ParIlu's `apply`, by Jacobi sweeps and exactly.
 #include <support/ilu_checks.hpp>
+#include <support/recorders.hpp>
 
 namespace gabbro::test {
 namespace {
@@ -83,6 +84,68 @@ TYPED_TEST(ParIluApply, InPlaceAndStrided) {
       }
     }
   });
+}
+
+template <class T>
+void expect_each_column_applied(const ParIlu<T>& ilu, int rows, int count, Layout layout) {
+  const auto b = random_input<T>(rows, count);
+  const DeviceMatrix<T> B(b, layout);
+  const DeviceMatrix<T> X(HostMatrix<T>(rows, count));
+  ilu.apply(Exec(), B.view(), X.view());
+  ilu.apply(Exec(), B.view(), B.view());
+  const HostMatrix<T> x = X.read();
+  EXPECT_TRUE(same_bits(B.read().values, x.values));
+  const auto column = [&](const HostMatrix<T>& of, Index j) {
+    return Values<T>(of.values.begin() + j * rows, of.values.begin() + (j + 1) * rows);
+  };
+  for (int j = 0; j < count; ++j) {
+    EXPECT_LT(oracle::distance(column(x, j), run_apply(ilu, column(b, j))), 4 * eps<T>) << j;
+  }
+}
+
+TYPED_TEST(ParIluApply, TakesSeveralVectors) {
+  using T = TypeParam;
+  on_every_path([&] {
+    for (const Pattern& pattern : {mixed_rows(230), arrow(2 * tuning::ilu_piece, 7)}) {
+      const auto a = dominant<Host<T>>(pattern);
+      for (const int sweeps : {0, 2}) {
+        SCOPED_TRACE(text(pattern.name, ", ", sweeps, " sweeps"));
+        const auto ilu = factored<T>(a, sweeps);
+        expect_each_column_applied(ilu, a.rows(), 0, Layout::Column);
+        expect_each_column_applied(ilu, a.rows(), tuning::ilu_vectors + 3, Layout::Row);
+      }
+    }
+    const auto a = upload<T>(dominant<Host<T>>(short_rows(90)));
+    ParIlu<T> ilu(Exec(), a, {.matching = true});
+    ASSERT_EQ(ilu.factor(Exec(), a).status, IluStatus::Ok);
+    expect_each_column_applied(ilu, 90, 3, Layout::Padded);
+    const auto all = DeviceMatrix<T>(HostMatrix<T>(90, 3));
+    const auto columns = [&](int first, int end) {
+      return Kokkos::subview(all.view(), Kokkos::ALL, std::pair(first, end));
+    };
+    EXPECT_TRUE(throws([&] { ilu.apply(Exec(), columns(0, 2), columns(1, 3)); }, {"overlaps"}));
+    EXPECT_TRUE(throws([&] { ilu.apply(Exec(), columns(0, 2), columns(2, 3)); },
+                       {"X is 90 x 1", "B is 90 x 2"}));
+  });
+}
+
+TYPED_TEST(ParIluApply, ACpusThreadsShareAMesh) {
+  using T = TypeParam;
+  if (on_gpu || Exec().concurrency() < 2) GTEST_SKIP() << "it takes two threads of a CPU";
+  for (const Pattern& pattern : {stencil(61, 67, 13), stencil(4500, 14, 1)}) {
+    const auto a = dominant<Host<T>>(pattern);
+    const auto b = oracle::random_vector<Host<T>>(a.rows(), 5);
+    ParIlu<T> ilu(Exec(), upload<T>(a));
+    Values<T> x;
+    const auto kernels = kernels_of([&] {
+      EXPECT_EQ(ilu.factor(Exec(), upload<T>(a), {.exact = true}).status, IluStatus::Ok);
+      x = run_apply(ilu, b);
+    });
+    EXPECT_LT(oracle::distance(factors_of(ilu), oracle::ilu0(a)), oracle::ilu_limit<T>);
+    EXPECT_LT(oracle::distance(x, oracle::solve(factors_of(ilu), b)), oracle::ilu_limit<T>);
+    EXPECT_EQ(std::ranges::count(kernels, "gabbro::ilu::eliminate_exactly"), 1);
+    EXPECT_EQ(std::ranges::count(kernels, "gabbro::ilu::substitute"), 2);
+  }
 }
 
 // Unknowns that have yet to arrive are a NaN with all bits set.

@@ -139,17 +139,27 @@ void Structure<Exec>::find_dense_rows(const Exec& exec, const Plan& plan) {
 
 template <class Exec>
 void Structure<Exec>::schedule(const Exec& exec, int* room) {
-  if (schedule_ != Schedule::None) return;
-  schedule_ = Schedule::Parallel;
-  for (const Uplo uplo : {Uplo::Lower, Uplo::Upper}) {
-    schedule_rows(exec, layout_, uplo, backwards(uplo), room);
+  if (std::exchange(scheduled_, true)) return;
+  if (!in_chunks_) {
+    for (const Uplo uplo : {Uplo::Lower, Uplo::Upper}) {
+      schedule_rows(exec, layout_, uplo, backwards(uplo), room);
+    }
+  } else if constexpr (!is_gpu<Exec>) {
+    const int threads = exec.concurrency();
+    if (threads == 1) return;
+    host::on_threads(exec, "gabbro::ilu::schedule_chunks", 2, [&](int half) {
+      chunks_[half] = ChunkSchedule::of(layout_, half == 0 ? Uplo::Lower : Uplo::Upper, threads,
+                                        room + Index{half} * layout_.rows);
+    });
   }
 }
 
 template <class Exec>
 void Structure<Exec>::reserve(const Exec& exec, int rows, bool hermitian, const Plan& plan) {
-  schedule_ = uses_simd<Exec>() ? Schedule::Serial : Schedule::None;
-  if (!is_serial()) backwards_.reserve(exec, 2 * Index{rows});
+  in_chunks_ = uses_simd<Exec>();
+  scheduled_ = false;
+  chunks_[0] = chunks_[1] = {};
+  if (!in_chunks_) backwards_.reserve(exec, 2 * Index{rows});
   layout_ = {rows,
              plan.packed_rows,
              plan.longest_row,
@@ -182,7 +192,7 @@ template <class Exec>
 std::size_t Structure<Exec>::bytes() const {
   return slices_.bytes() + packed_rows_.bytes() + lower_counts_.bytes() + columns_.bytes() +
          updates_.bytes() + updates_off_diagonal_.bytes() + order_.bytes() + dense_rows_.bytes() +
-         backwards_.bytes();
+         backwards_.bytes() + chunks_[0].bytes() + chunks_[1].bytes();
 }
 
 #define GABBRO_INSTANTIATE(Exec) template class Structure<Exec>;

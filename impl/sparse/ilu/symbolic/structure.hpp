@@ -3,7 +3,7 @@
 #include <gabbro/ilu_options.hpp>
 #include <gabbro/impl/sparse/csr/allocate.hpp>
 #include <gabbro/impl/sparse/csr/csr.hpp>
-#include <gabbro/impl/sparse/triangular/layout.hpp>
+#include <gabbro/impl/sparse/triangular/chunks.hpp>
 
 #include <optional>
 
@@ -44,10 +44,13 @@ class Structure {
   /// Waits, and says whether `a` is the pattern that was analysed. Sweeps must follow this.
   [[nodiscard]] bool confirm(const Exec& exec, const Pattern& a);
 
-  /// Orders the rows for exact work, unless that is done. `room` has rows + 2 places.
+  /// Orders the rows for exact work, unless that is done. `room` has 2 rows + 2 places.
   void schedule(const Exec& exec, int* room);
-  /// Whether the schedule is for one thread of a CPU to take the rows as they are stored.
-  [[nodiscard]] bool is_serial() const { return schedule_ == Schedule::Serial; }
+  /// Whether the schedule is a CPU's.
+  [[nodiscard]] bool is_in_chunks() const { return in_chunks_; }
+  [[nodiscard]] const ChunkSchedule& chunks(Uplo uplo) const {
+    return chunks_[uplo == Uplo::Lower ? 0 : 1];
+  }
   /// Otherwise, a triangle's rows in the reverse of the order in which to solve for them.
   [[nodiscard]] int* backwards(Uplo uplo) const {
     return backwards_.data() + (uplo == Uplo::Lower ? 0 : layout_.rows);
@@ -65,8 +68,6 @@ class Structure {
   [[nodiscard]] std::size_t bytes() const;
 
  private:
-  enum class Schedule { None, Serial, Parallel };
-
   void reserve(const Exec& exec, int rows, bool hermitian, const Plan& plan);
   void find_dense_rows(const Exec& exec, const Plan& plan);
 
@@ -74,7 +75,9 @@ class Structure {
   bool filled_ = false;
   Index entries_ = 0;
   std::uint64_t fingerprint_ = 0;
-  Schedule schedule_ = Schedule::None;
+  bool in_chunks_ = false;
+  bool scheduled_ = false;
+  ChunkSchedule chunks_[2];
   TeamShape packed_team_{1};
   Layout layout_{};
   Storage<Slice, Exec> slices_;
