@@ -1,5 +1,5 @@
-// How work is shared among threads. Shares depend only on sizes and on the number of threads, and
-// no thread waits for another, so results repeat bit for bit.
+// How work is shared among threads. Shares depend only on sizes and on the number of threads,
+// so results repeat bit for bit.
 #pragma once
 
 #include <gabbro/impl/core/policy.hpp>

@@ -51,9 +51,14 @@ class ResidualNorms {
     const double spread = problem.a.product ? tuning::probed_rows_ratio : 1;
     if (range_.greatest / spread <= range_.least) return;
 
-    // Weights lie around one, so that they and what they scale stay in range.
+    // Weights lie around one, so that they and what they scale stay in range, or else on the side
+    // of one that b leaves room on.
     equilibrating_ = {row_norms_, std::sqrt(range_.least) * std::sqrt(range_.greatest), 0};
     equilibrated_b_norm_ = weighted_norm(equilibrating_, 0);
+    if (const bool huge = equilibrated_b_norm_ > 0x1p800; huge || equilibrated_b_norm_ < 0x1p-800) {
+      equilibrating_.numerator = huge ? range_.least : range_.greatest;
+      equilibrated_b_norm_ = weighted_norm(equilibrating_, 0);
+    }
     if (!std::isnormal(equilibrated_b_norm_)) {
       equilibrating_ = {};
       return;

@@ -154,7 +154,9 @@ class Attempt {
   [[nodiscard]] double relative_step(bool from_x) const {
     const TwoNorms norms = MeasureStep<T>{system_.x.data, system_.spare.data, from_x}.run(
         system_.exec, system_.x.size);
-    const double step = norms.of_step.norm() / norms.of_x.norm();
+    const double length = norms.of_x.norm();
+    const double step = std::isinf(length) ? std::sqrt(norms.of_step.huge / norms.of_x.huge)
+                                           : norms.of_step.norm() / length;
     return std::isnan(step) ? HUGE_VAL : step;
   }
 

@@ -8,6 +8,7 @@
 #include <gabbro/impl/host/threads.hpp>
 #include <gabbro/impl/sparse/triangular/layout.hpp>
 
+#include <exception>
 #include <numeric>
 #include <vector>
 
@@ -132,5 +133,27 @@ class ChunkSchedule {
   std::vector<int> order_;
   double speedup_ = 1;  // as foretold, over one thread
 };
+
+/// Those of L and of U, at once. `room` has two places for each row.
+template <class Exec>
+// NOLINTNEXTLINE(readability-non-const-parameter): the schedules write to it
+void schedule_chunks(const Exec& exec, const Layout& layout, ChunkSchedule (&schedules)[2],
+                     int* room) {
+  if constexpr (!is_gpu<Exec>) {
+    const int threads = exec.concurrency();
+    std::exception_ptr failures[2];  // as no exception may leave a kernel
+    host::on_threads(exec, "gabbro::ilu::schedule_chunks", 2, [&](int half) {
+      try {
+        schedules[half] = ChunkSchedule::of(layout, half == 0 ? Uplo::Lower : Uplo::Upper, threads,
+                                            room + Index{half} * layout.rows);
+      } catch (...) {
+        failures[half] = std::current_exception();
+      }
+    });
+    for (const std::exception_ptr& failure : failures) {
+      if (failure) std::rethrow_exception(failure);
+    }
+  }
+}
 
 }  // namespace gabbro::impl::ilu

@@ -84,6 +84,28 @@ TYPED_TEST(Stopping, PenaltiesImposeBoundaryValues) {
   }
 }
 
+TYPED_TEST(Stopping, PenaltiesAreSeenAtBothEndsOfTheRange) {
+  using T = TypeParam;
+  using Limits = std::numeric_limits<Real<T>>;
+  const HostCsr<T> a = neumann_grid<T>(12, 1e20);
+  Values<T> b(a.rows(), Real<T>(1e-9));
+  for (int i = 0; i < a.rows(); ++i) {
+    if (a.row_map[i + 1] - a.row_map[i] < 5) b[i] = 1;
+  }
+  const auto plain = solve<T>(KrylovMethod::Cg, a, b, {});
+  for (const int exponent :
+       {Limits::max_exponent - 2, Limits::max_exponent - 30, Limits::min_exponent * 2 / 5}) {
+    const Real<T> factor = std::ldexp(Real<T>(1), exponent);
+    Values<T> scaled = b;
+    for (auto& entry : scaled) entry *= factor;
+    solve_every_way<T>(a, scaled, true, [&](Outcome<T> outcome, bool /*by_ilu*/) {
+      EXPECT_EQ(outcome.status, SolveStatus::Converged) << exponent;
+      for (auto& entry : outcome.x) entry /= factor;
+      EXPECT_LT(oracle::distance(outcome.x, plain.x), 500 * automatic_tolerance<T>) << exponent;
+    });
+  }
+}
+
 TYPED_TEST(Stopping, RowsOfAnyScaleAreAllSolved) {
   using T = TypeParam;
   for (const int spread : {8, 60}) {

@@ -139,19 +139,15 @@ void Structure<Exec>::find_dense_rows(const Exec& exec, const Plan& plan) {
 
 template <class Exec>
 void Structure<Exec>::schedule(const Exec& exec, int* room) {
-  if (std::exchange(scheduled_, true)) return;
+  if (scheduled_) return;
   if (!in_chunks_) {
     for (const Uplo uplo : {Uplo::Lower, Uplo::Upper}) {
       schedule_rows(exec, layout_, uplo, backwards(uplo), room);
     }
-  } else if constexpr (!is_gpu<Exec>) {
-    const int threads = exec.concurrency();
-    if (threads == 1) return;
-    host::on_threads(exec, "gabbro::ilu::schedule_chunks", 2, [&](int half) {
-      chunks_[half] = ChunkSchedule::of(layout_, half == 0 ? Uplo::Lower : Uplo::Upper, threads,
-                                        room + Index{half} * layout_.rows);
-    });
+  } else if (exec.concurrency() > 1) {
+    schedule_chunks(exec, layout_, chunks_, room);
   }
+  scheduled_ = true;
 }
 
 template <class Exec>
