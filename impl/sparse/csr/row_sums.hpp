@@ -127,7 +127,7 @@ class SumRows {
   template <class Finish>
   KOKKOS_FORCEINLINE_FUNCTION void sum_in_rounds(const TeamHandle<Exec>& team, Index first,
                                                  Index past, Finish finish) const {
-    Staged* const terms = team_scratch<Staged>(team, slot(tile));
+    auto* const terms = team_scratch<Staged>(team, slot(tile));
     const auto own = [&](Index row) { return smaller(row, past); };
     const int step = plan_.round_rows();
     Shares shares(team);

@@ -172,8 +172,8 @@ TYPED_TEST(BlasValues, SolvesDivideByASubnormalDiagonal) {
 TYPED_TEST(BlasValues, SolvesReachQuotientsWhoseModulusWouldOverflow) {
   using T = TypeParam;
   const double most = 0.9375 * std::numeric_limits<Real<T>>::max();
-  const Host<T> x = scalar<Host<T>>(most, most);
-  const Host<T> diagonal = scalar<Host<T>>(0.125, 0.3125);
+  const auto x = scalar<Host<T>>(most, most);
+  const auto diagonal = scalar<Host<T>>(0.125, 0.3125);
   for (const int n : {3, 24, 70}) {
     HostMatrix<T> a(n, n);
     HostMatrix<T> b(n, 4);
