@@ -117,7 +117,7 @@ TYPED_TEST(Kernels, LargeLuMembers) {
 
 TYPED_TEST(Kernels, RaggedLu) {
   const auto systems =
-      ragged_systems<TypeParam>({{5, 5}, {20, 18}, {3, 7}, {90, 9}, {0, 2}, {19, 22}, {5, 5}});
+      ragged_systems<TypeParam>({{5, 5}, {24, 18}, {3, 7}, {90, 9}, {0, 2}, {21, 22}, {5, 5}});
   on_every_device_path([&](const impl::Device& /*gpu*/) {
     const RaggedSystems<TypeParam> device(systems, Placing::Pointers, Placing::Packed);
     const Names names =
