@@ -88,6 +88,17 @@ GABBRO_DEVICE void trap() { Kokkos::abort("gabbro: a team waited in vain for ano
 /// this before it touches global memory or returns.
 GABBRO_DEVICE void wait_for_previous_kernel() {}
 
+/// A copy's two halves, between which it waits in registers. `held` starts as zeros, which it keeps
+/// unless the value is `wanted`.
+template <class V>
+GABBRO_DEVICE void hold(V& held, const V* from, bool wanted) {
+  held = wanted ? *from : V{};
+}
+template <class V>
+GABBRO_DEVICE void put(V& to, const V& held) {
+  to = held;
+}
+
 // ---- Arithmetic ----
 
 /// 1 / x, for an x far from over- and underflow. It should have no branch.

@@ -58,6 +58,26 @@ GABBRO_DEVICE void mma(R (&sums)[4], const R (&x)[4], Pack<R, 2> y0, Pack<R, 2> 
   mma(sums, x[2], x[3], y1);
 }
 
+/// By entries, as Clang would take a copy of a whole Pack through the stack.
+template <class V>
+GABBRO_DEVICE void put(V& to, const V& held) {
+  if constexpr (requires { held.at; }) {
+    V copy;
+#pragma unroll
+    for (unsigned r = 0; r < std::extent_v<decltype(V::at)>; ++r) copy.at[r] = held.at[r];
+    to = copy;
+  } else {
+    to = held;
+  }
+}
+
+template <class V>
+GABBRO_DEVICE void hold(V& held, const V* from, bool wanted) {
+  if (!wanted) return;
+  const V loaded = *from;  // by one instruction
+  put(held, loaded);
+}
+
 template <class T>
 GABBRO_DEVICE T* keep_address(T* pointer) {
   return (T*)opaque((InGlobal<T>*)pointer);

@@ -36,14 +36,8 @@ struct PanelCopy {
       V& kept = *reinterpret_cast<V*>(to);
       const V* const run = reinterpret_cast<const V*>(from);
       if constexpr (Phase == CopyPhase::Async) atom::copy_async<Nearby>(&kept, run, wanted);
-      if constexpr (Phase == CopyPhase::Load) {
-        if (wanted) {
-          const V loaded = *run;  // by one instruction
-          *held = by_entries(loaded);
-        }
-        ++held;
-      }
-      if constexpr (Phase == CopyPhase::Store) kept = by_entries(*held++);
+      if constexpr (Phase == CopyPhase::Load) atom::hold(*held++, run, wanted);
+      if constexpr (Phase == CopyPhase::Store) atom::put(kept, *held++);
     });
   }
 
@@ -57,18 +51,6 @@ struct PanelCopy {
   }
 
  private:
-  /// HIP's compiler would take a copy of the whole through the stack.
-  GABBRO_DEVICE static V by_entries(const V& run) {
-    if constexpr (Run == 1) {
-      return run;
-    } else {
-      V copy;
-#pragma unroll
-      for (int r = 0; r < Run; ++r) copy.at[r] = run.at[r];
-      return copy;
-    }
-  }
-
   GABBRO_DEVICE static constexpr unsigned place(unsigned col) {
     return EvenFirst ? col / 8 * 8 + col % 8 / 2 + col % 2 * 4 : col;
   }
