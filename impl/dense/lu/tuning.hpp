@@ -1,6 +1,8 @@
 // The thresholds of LU.
 #pragma once
 
+#include <type_traits>
+
 namespace gabbro::impl::tuning {
 
 // ---- One matrix ----
@@ -105,7 +107,7 @@ inline constexpr int batched_lu_packed_threads = 256;
 inline constexpr int batched_lu_packed_turns = 4;
 /// Up to this size a few lanes take a member, with a kernel for 2 and each multiple of four.
 template <class T>
-inline constexpr int batched_lu_lanes = sizeof(T) > 8 ? 16 : 20;
+inline constexpr int batched_lu_lanes = std::is_floating_point_v<T> ? 20 : 16;
 /// Up to this many rows a member stays in scratch, where so many right-hand sides are solved
 /// for in the same launch.
 inline constexpr int batched_lu_resident = 64;
