@@ -69,9 +69,13 @@ RowProduct row_product(const Csr<T>& a, int row, const std::vector<T>& x) {
 
 template <class T>
 double relative_residual(const Csr<T>& a, const std::vector<T>& b, const std::vector<T>& x) {
-  Norm residual;
-  for (int i = 0; i < a.rows(); ++i) residual.add(Exact(b[i]) - row_product(a, i, x).value);
-  return relative(residual.value(), oracle::norm(b));
+  long double residual = 0;  // these have the range that the norms may lack in double
+  long double of_b = 0;
+  for (int i = 0; i < a.rows(); ++i) {
+    residual += std::norm(Exact(b[i]) - row_product(a, i, x).value);
+    of_b += std::norm(Exact(b[i]));
+  }
+  return residual == 0 ? 0 : static_cast<double>(std::sqrt(residual / of_b));
 }
 
 template <class T>

@@ -123,7 +123,8 @@ TYPED_TEST(Spmv, SeveralVectorsFollowTheRulesOfOne) {
                      {"spmv", "Y is 2 x 2", "X is 2 x 3"}));
   EXPECT_TRUE(throws([&] { spmv(Exec(), 1, a, filled(3, 3, 0).view(), 0, Y.view()); },
                      {"spmv", "X is 3 x 3"}));
-  EXPECT_TRUE(throws([&] { spmv(Exec(), 1, a, X.view(), 0, X.view()); }, {"spmv", "overlaps"}));
+  EXPECT_TRUE(
+      throws([&] { spmv(Exec(), 1, a, X.view(), 0, X.view()); }, {"spmv", "the same View"}));
 }
 
 template <class T>
