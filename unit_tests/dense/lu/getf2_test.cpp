@@ -105,7 +105,8 @@ TYPED_TEST(Getf2, SeveralBlocks) {
 
 TYPED_TEST(Getf2, ACpusThreadsLookAhead) {
   using T = TypeParam;
-  if (on_gpu || Exec().concurrency() < 2) GTEST_SKIP() << "it takes two threads of a CPU";
+  if (!impl::uses_simd<Exec>() || Exec().concurrency() < 2)
+    GTEST_SKIP() << "it takes two threads of a CPU";
   constexpr int side = tuning::lu_tasks_side;
   constexpr int tallest = tuning::lu_tasks_aspect * side;
   for (const auto& [m, n, wanted] : {std::tuple{side, side, true},

@@ -131,7 +131,8 @@ TYPED_TEST(ParIluApply, TakesSeveralVectors) {
 
 TYPED_TEST(ParIluApply, ACpusThreadsShareAMesh) {
   using T = TypeParam;
-  if (on_gpu || Exec().concurrency() < 2) GTEST_SKIP() << "it takes two threads of a CPU";
+  if (!impl::uses_simd<Exec>() || Exec().concurrency() < 2)
+    GTEST_SKIP() << "it takes two threads of a CPU";
   for (const Pattern& pattern : {stencil(61, 67, 13), stencil(4500, 14, 1)}) {
     const auto a = dominant<Host<T>>(pattern);
     const auto b = oracle::random_vector<Host<T>>(a.rows(), 5);
