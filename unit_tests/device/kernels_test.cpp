@@ -79,13 +79,15 @@ TYPED_TEST(Kernels, QrLeaves) {
 
 TYPED_TEST(Kernels, BatchedLu) {
   on_every_device_path([](const impl::Device& /*gpu*/) {
-    for (const auto& [n, name] : {std::pair{2, "packed"},
-                                  {3, "lanes"},
-                                  {tuning::batched_lu_lanes<TypeParam>, "lanes"},
-                                  {tuning::batched_lu_lanes<TypeParam> + 1, "resident"},
-                                  {41, "resident"},
-                                  {tuning::batched_lu_resident, "resident"},
-                                  {tuning::batched_lu_resident + 1, "panels"}}) {
+    for (const auto& [n, name] :
+         {std::pair{2, "packed"},
+          {3, "lanes"},
+          {tuning::batched_lu_lanes<TypeParam>, "lanes"},
+          {tuning::batched_lu_lanes<TypeParam> + 1, "resident"},
+          {41, "resident"},
+          // 64 KiB of scratch cannot hold the largest in complex<double>.
+          {sizeof(TypeParam) > 8 ? 48 : tuning::batched_lu_resident, "resident"},
+          {tuning::batched_lu_resident + 1, "panels"}}) {
       const auto systems = mixed_systems<TypeParam>({n < 64 ? 5 : 2, n, n, 0});
       const auto check = [&] { expect_right_lu(systems, {Layout::Column}, {}); };
       EXPECT_EQ(kernels_named("batched_lu", check), Names{text("_", name)}) << n;
