@@ -116,13 +116,14 @@ void substitute(const Exec& exec, const Triangular<T>& problem) {
                               problem.diag, problem.action);
       // A product with a reciprocal may overflow where the quotient does not. The last row shows
       // it.
-      const T* const last = &panel(0, n - 1);
-      if (!needs_reciprocals(problem) || std::all_of(last, last + b.rows, is_finite<T>)) {
-        return copy(kernels, panel.as_const(), b);
+      for (Index side = 0; side < b.rows && needs_reciprocals(problem); ++side) {
+        if (is_finite(panel(side, n - 1))) continue;
+        Triangular<T> again = problem;
+        again.b = panel.row_range(side, 1).transposed();
+        for (Index i = 0; i < n; ++i) panel(side, i) = b(side, i);
+        substitute_by_scalars(again);
       }
-      Triangular<T> again = problem;
-      again.b = b.transposed();
-      substitute_by_scalars(again);
+      copy(kernels, panel.as_const(), b);
     });
   });
 }
