@@ -13,7 +13,7 @@ namespace gabbro::example {
 namespace {
 
 // Their codes differ so that getopt_long refuses an ambiguous abbreviation.
-constexpr std::array<option, 23> flags{{{"help", no_argument, nullptr, 'h'},
+constexpr std::array<option, 24> flags{{{"help", no_argument, nullptr, 'h'},
                                         {"precond", required_argument, nullptr, 1},
                                         {"fill", required_argument, nullptr, 2},
                                         {"sweeps", required_argument, nullptr, 3},
@@ -35,6 +35,7 @@ constexpr std::array<option, 23> flags{{{"help", no_argument, nullptr, 'h'},
                                         {"threshold-fill", required_argument, nullptr, 19},
                                         {"atol", required_argument, nullptr, 20},
                                         {"max-bytes", required_argument, nullptr, 21},
+                                        {"max-updates", required_argument, nullptr, 22},
                                         {}}};
 
 struct Flag {
@@ -82,6 +83,8 @@ bool take_method(const Flag& flag, SolveArguments& arguments) {
     arguments.ilu.fill = flag.at_least<int>(0);
   } else if (name == "threshold-fill") {
     arguments.ilu.threshold_fill = flag.at_least<double>(1);
+  } else if (name == "max-updates") {
+    arguments.ilu.max_updates = flag.at_least<double>(1);
   } else if (name == "matching") {
     arguments.ilu.matching = true;
   } else if (name == "reorder") {
@@ -229,6 +232,7 @@ std::string solve_usage() {
          "(gmres)\n"
       << "  --precond NAME         parilu, ilu for its exact factors, diagonal or none (parilu)\n"
       << "  --fill K               the factors' level of fill (0)\n"
+      << "  --max-updates U        multiply-adds that a pass over those factors may take\n"
       << "  --threshold-fill F     or else the largest fill, up to F times A's entries\n"
       << "  --matching             permute the rows for a large diagonal, and scale A\n"
       << "  --reorder              order the unknowns by minimum degree\n"

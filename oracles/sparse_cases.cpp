@@ -60,6 +60,21 @@ Pattern scattered(const char* name, int n, int reach, const std::function<int(in
   return pattern;
 }
 
+Pattern power_law(int n, int links) {
+  Pattern pattern{"power law", band(n, 0, 0).rows};
+  oracle::Random random(n);
+  std::vector<int> ends{0};  // of all links
+  for (int i = 1; i < n; ++i) {
+    for (int link = 0; link < links; ++link) {
+      const int j = ends[random.below(std::ssize(ends))];
+      pattern.rows[i].insert(j);
+      pattern.rows[j].insert(i);
+      ends.insert(ends.end(), {i, j});
+    }
+  }
+  return pattern;
+}
+
 Pattern short_rows(int n) {
   return scattered("short rows", n, 9, [](int i) { return 2 + i % 3; });
 }

@@ -29,6 +29,10 @@ Pattern arrow(int n, int hub);
 /// Row i has its diagonal, and up to `count(i)` columns drawn from those within `reach` of it.
 Pattern scattered(const char* name, int n, int reach, const std::function<int(int)>& count);
 
+/// A graph whose degrees follow a power law: each point joins `links` earlier ones, which it draws
+/// by their degree (Barabasi and Albert, Science 286, 1999). So the hubs come first.
+Pattern power_law(int n, int links);
+
 Pattern short_rows(int n);
 
 /// Runs of short, medium and long rows that refer to each other.

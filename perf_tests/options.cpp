@@ -237,7 +237,7 @@ std::string usage() {
 
 A size or a batch is a list of numbers and ranges: FIRST:LAST doubles, FIRST:LAST:STEP adds.
 So 1024:4096x32,128 is six shapes, and a single size stands for all, but [xK] is 1 if left out.
-INPUT is a Matrix Market file, laplace2d:N, laplace3d:N, laplace3d27:N or convdiff2d:N. With
+INPUT is a Matrix Market file, a model problem of gabbro-solve, chain:N or powerlaw:N. With
 :shuffled after it, its unknowns are renumbered at random within windows of 1,024.
 SIZES is a CSV file with the columns n and k, or the NAME of data/NAME_sizes.csv.
 

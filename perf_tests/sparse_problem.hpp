@@ -3,10 +3,11 @@
 
 #include "device.hpp"
 #include "hardware.hpp"
+#include "parse.hpp"
 
 #include <sparse_input.hpp>
 
-#include <oracles/sparse_oracle.hpp>
+#include <oracles/sparse_cases.hpp>
 
 #include <algorithm>
 #include <numeric>
@@ -59,7 +60,33 @@ void shuffle(const Sparse<T>& a) {
   from_host(shuffled.values, a.values);
 }
 
-/// The square matrix that `input` names, as for gabbro-solve, or with ":shuffled" after that.
+/// The Laplacian of a graph, with a little more on its diagonal.
+template <class T>
+Sparse<T> graph_laplacian(const test::Pattern& graph) {
+  oracle::Csr<Host<T>> a;
+  for (const std::set<int>& row : graph.rows) {
+    const auto degree = static_cast<double>(row.size() - 1);
+    for (const int j : row) a.add(j, oracle::scalar<Host<T>>(j == a.rows() ? 1.001 * degree : -1));
+    a.end_row();
+  }
+  const Sparse<T> copy{a.rows(), a.rows(), uninitialized<int>(a.row_map.size()),
+                       uninitialized<int>(a.entries.size()), uninitialized<T>(a.values.size())};
+  from_host(a.row_map, copy.row_map);
+  from_host(a.entries, copy.entries);
+  from_host(a.values, copy.values);
+  return copy;
+}
+
+template <class T>
+Sparse<T> load_in_order(const std::string& input) {
+  const auto rows = [&] { return parse_integer("the rows", input.substr(input.find(':') + 1)); };
+  if (input.starts_with("chain:")) return graph_laplacian<T>(test::band(rows(), 1, 1));
+  if (input.starts_with("powerlaw:")) return graph_laplacian<T>(test::power_law(rows(), 3));
+  return example::SparseInput(input).load<T>(Exec());
+}
+
+/// The square matrix that `input` names, as for gabbro-solve or as chain:N or powerlaw:N, perhaps
+/// with ":shuffled" after that.
 template <class T>
 Sparse<T> load(std::string input) {
   constexpr std::string_view suffix = ":shuffled";
@@ -67,7 +94,7 @@ Sparse<T> load(std::string input) {
   if (shuffled) input.resize(input.size() - suffix.size());
   Sparse<T> a;
   try {
-    a = example::SparseInput(input).load<T>(Exec());
+    a = load_in_order<T>(input);
   } catch (const std::exception& error) {
     throw Unavailable(error.what());
   }

@@ -25,6 +25,8 @@ struct Settings {
     visit("apply_sweeps", ilu.apply_sweeps, "Jacobi sweeps on each triangle; 0 lets Gabbro choose");
     visit("exact_apply", ilu.exact_apply, "Solve with the triangles exactly");
     visit("max_bytes", ilu.max_bytes, "Memory that fill may take; 0 is 75% of the device's");
+    visit("max_updates", ilu.max_updates,
+          "Multiply-adds that a pass over fill may take; 0 chooses");
     visit("matching", ilu.matching, "Permute the rows for a large diagonal, and scale");
     visit("reorder", ilu.reorder, "Order the unknowns by approximate minimum degree");
     visit("replace_tiny_pivots", ilu.replace_tiny_pivots, "Replace pivots lost in rounding");

@@ -44,6 +44,7 @@ enum class Slot {
   IluCount,
   IluApply,
   IluChunks,
+  IluDenseRows,
   IluTransformed,
   RowSegments,
   Krylov,

@@ -9,6 +9,7 @@
 #include <gabbro/impl/host/tuning.hpp>
 
 #include <algorithm>
+#include <atomic>
 
 namespace gabbro::impl::host {
 
@@ -60,6 +61,12 @@ int threads_worth(int available, double multiply_adds, double entries) {
   const double work = multiply_adds * (is_complex<T> ? 2 : 1) + entries * tuning::host_entry_cost;
   const double threads = work * sizeof(T) / sizeof(double) / tuning::host_thread_work;
   return static_cast<int>(std::clamp<double>(threads, 1, available));
+}
+
+/// GCC drops the calls of a function that does nothing but prefetch, unless it has such a fence.
+inline void prefetch(const void* address) {
+  __builtin_prefetch(address);
+  std::atomic_signal_fence(std::memory_order_acquire);
 }
 
 /// That of one member, counted in multiply-adds.

@@ -72,6 +72,10 @@ inline constexpr int fill_light_work = 4096;
 /// On a GPU, the threads that take any other row, and those of them that share a source.
 inline constexpr int fill_team_threads = 128;
 inline constexpr int fill_source_lanes = 8;
+/// The multiply-adds that levels of fill may always take, and those for each entry of A and square
+/// of the level. A mesh's fill stays far below that, and a graph's with hubs does not.
+inline constexpr double fill_free_updates = 0x1p31;
+inline constexpr double fill_updates_per_entry = 2048;
 /// How much of the machine's memory the factors may take, unless the options say.
 inline constexpr int fill_memory_percent = 75;
 
@@ -115,8 +119,17 @@ inline constexpr int ilu_memory_factor = 4;
 inline constexpr int ilu_skewed_scratch = 68;
 /// Entries in a piece of a dense row, and so the fewest that such a row has.
 inline constexpr int ilu_piece = 1024;
-/// A CPU merges two rows unless one is so many times as long as the other.
-inline constexpr int ilu_merged_ratio = 16;
+/// A CPU's threads each get a dense row, if those have at most so many entries for each slot. They
+/// still search a row of U that is so many times as long as the one that it updates.
+inline constexpr int ilu_dense_rows_share = 4;
+inline constexpr int ilu_searched_ratio = 16;
+/// Exact work gives a warp to each interleaved row, if any has more entries than this.
+inline constexpr int ilu_wide_row = 16;
+/// A triangle is a chain if it has at least so many levels, and at most so many rows in each. Long
+/// rows gain less from that.
+inline constexpr int chain_least_depth = 512;
+inline constexpr int chain_rows_per_level = 16;
+inline constexpr int chain_long_rows_per_level = 4;
 /// Mirror images in a Hermitian matrix may differ by so many machine epsilons.
 inline constexpr int ilu_asymmetry = 64;
 /// Exact work takes one in so many of a GPU's threads: more would only crowd the memory as they
@@ -137,6 +150,12 @@ inline constexpr int ilu_launch_cost = 10000;
 inline constexpr int ilu_rows_per_need = 4;
 /// A thread looks so many times before it lets others run.
 inline constexpr int ilu_spins = 20000;
+/// In a Jacobi sweep, a GPU's lane loads so many entries of a packed row at once.
+inline constexpr int ilu_lane_entries = 6;
+/// Up to so many slices, one team plans them all.
+inline constexpr int ilu_slices_in_team = 2048;
+/// A CPU's Jacobi sweep asks for its entries so many slices ahead.
+inline constexpr int ilu_prefetched_slices = 3;
 /// The most vectors that `apply` takes in one pass.
 inline constexpr int ilu_vectors = 8;
 /// If more than one row in so many is packed, the exact factorization gives each row a warp.
@@ -155,6 +174,10 @@ inline constexpr float ilu_last_hermitian_term = 0.375F;
 /// Even the slowest walk must fade to this weight, within so many steps for each sweep.
 inline constexpr float ilu_faded_weight = 1.0F / 16;
 inline constexpr int ilu_steps_per_sweep = 3;
+/// A trial term that has grown to this size is given up.
+inline constexpr float ilu_hopeless_term = 1e4F;
+/// The weight of negative entries in compact factors.
+inline constexpr float ilu_relaxation = 1.125F;
 /// One in so many strongly coupled rows starts such a walk, up to a number of them.
 inline constexpr int ilu_rows_per_walk = 16;
 inline constexpr int ilu_most_walks = 16384;
@@ -164,7 +187,9 @@ inline constexpr int ilu_hard_steps = 16;
 inline constexpr int ilu_trial_sweeps = 3;
 /// A GPU affords a sweep for each so many levels of an exact solve, but always a few and never more
 /// than the most. A CPU affords one for each so many threads, and none if chunks keep them busy.
+/// But it affords some on Hermitian factors of a regular mesh, whose sweeps run in SIMD.
 inline constexpr int ilu_levels_per_sweep = 8;
+inline constexpr int ilu_simd_sweeps = 2;
 inline constexpr int ilu_threads_per_sweep = 2;
 inline constexpr int ilu_few_apply_sweeps = 3;
 inline constexpr int ilu_most_apply_sweeps = 16;

@@ -37,6 +37,10 @@ struct IluOptions {
   /// `max_bytes`. The factors are then exact. `fill` must be 0.
   double threshold_fill = 0;
 
+  /// Levels of fill are refused if one pass over the factors takes more multiply-adds than this. 0
+  /// stands for 2,048 fill^2 for each entry of A, and at least 2^31.
+  double max_updates = 0;
+
   bool operator==(const IluOptions&) const = default;
 };
 

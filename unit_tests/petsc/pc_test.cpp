@@ -92,7 +92,8 @@ TEST(Petsc, OptionsReachTheFactorizationAndTheView) {
   const std::string view = system.view();
   EXPECT_TRUE(has(view,
                   "fill=2, hermitian=false, apply_sweeps=0, exact_apply=true, "
-                  "max_bytes=6000000000, matching=false, reorder=false, replace_tiny_pivots=false, "
+                  "max_bytes=6000000000, max_updates=0, matching=false, reorder=false, "
+                  "replace_tiny_pivots=false, "
                   "threshold_fill=0\n"));
   EXPECT_TRUE(has(view,
                   "max_sweeps=7, tolerance=0, warm_start=true, exact=false, shift=0.125, "

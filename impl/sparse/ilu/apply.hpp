@@ -3,6 +3,7 @@
 
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/sparse/ilu/symbolic/structure.hpp>
+#include <gabbro/impl/sparse/triangular/chain/launches.hpp>
 #include <gabbro/impl/sparse/triangular/jacobi.hpp>
 #include <gabbro/impl/sparse/triangular/substitute.hpp>
 
@@ -17,9 +18,9 @@ T* vector_room(Workspace<Exec>& workspace, const Layout& layout, Index columns =
   return workspace.template get<T>(Slot::IluApply, count * columns);
 }
 
-template <class Exec, class T>
-void apply_by_sweeps(const Exec& exec, const Structure<Exec>& structure, const T* factors,
-                     int sweeps, Matrix<const T> b, Matrix<T> x) {
+template <class Exec, class T, class Stored>
+void apply_by_sweeps(const Exec& exec, const Structure<Exec>& structure, const Stored* factors,
+                     const T* pivots, int sweeps, Matrix<const T> b, Matrix<T> x) {
   const Layout& layout = structure.layout();
   Workspace workspace(exec);
   const Matrix<T> y{vector_room<T>(workspace, layout, x.cols), x.rows, x.cols, 1, x.rows};
@@ -32,17 +33,14 @@ void apply_by_sweeps(const Exec& exec, const Structure<Exec>& structure, const T
     Matrix<const T> previous = rhs;
     for (int left = sweeps - 1; left >= 0; --left) {
       const Matrix<T> next = left % 2 == 0 ? result : other;
-      const JacobiSweep<Exec, T> first{layout,
-                                       factors,
-                                       left == 0 ? last_form : form,
-                                       rhs.column(0),
-                                       previous.column(0),
-                                       next.column(0),
-                                       piece_sums,
-                                       backwards};
-      JacobiSweeps<Exec, T>{first, static_cast<int>(x.cols), rhs.col_stride, previous.col_stride,
-                            next.col_stride}
-          .run(exec, structure.packed_team());
+      const JacobiSweep<Exec, T, Stored> first{layout,         factors,
+                                               pivots,         left == 0 ? last_form : form,
+                                               rhs.column(0),  previous.column(0),
+                                               next.column(0), piece_sums,
+                                               backwards};
+      JacobiSweeps<Exec, T, Stored>{first, static_cast<int>(x.cols), rhs.col_stride,
+                                    previous.col_stride, next.col_stride}
+          .run(exec, structure.packed_team(tuning::ilu_lane_entries));
       previous = next.as_const();
       backwards = is_gpu<Exec> && !backwards;
     }
@@ -60,7 +58,7 @@ void substitute_in_chunks(const Exec& exec, const Structure<Exec>& structure, co
       [&](host::Range steps) {
         prefetch_steps<Half>(layout, factors, steps.begin, steps.end, b.column(0), x.column(0));
       },
-      [&](host::Range steps) {
+      [&](host::Range steps, int /*thread*/) {
         for (Index j = 0; j < x.cols; ++j) {
           substitute_in_order<Half>(layout, factors, steps.begin, steps.end, b.column(j),
                                     x.column(j));
@@ -86,9 +84,12 @@ void apply_exactly(const Exec& exec, const Structure<Exec>& structure, const T* 
   make_blank(exec, y, 2 * tasks + 2);
   const auto solve = [&](Uplo uplo, int* counter, Matrix<const T> rhs, T* unknowns,
                          Matrix<T> copy) {
-    run_sync_free(
-        "gabbro::ilu::substitute", exec, static_cast<int>(tasks), layout.has_long_arms(), counter,
-        Substitution<T>{layout, uplo, structure.backwards(uplo), factors, rhs, unknowns, copy});
+    const TriangularSystem<T> system{layout, uplo, factors, rhs, unknowns, copy};
+    if constexpr (has_device<Exec>) {
+      if (structure.is_chain(uplo)) return device::substitute_chain(exec, system, counter);
+    }
+    run_sync_free("gabbro::ilu::substitute", exec, static_cast<int>(tasks), layout.has_long_arms(),
+                  counter, Substitution<T>{system, structure.backwards(uplo)});
   };
   solve(Uplo::Lower, tickets, b, y, {});
   solve(Uplo::Upper, tickets + 1, {y, x.rows, x.cols, x.cols, 1}, y + tasks, x);

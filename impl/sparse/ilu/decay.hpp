@@ -51,27 +51,32 @@ struct Walks {
 
   /// Does not wait.
   void run(const Exec& exec, Decay& decay) const {
-    reduce_tasks("gabbro::ilu::walks", exec, 2 * tuning::ilu_walks, {8, slice_rows}, *this,
+    reduce_tasks("gabbro::ilu::walks", exec, 2 * tuning::ilu_walks, walker.team(), *this,
                  Join<Decay, typename Exec::memory_space>(decay));
   }
 };
 
+inline bool suits_simd_sweeps(const Layout& layout) {
+  return layout.hermitian && !layout.skewed && layout.packed_count == 0;
+}
+
 /// The most sweeps that still cost less than an exact solve. On a GPU that takes a step for each
 /// level, of which a mesh has up to the root of its rows. On a CPU it may be one thread's work.
 template <class Exec>
-int affordable_sweeps(const Exec& exec, int rows) {
-  if (rows == 0) return 0;
-  const int by_levels = static_cast<int>(std::sqrt(rows)) / tuning::ilu_levels_per_sweep;
+int affordable_sweeps(const Exec& exec, const Layout& layout) {
+  if (layout.rows == 0) return 0;
+  const int by_levels = static_cast<int>(std::sqrt(layout.rows)) / tuning::ilu_levels_per_sweep;
   const int most =
       std::clamp(by_levels, tuning::ilu_few_apply_sweeps, tuning::ilu_most_apply_sweeps);
   if (!uses_simd<Exec>()) return most;
-  return smaller(most, exec.concurrency() / tuning::ilu_threads_per_sweep);
+  const int least = suits_simd_sweeps(layout) ? tuning::ilu_simd_sweeps : 0;
+  return std::clamp(exec.concurrency() / tuning::ilu_threads_per_sweep, least, most);
 }
 
 /// The steps of the first walks, which settle most matrices.
 template <class Exec>
-int short_walk(const Exec& exec, int rows) {
-  return smaller(affordable_sweeps(exec, rows), tuning::ilu_few_apply_sweeps);
+int short_walk(const Exec& exec, const Layout& layout) {
+  return smaller(affordable_sweeps(exec, layout), tuning::ilu_few_apply_sweeps);
 }
 
 /// The sweeps that suffice for the mean row, or 0. `known` is from walks that were made already,
@@ -80,7 +85,7 @@ template <class Exec, class T>
 int sweeps_for_mean_row(const Exec& exec, const Layout& layout, const T* factors, Decay known) {
   Workspace workspace(exec);
   Decay& result = *workspace.template result<Decay>();
-  for (const int steps : {short_walk(exec, layout.rows), affordable_sweeps(exec, layout.rows)}) {
+  for (const int steps : {short_walk(exec, layout), affordable_sweeps(exec, layout)}) {
     if (known.steps < steps) {
       Walks<Exec, T>{{layout, factors}, steps}.run(exec, result);
       exec.fence("gabbro::ParIlu::factor: chooses how to apply");
@@ -100,7 +105,7 @@ int choose_apply_sweeps(const Exec& exec, const Layout& layout, const T* factors
   const int least = sweeps_for_mean_row(exec, layout, factors, known);
   if (least == 0) return 0;
   constexpr int per_sweep = tuning::ilu_steps_per_sweep;
-  const int most = affordable_sweeps(exec, layout.rows);
+  const int most = affordable_sweeps(exec, layout);
   if (fading == 0) {
     fading = steps_to_fade(exec, layout, factors, verdict, per_sweep * least, per_sweep * most);
   }

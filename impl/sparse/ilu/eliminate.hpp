@@ -52,9 +52,13 @@ void eliminate_rows(const Exec& exec, const Layout& layout, TeamShape packed_tea
   }
   if (layout.packed_count == 0) return;
   if (layout.dense.gathered) GatherDenseRows<Exec, T>{layout, pass.a, pass.u, pass.work}.run(exec);
-  Kokkos::parallel_for("gabbro::ilu::eliminate_packed",
-                       task_policy(exec, layout.packed_tasks(), packed_team),
-                       EliminatePacked<Exec, T, Pass>{layout, pass});
+  // Long rows differ widely in their work.
+  using Schedule = std::conditional_t<is_gpu<Exec>, Kokkos::Static, Kokkos::Dynamic>;
+  Workspace workspace(exec);
+  Kokkos::parallel_for(
+      "gabbro::ilu::eliminate_packed",
+      task_policy<Kokkos::Schedule<Schedule>>(exec, layout.packed_tasks(), packed_team),
+      EliminatePacked<Exec, T, Pass>{layout, pass, dense_rows_for<T>(workspace, layout)});
 }
 
 }  // namespace gabbro::impl::ilu

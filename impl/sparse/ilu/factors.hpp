@@ -103,7 +103,7 @@ class Factors {
 
   /// The structure must have its schedule. `room` has a place for each row, and one more.
   Outcome factor_exactly(const Exec& exec, int* room, bool replaces_pivots) {
-    eliminate_exactly(exec, current_, room, replaces_pivots);
+    eliminate_exactly(exec, structure_, a_, current_, room, replaces_pivots);
     Outcome outcome{judge(exec, 0), 0, true};
     if (replaces_pivots) {
       Kokkos::parallel_reduce("gabbro::ilu::count_replaced_pivots",
@@ -117,7 +117,7 @@ class Factors {
   /// and those of the sweeps stay. But signs say little where A's diagonal has both, and there any
   /// factors are better than unusable ones.
   Outcome finish_exactly(const Exec& exec, const Outcome& of_sweeps, int* room) {
-    eliminate_exactly(exec, spare_, room, false);
+    eliminate_exactly(exec, structure_, a_, spare_, room, false);
     if (turned_pivots(exec, spare_, a_) > 0) {
       const int not_positive = turned_pivots(exec, a_, nullptr);
       const bool one_sign = not_positive == 0 || not_positive == layout().rows;
@@ -146,7 +146,16 @@ class Factors {
     return find_entry("gabbro::ilu::check_input", exec, layout(), IsNonFinite<T>{a_});
   }
 
+  /// Until the next factorization, the other generation's room holds a copy for Jacobi sweeps.
+  /// Waits, and says whether all entries were within its range.
+  bool make_compact(const Exec& exec, Real<T> weight) {
+    return !find_entry(
+        "gabbro::ilu::make_compact", exec, layout(),
+        MakeCompact<T>{layout(), weight, current_, reinterpret_cast<Compact<T>*>(spare_)});
+  }
+
   [[nodiscard]] const T* values() const { return current_; }
+  [[nodiscard]] const Compact<T>* compact() const { return reinterpret_cast<Compact<T>*>(spare_); }
   [[nodiscard]] std::size_t bytes() const { return values_.bytes(); }
 
  private:
@@ -163,35 +172,6 @@ class Factors {
     Kokkos::parallel_reduce("gabbro::ilu::count_turned_pivots", range_policy(exec, layout().rows),
                             CountTurnedPivots<T>{layout(), factors, a}, count);
     return count;
-  }
-
-  void eliminate_exactly(const Exec& exec, T* factors, int* room, bool replaces_pivots) const {
-    if (layout().hermitian) {
-      sweep_in_order(exec, HermitianSweep<T>{{1, nullptr}, a_, factors, factors}, room,
-                     replaces_pivots);
-    } else {
-      sweep_in_order(exec, Sweep<T>{a_, factors, factors, true}, room, replaces_pivots);
-    }
-  }
-
-  template <class Pass>
-  void sweep_in_order(const Exec& exec, const Pass& pass, int* room, bool replaces_pivots) const {
-    const EliminateExactly<Exec, T, Pass> job{layout(), pass, structure_.backwards(Uplo::Lower),
-                                              room, replaces_pivots};
-    if constexpr (!is_gpu<Exec>) {
-      if (structure_.is_in_chunks()) {
-        return structure_.chunks(Uplo::Lower)
-            .run(
-                "gabbro::ilu::eliminate_exactly", exec, layout().rows, [](host::Range /*rows*/) {},
-                [&](host::Range rows) {
-                  job.run_in_order(static_cast<int>(rows.begin), static_cast<int>(rows.end));
-                });
-      }
-    }
-    const int n = layout().rows;
-    make_blank(exec, room, Index{n} + 1);
-    run_sync_free("gabbro::ilu::eliminate_exactly", exec, n,
-                  layout().packed_count > n / tuning::ilu_packed_share, room + n, job);
   }
 
   void damp(const Exec& exec, Real<T> share) const {

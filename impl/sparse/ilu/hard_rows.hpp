@@ -73,10 +73,10 @@ int steps_to_fade(const Exec& exec, const Layout& layout, const T* factors, cons
   Kokkos::parallel_reduce("gabbro::ilu::count_coupled", range_policy(exec, layout.slice_count()),
                           coupled, slices);
   const int tasks = 2 * smaller(layout.rows, tuning::ilu_most_walks);
-  const int lanes = power_of_two_between(1, layout.slots / layout.rows / 2, slice_rows);
+  const Walker<Exec, T> walker{layout, factors};
   int slowest = 0;
-  reduce_tasks("gabbro::ilu::slowest_walk", exec, tasks, {128 / lanes, lanes},
-               SlowestWalk<Exec, T>{{layout, factors}, coupled, slices.data(), tasks, most},
+  reduce_tasks("gabbro::ilu::slowest_walk", exec, tasks, walker.team(),
+               SlowestWalk<Exec, T>{walker, coupled, slices.data(), tasks, most},
                Kokkos::Max<int>(slowest));
   return larger(slowest, 1);
 }

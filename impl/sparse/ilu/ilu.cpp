@@ -17,6 +17,7 @@ namespace {
 
 void check(const IluOptions& options) {
   if (options.fill < 0) reject("ParIlu", "fill must not be negative");
+  if (!(options.max_updates >= 0)) reject("ParIlu", "max_updates must be 0 or more");
   if (options.apply_sweeps < 0) reject("ParIlu", "apply_sweeps must not be negative");
   if (options.exact_apply && options.apply_sweeps > 0) {
     reject("ParIlu", "exact_apply takes no sweeps, so apply_sweeps must be 0");

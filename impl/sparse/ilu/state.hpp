@@ -6,6 +6,7 @@
 #include <gabbro/impl/sparse/ilu/factors.hpp>
 #include <gabbro/impl/sparse/ilu/ilu.hpp>
 #include <gabbro/impl/sparse/ilu/symbolic/threshold.hpp>
+#include <gabbro/impl/sparse/ilu/trial_terms.hpp>
 #include <gabbro/impl/sparse/ordering/transform.hpp>
 
 #include <algorithm>
@@ -49,6 +50,7 @@ struct Ilu<Exec, T>::State {
   ilu::Factors<Exec, T> factors{structure};
   Stage stage = Stage::Unanalysed;
   int apply_sweeps = 0;  // or exact solves
+  bool is_compact = false;
   mutable std::atomic<bool> in_graph = false;
   std::unique_ptr<State> earlier;  // of another pattern, which a captured graph still reads
 
@@ -113,10 +115,8 @@ struct Ilu<Exec, T>::State {
     stage = Stage::Failed;
     if (report.status != IluStatus::Ok) return report;
 
-    apply_sweeps = chooses_apply() && !given.exact && !solves_as_fast_exactly(exec, room)
-                       ? ilu::choose_apply_sweeps(exec, layout(), factors.values(), outcome.verdict,
-                                                  outcome.decay, outcome.fading_steps)
-                       : options.apply_sweeps;
+    apply_sweeps = options.apply_sweeps;
+    if (chooses_apply()) choose_apply(exec, outcome, given.exact, room);
     report.apply_sweeps = apply_sweeps;
     if (apply_sweeps == 0) structure.schedule(exec, room);
     exec.fence("gabbro::ParIlu::factor: any instance may apply the factors");
@@ -141,8 +141,26 @@ struct Ilu<Exec, T>::State {
     return options.apply_sweeps == 0 && !options.exact_apply;
   }
 
+  void choose_apply(const Exec& exec, const ilu::Outcome& outcome, bool exact, int* room) {
+    Real<T> weight = tuning::ilu_relaxation;
+    if (!exact && !solves_as_fast_exactly(exec, room)) {
+      apply_sweeps = ilu::choose_apply_sweeps(exec, layout(), factors.values(), outcome.verdict,
+                                              outcome.decay, outcome.fading_steps);
+      if (apply_sweeps == 0 && options.hermitian) {
+        constexpr int per_sweep = tuning::ilu_steps_per_sweep;
+        const int most = per_sweep * ilu::affordable_sweeps(exec, layout());
+        const int steps = ilu::steps_for_trial_to_fade(exec, structure, factors.values(), most);
+        apply_sweeps = steps <= most ? divide_up(steps, per_sweep) : 0;
+        weight = 1;
+      }
+    }
+    // A graph may have captured sweeps on earlier compact factors.
+    is_compact =
+        options.hermitian && (apply_sweeps > 0 || in_graph) && factors.make_compact(exec, weight);
+  }
+
   [[nodiscard]] bool solves_as_fast_exactly(const Exec& exec, int* room) {
-    if (!structure.is_in_chunks()) return false;
+    if (!structure.is_in_chunks() || ilu::suits_simd_sweeps(layout())) return false;
     structure.schedule(exec, room);
     return structure.chunks(Uplo::Lower).keeps_busy(exec.concurrency()) &&
            structure.chunks(Uplo::Upper).keeps_busy(exec.concurrency());
@@ -150,7 +168,11 @@ struct Ilu<Exec, T>::State {
 
   void solve(const Exec& exec, Matrix<const T> b, Matrix<T> x) const {
     if (apply_sweeps == 0) return ilu::apply_exactly(exec, structure, factors.values(), b, x);
-    ilu::apply_by_sweeps(exec, structure, factors.values(), apply_sweeps, b, x);
+    const auto sweep = [&](const auto* stored) {
+      ilu::apply_by_sweeps(exec, structure, stored, factors.values(), apply_sweeps, b, x);
+    };
+    if (is_compact) return sweep(factors.compact());
+    sweep(factors.values());
   }
 
   [[nodiscard]] IluReport judge(const Exec& exec, const ilu::Outcome& outcome, double shift) const {
@@ -195,7 +217,7 @@ struct Ilu<Exec, T>::State {
       structure.schedule(exec, room);
       return factors.factor_exactly(exec, room, options.replace_tiny_pivots);
     }
-    const int steps = chooses_apply() ? ilu::short_walk(exec, layout().rows) : 0;
+    const int steps = chooses_apply() ? ilu::short_walk(exec, layout()) : 0;
     if (how.tolerance == 0 || how.max_sweeps < FactorOptions{}.max_sweeps) {
       return factors.iterate(exec, how, warm, steps);
     }
@@ -205,8 +227,13 @@ struct Ilu<Exec, T>::State {
         !warm && how.tolerance == FactorOptions{}.tolerance && first.verdict.residual > 0;
     if (!first.fell_short) {
       const int fading = may_be_poor ? fading_steps(exec, first) : 0;
-      if (fading <= tuning::ilu_hard_steps) {
+      constexpr int hard = tuning::ilu_hard_steps;
+      if (fading <= hard) {
         first.fading_steps = fading;
+        return first;
+      }
+      if (options.hermitian &&
+          ilu::steps_for_trial_to_fade(exec, structure, factors.values(), hard) <= hard) {
         return first;
       }
     }

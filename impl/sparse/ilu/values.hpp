@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/impl/sparse/triangular/entries.hpp>
+#include <gabbro/impl/sparse/triangular/jacobi.hpp>
 
 namespace gabbro::impl::ilu {
 
@@ -69,6 +70,27 @@ struct Damp {
     // What has passed through Inf could otherwise never leave it.
     if (!is_finite(previous[entry.slot])) return;
     factors[entry.slot] += share * (previous[entry.slot] - factors[entry.slot]);
+  }
+};
+
+/// Rounds Hermitian factors alike on both sides of the diagonal. Sweeps leave out the series' tail,
+/// for which negative entries make up by their `weight`, as in over-relaxation.
+template <class T>
+struct MakeCompact {
+  Layout layout;
+  Real<T> weight;
+  const T* factors;
+  Compact<T>* compact;
+
+  /// Whether the entry is out of range, and was dropped.
+  KOKKOS_FUNCTION bool operator()(Entry entry) const {
+    T value = entry.column == padding_column ? T(0) : factors[entry.slot];
+    if (entry.column >= entry.row) value /= real_part(factors[layout.row(entry.row).diagonal]);
+    if (real_part(value) < 0) value *= weight;
+    const double size = largest_part(value);
+    const bool fits = size > 0x1p-120 && size < 0x1p120;
+    compact[entry.slot] = {static_cast<decltype(compact->value)>(fits ? value : T(0))};
+    return !fits && size > 0;
   }
 };
 

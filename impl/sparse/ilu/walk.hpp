@@ -18,6 +18,12 @@ struct Walker {
   Layout layout;
   const T* factors;
 
+  /// Lanes for the mean row's entries in one triangle.
+  [[nodiscard]] TeamShape team() const {
+    const int lanes = power_of_two_between(1, layout.slots / layout.rows / 2, slice_rows);
+    return {128 / lanes, lanes};
+  }
+
   /// Calls visit(step, weight) after each step, until that returns false or the weight is zero.
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void walk(const TeamHandle<Exec>& team, int start, Uplo uplo,

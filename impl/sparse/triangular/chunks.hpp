@@ -36,24 +36,27 @@ class ChunkSchedule {
     return chunks_.size() * sizeof(Chunk) + (needs_.size() + order_.size()) * sizeof(int);
   }
 
-  /// Calls visit(steps) on each chunk, after those that it needs. Before it waits for those, a
-  /// thread calls prefetch(steps).
+  /// Calls visit(steps, thread) on each chunk, after those that it needs. Before it waits for
+  /// those, a thread calls prefetch(steps).
   template <class Exec, class Prefetch, class Visit>
   void run(const char* label, const Exec& exec, int rows, const Prefetch& prefetch,
            const Visit& visit) const {
-    if (chunks_.empty()) return host::for_each_piece({0, rows}, tuning::ilu_least_chunk, visit);
+    if (chunks_.empty()) {
+      return host::for_each_piece({0, rows}, tuning::ilu_least_chunk,
+                                  [&](host::Range steps) { visit(steps, 0); });
+    }
     const auto count = static_cast<int>(chunks_.size());
     Workspace workspace(exec);
     int* const done = workspace.template get<int>(Slot::IluChunks, count + 1);
     std::fill_n(done, count + 1, blank);
     const int threads = smaller(static_cast<int>(4 * speedup_), exec.concurrency());
-    host::on_threads(exec, label, threads, [&](int /*thread*/) {
+    host::on_threads(exec, label, threads, [&](int thread) {
       for (int ticket = 0; (ticket = next_number(done + count)) < count;) {
         const Chunk& chunk = chunks_[order_[ticket]];
         prefetch(host::Range{chunk.first, chunk.end});
         for (int need = chunk.first_need; need < chunk.end_need; ++need) wait(done + needs_[need]);
         Kokkos::memory_fence();
-        visit(host::Range{chunk.first, chunk.end});
+        visit(host::Range{chunk.first, chunk.end}, thread);
         Kokkos::memory_fence();
         post(done + order_[ticket], 0);
       }

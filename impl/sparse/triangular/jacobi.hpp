@@ -2,6 +2,8 @@
 #pragma once
 
 #include <gabbro/impl/core/matrix.hpp>
+#include <gabbro/impl/core/transfer.hpp>
+#include <gabbro/impl/host/threads.hpp>
 #include <gabbro/impl/sparse/triangular/layout.hpp>
 #include <gabbro/impl/sparse/triangular/tasks.hpp>
 
@@ -12,20 +14,33 @@ enum class JacobiForm {
   Lower,      // next = rhs - L' previous
   LastLower,  // next = D^-1 (rhs - L' previous), which is the right-hand side of the following
   Upper,      // next = rhs - D^-1 U' previous
+  Term,       // next = L' previous
 };
 
 struct Pieces {};
 
-template <class Exec, class T>
+/// Sweeps are bound by the bytes that they read. Compact factors hold L' and D^-1 U', which have no
+/// scale of their own, in single precision.
+template <class T>
+struct Compact {
+  std::conditional_t<is_complex<T>, Kokkos::complex<float>, float> value;
+
+  KOKKOS_FUNCTION explicit operator T() const { return T(value); }
+};
+
+/// The factors are stored as T or as Compact<T>.
+template <class Exec, class T, class Stored = T>
 struct JacobiSweep {
   Layout layout;
-  const T* factors;
+  const Stored* factors;
+  const T* pivots;  // in the slots of the diagonal
   JacobiForm form;
   Vector<const T> rhs;
   Vector<const T> previous;
   Vector<T> next;
-  T* piece_sums;   // of the dense rows
-  bool backwards;  // a sweep that starts where the last one ended finds those rows in the cache
+  T* piece_sums;  // of the dense rows
+  bool backwards =
+      false;  // a sweep that starts where the last one ended finds those rows in the cache
 
   /// An interleaved row.
   KOKKOS_FUNCTION void operator()(Index index) const {
@@ -37,27 +52,69 @@ struct JacobiSweep {
     const T right = rhs[i];
     const T pivot = pivot_of(row);
     const int* const columns = layout.columns + row.slot(first_entry(row));
-    const T* const values = factors + row.slot(first_entry(row));
-    constexpr int group = is_gpu<Exec> ? 3 : 1;
+    const Stored* const values = factors + row.slot(first_entry(row));
+    constexpr int group = 3;
     T sum = 0;
     for (int first = 0; first < entries(row); first += group) {
       int column[group];
-      T value[group];
+      Stored value[group];
       GABBRO_UNROLL
       for (int g = 0; g < group; ++g) {
         const bool inside = first + g < entries(row);
         // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result): a slice has few slots
         column[g] = inside ? columns[(first + g) * slice_rows] : padding_column;
-        value[g] = inside ? values[(first + g) * slice_rows] : T(0);
+        value[g] = inside ? values[(first + g) * slice_rows] : Stored{};
         // NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
       }
       GABBRO_UNROLL
       for (int g = 0; g < group; ++g) {
         const bool real = column[g] != padding_column;
-        sum = multiply_add(real ? value[g] : T(0), real ? previous[column[g]] : T(0), sum);
+        sum = multiply_add(real ? T(value[g]) : T(0), real ? previous[column[g]] : T(0), sum);
       }
     }
-    next[i] = combine(right, sum, pivot);
+    next[i] = combine(form, right, sum, pivot);
+  }
+
+  /// A CPU's thread takes the rows of a slice side by side. On a regular mesh their columns are
+  /// adjacent too, and the loop needs no gather.
+  void sweep_slice(int index) const {
+    const Slice slice = layout.slices[index];
+    if (slice.packed()) return;
+    const Row row = interleaved_row(slice, 0);
+    const int rows = layout.rows_in(index);
+    prefetch_slice(smaller(index + tuning::ilu_prefetched_slices, layout.slice_count() - 1));
+    T sums[slice_rows] = {};
+    for (int e = first_entry(row); e < first_entry(row) + entries(row); ++e) {
+      const int* const columns = layout.columns + row.slot(e);
+      const Stored* const values = factors + row.slot(e);
+      unsigned gaps = rows < slice_rows || previous.stride != 1 || columns[0] == padding_column;
+      for (int lane = 0; lane < rows; ++lane) gaps |= (columns[lane] - lane) ^ columns[0];
+      if (gaps == 0) {
+        const T* const x = previous.data + columns[0];
+        for (int lane = 0; lane < slice_rows; ++lane) {
+          sums[lane] = multiply_add(T(values[lane]), x[lane], sums[lane]);
+        }
+        continue;
+      }
+      const Vector<const T> x = previous;
+      for (int lane = 0; lane < rows; ++lane) {
+        if (columns[lane] == padding_column) continue;
+        sums[lane] = multiply_add(T(values[lane]), x[columns[lane]], sums[lane]);
+      }
+    }
+    const Vector<const T> right = rhs.segment(Index{index} * slice_rows, rows);
+    const Vector<T> result = next.segment(Index{index} * slice_rows, rows);
+    const T* const diagonal = pivots + row.diagonal;
+    const auto finish = [&](JacobiForm constant) {
+      for (int lane = 0; lane < rows; ++lane) {
+        const T pivot = divides(constant) ? diagonal[lane] : T(1);
+        result[lane] = combine(constant, right[lane], sums[lane], pivot);
+      }
+    };
+    // Each gets a loop without branches.
+    if (form == JacobiForm::Lower) return finish(JacobiForm::Lower);
+    if (form == JacobiForm::Upper) return finish(JacobiForm::Upper);
+    finish(form);
   }
 
   /// A packed row for each thread of the team.
@@ -68,7 +125,7 @@ struct JacobiSweep {
     const T sum = layout.is_dense(row) ? sum_pieces(team, packed.row)
                                        : sum_entries(team, row, first_entry(row), entries(row));
     Kokkos::single(Kokkos::PerThread(team),
-                   [&] { next[packed.row] = combine(rhs[packed.row], sum, pivot_of(row)); });
+                   [&] { next[packed.row] = combine(form, rhs[packed.row], sum, pivot_of(row)); });
   }
 
   /// A piece of a dense row for each thread of the team.
@@ -87,14 +144,37 @@ struct JacobiSweep {
   }
 
  private:
+  /// A sweep skips half of each slice, which the hardware does not foresee.
+  void prefetch_slice(int index) const {
+    if (layout.slices[index].packed()) return;
+    const Row row = interleaved_row(layout.slices[index], 0);
+    const Index first = row.slot(first_entry(row));
+    constexpr int line = 64;
+    for (Index slot = first; slot < first + Index{entries(row)} * slice_rows;
+         slot += line / sizeof(Stored)) {
+      host::prefetch(layout.columns + slot);
+      host::prefetch(factors + slot);
+    }
+    for (int lane = 0; lane < slice_rows && divides(form); lane += line / sizeof(T)) {
+      host::prefetch(pivots + row.diagonal + lane);
+    }
+  }
+
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T sum_entries(const TeamHandle<Exec>& team, Row row,
                                                           int first, int count) const {
+    constexpr int group = is_gpu<Exec> ? tuning::ilu_lane_entries : 1;
+    const int parts = divide_up(count, group);
     T sum = 0;
     Kokkos::parallel_reduce(
-        Kokkos::ThreadVectorRange(team, count),
-        [&](int e, T& partial) {
-          const Index slot = row.slot(first + e);
-          partial = multiply_add(factors[slot], previous[layout.columns[slot]], partial);
+        Kokkos::ThreadVectorRange(team, parts),
+        [&](int part, T& partial) {
+          const auto slot = [&](int g) {
+            return row.diagonal + first + smaller(part + g * parts, count - 1);
+          };
+          transfer_group<group>(
+              0, group,
+              [&](int g) { return T(factors[slot(g)]) * previous[layout.columns[slot(g)]]; },
+              [&](int g, T term) { partial += part + g * parts < count ? term : T(0); });
         },
         sum);
     return sum;
@@ -118,24 +198,27 @@ struct JacobiSweep {
   [[nodiscard]] KOKKOS_FUNCTION int entries(Row row) const {
     return form == JacobiForm::Upper ? row.upper : row.lower;
   }
-  [[nodiscard]] KOKKOS_FUNCTION T pivot_of(Row row) const {
-    return form == JacobiForm::Lower ? T(1) : factors[row.diagonal];
+  [[nodiscard]] KOKKOS_FUNCTION static bool divides(JacobiForm how) {
+    return how == JacobiForm::LastLower || (how == JacobiForm::Upper && std::is_same_v<Stored, T>);
   }
-  [[nodiscard]] KOKKOS_FUNCTION T combine(T right, T sum, T pivot) const {
-    if (form == JacobiForm::Lower) return right - sum;
-    return form == JacobiForm::Upper ? right - divide(sum, pivot) : divide(right - sum, pivot);
+  [[nodiscard]] KOKKOS_FUNCTION T pivot_of(Row row) const {
+    return divides(form) ? pivots[row.diagonal] : T(1);
+  }
+  [[nodiscard]] KOKKOS_FUNCTION static T combine(JacobiForm how, T right, T sum, T pivot) {
+    if (!divides(how)) return how == JacobiForm::Term ? sum : right - sum;
+    return how == JacobiForm::Upper ? right - divide(sum, pivot) : divide(right - sum, pivot);
   }
 };
 
 /// The same for several vectors, which find a row's entries in the cache: neighbouring warps take a
 /// slice for one vector each, and a thread takes a packed row for all in turn.
-template <class Exec, class T>
+template <class Exec, class T, class Stored = T>
 struct JacobiSweeps {
-  JacobiSweep<Exec, T> first;
-  int count;
-  Index rhs_stride;
-  Index previous_stride;
-  Index next_stride;
+  JacobiSweep<Exec, T, Stored> first;
+  int count = 1;
+  Index rhs_stride = 0;
+  Index previous_stride = 0;
+  Index next_stride = 0;
 
   KOKKOS_FUNCTION void operator()(Index index) const {
     const auto run = static_cast<unsigned>(index / slice_rows);
@@ -149,14 +232,15 @@ struct JacobiSweeps {
     for (int j = 0; j < count; ++j) of(j)(tag, team);
   }
 
+  /// The lanes of `packed_team` take several entries each.
   void run(const Exec& exec, TeamShape packed_team) const {
     if (count == 1) return launch<is_complex<T> ? 4 : 8>(exec, packed_team, first);
     launch<is_complex<T> ? 4 : 6>(exec, packed_team, *this);
   }
 
  private:
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION JacobiSweep<Exec, T> of(Index j) const {
-    JacobiSweep<Exec, T> sweep = first;
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION JacobiSweep<Exec, T, Stored> of(Index j) const {
+    JacobiSweep<Exec, T, Stored> sweep = first;
     sweep.rhs.data += j * rhs_stride;
     sweep.previous.data += j * previous_stride;
     sweep.next.data += j * next_stride;
@@ -164,10 +248,22 @@ struct JacobiSweeps {
     return sweep;
   }
 
+  void sweep_slices([[maybe_unused]] const Exec& exec) const {
+    if constexpr (!is_gpu<Exec>) {
+      Kokkos::parallel_for("gabbro::ilu::jacobi_interleaved",
+                           range_policy(exec, first.layout.slice_count()), [this](Index slice) {
+                             for (int j = 0; j < count; ++j)
+                               of(j).sweep_slice(static_cast<int>(slice));
+                           });
+    }
+  }
+
   template <int ResidentTeams, class Kernel>
   void launch(const Exec& exec, TeamShape packed_team, const Kernel& kernel) const {
     const Layout& layout = first.layout;
-    if (layout.longest_row > 0) {
+    if (layout.longest_row > 0 && uses_simd<Exec>()) {
+      sweep_slices(exec);
+    } else if (layout.longest_row > 0) {
       Kokkos::parallel_for(
           "gabbro::ilu::jacobi_interleaved",
           range_policy<Kokkos::LaunchBounds<256, ResidentTeams>>(exec, first.tasks() * count),

@@ -203,6 +203,12 @@ struct Layout {
     return slots > 2 * Index{tuning::ilu_slice_width} * rows;
   }
 
+  /// Whether interleaved rows are so long that exact work would wait for a lane that took one
+  /// alone.
+  [[nodiscard]] KOKKOS_FUNCTION bool has_wide_slices() const {
+    return longest_row > tuning::ilu_wide_row;
+  }
+
   [[nodiscard]] KOKKOS_FUNCTION bool is_dense(Row row) const {
     return row.length() >= dense.least_length;
   }

@@ -38,10 +38,11 @@ struct QueueUnneededRows {
   }
 };
 
-/// Takes a row from the queue, and adds those that it was the last to need.
+/// Takes a row from the queue, and adds those that it was the last to need, Group at a time.
+template <int Group>
 struct ReleaseRows {
   using Task = int;
-  static constexpr int group = 4;
+  static constexpr int group = Group;
 
   Layout layout;
   Uplo uplo;
@@ -96,8 +97,20 @@ void schedule_rows(const Exec& exec, const Layout& layout, Uplo uplo, int* backw
   for_each_entry("gabbro::ilu::count_needs", exec, layout, CountNeeds{uplo, queue});
   Kokkos::parallel_for("gabbro::ilu::queue_unneeded_rows", range_policy(exec, layout.rows),
                        QueueUnneededRows{queue});
-  run_sync_free("gabbro::ilu::release_rows", exec, layout.rows, layout.has_long_arms(),
-                queue.length + 1, ReleaseRows{layout, uplo, queue});
+  const auto release = [&](const auto& job) {
+    run_sync_free("gabbro::ilu::release_rows", exec, layout.rows, layout.has_long_arms(),
+                  queue.length + 1, job);
+  };
+  if (layout.has_wide_slices()) return release(ReleaseRows<16>{layout, uplo, queue});
+  release(ReleaseRows<4>{layout, uplo, queue});
 }
+
+/// The rows of L as they are stored, backwards.
+struct ListBackwards {
+  int rows;
+  int* backwards;
+
+  KOKKOS_FUNCTION void operator()(Index i) const { backwards[i] = rows - 1 - static_cast<int>(i); }
+};
 
 }  // namespace gabbro::impl::ilu

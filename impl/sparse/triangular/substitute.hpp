@@ -3,6 +3,7 @@
 
 #include <gabbro/impl/core/matrix.hpp>
 #include <gabbro/impl/core/transfer.hpp>
+#include <gabbro/impl/host/threads.hpp>
 #include <gabbro/impl/sparse/triangular/sync_free.hpp>
 
 namespace gabbro::impl::ilu {
@@ -38,15 +39,38 @@ void prefetch_steps(const Layout& layout, const T* factors, Index first, Index e
     const auto i = static_cast<int>(Half == Uplo::Lower ? step : layout.rows - 1 - step);
     const Row row = layout.row(i);
     const HalfRow half = row.half(Half);
-    __builtin_prefetch(&b[i]);
-    __builtin_prefetch(&x[i], 1);
-    if (Half == Uplo::Upper) __builtin_prefetch(factors + row.diagonal);
+    host::prefetch(&b[i]);
+    host::prefetch(&x[i]);
+    if (Half == Uplo::Upper) host::prefetch(factors + row.diagonal);
     for (int e = 0; e < half.length && row.stride > 1; ++e) {
-      __builtin_prefetch(factors + half.slot(e), 0, 2);
-      __builtin_prefetch(layout.columns + half.slot(e), 0, 2);
+      host::prefetch(factors + half.slot(e));
+      host::prefetch(layout.columns + half.slot(e));
     }
   }
 }
+
+/// A solve whose rows wait for one another's unknowns, of which an int can count all.
+template <class T>
+struct TriangularSystem {
+  Layout layout;
+  Uplo uplo;
+  const T* factors;
+  Matrix<const T> rhs;
+  T* unknowns;     // blank, and stored by rows
+  Matrix<T> copy;  // of the unknowns, if it has any entries
+
+  [[nodiscard]] KOKKOS_FUNCTION int columns() const { return static_cast<int>(rhs.cols); }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T* unknown_of(int row, int column) const {
+    const int place = row * columns() + column;
+    return unknowns + place;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void publish(int row, int column, T unknown) const {
+    post(unknown_of(row, column), unknown);
+    if (copy.rows > 0) copy(row, column) = unknown;
+  }
+};
 
 /// A job for SyncFree. A row's entries are in registers before the unknowns that they meet arrive.
 /// Neighbouring tasks take the same row for different columns.
@@ -70,23 +94,18 @@ struct Substitution {
     Terms terms;
   };
 
-  Layout layout;
-  Uplo uplo;
+  TriangularSystem<T> system;
   const int* backwards;
-  const T* factors;
-  Matrix<const T> rhs;
-  T* unknowns;     // blank, and stored by rows
-  Matrix<T> copy;  // of the unknowns, if it has any entries
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Task start(int position) const {
-    const int step = columns() == 1 ? position : position / columns();
-    const int column = position - step * columns();
-    const int i = backwards[layout.rows - 1 - step];
-    const Row row = layout.row(i);
-    const HalfRow half = row.half(uplo);
+    const int step = system.columns() == 1 ? position : position / system.columns();
+    const int column = position - step * system.columns();
+    const int i = backwards[system.layout.rows - 1 - step];
+    const Row row = system.layout.row(i);
+    const HalfRow half = row.half(system.uplo);
     const int first = larger(half.length - 1, 0) / group * group;
-    const T pivot = uplo == Uplo::Upper ? factors[row.diagonal] : T(1);
-    return {i, column, half, first, rhs(i, column), pivot, load(half, first)};
+    const T pivot = system.uplo == Uplo::Upper ? system.factors[row.diagonal] : T(1);
+    return {i, column, half, first, system.rhs(i, column), pivot, load(half, first)};
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Progress advance(Task& task) const {
@@ -108,7 +127,7 @@ struct Substitution {
     Task task = start(position);
     const int parts = divide_up(task.half.length, group);
     task.rest -= lanes.template sum<T>(0, parts, [&](Index part, T& partial) {
-      Terms terms = load(task.half, static_cast<int>(part) * group);
+      Terms terms = load(task.half, (parts - 1 - static_cast<int>(part)) * group);
       while (!collect(terms, task.column)) give_way();
       partial += sum(terms);
     });
@@ -116,21 +135,13 @@ struct Substitution {
   }
 
  private:
-  [[nodiscard]] KOKKOS_FUNCTION int columns() const { return static_cast<int>(rhs.cols); }
-
-  /// An int counts the tasks.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T* unknown_of(int row, int column) const {
-    const int place = row * columns() + column;
-    return unknowns + place;
-  }
-
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Terms load(HalfRow half, int first) const {
     Terms terms;
     GABBRO_UNROLL
     for (int g = 0; g < group; ++g) {
       const bool inside = first + g < half.length;
-      terms.columns[g] = inside ? layout.columns[half.slot(first + g)] : padding_column;
-      terms.values[g] = inside ? factors[half.slot(first + g)] : T(0);
+      terms.columns[g] = inside ? system.layout.columns[half.slot(first + g)] : padding_column;
+      terms.values[g] = inside ? system.factors[half.slot(first + g)] : T(0);
     }
     GABBRO_UNROLL
     for (int g = 0; g < group; ++g) {
@@ -145,7 +156,9 @@ struct Substitution {
     const auto is_open = [&](int g) { return terms.columns[g] != padding_column; };
     transfer_group<group>(
         0, group,
-        [&](int g) { return is_open(g) ? peek(unknown_of(terms.columns[g], column)) : T(0); },
+        [&](int g) {
+          return is_open(g) ? peek(system.unknown_of(terms.columns[g], column)) : T(0);
+        },
         [&](int g, T unknown) {
           if (is_open(g) && has_arrived(unknown)) {
             terms.values[g] *= unknown;
@@ -164,9 +177,8 @@ struct Substitution {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void publish(const Task& task) const {
-    const T unknown = uplo == Uplo::Upper ? divide(task.rest, task.pivot) : task.rest;
-    post(unknown_of(task.row, task.column), unknown);
-    if (copy.rows > 0) copy(task.row, task.column) = unknown;
+    system.publish(task.row, task.column,
+                   system.uplo == Uplo::Upper ? divide(task.rest, task.pivot) : task.rest);
   }
 };
 

@@ -82,7 +82,7 @@ struct SyncFree {
 };
 
 /// `tickets` must be blank. With `long_rows`, most rows are expected to need all of a warp's lanes.
-template <class Exec, class Job>
+template <class... Traits, class Exec, class Job>
 // NOLINTNEXTLINE(readability-non-const-parameter): SyncFree draws the tickets
 void run_sync_free(const char* label, const Exec& exec, int rows, bool long_rows, int* tickets,
                    const Job& job) {
@@ -93,7 +93,8 @@ void run_sync_free(const char* label, const Exec& exec, int rows, bool long_rows
   const TeamShape shape{warp > lanes ? 1 : 4, lanes};
   const int share = long_rows ? 1 : tuning::ilu_waiting_share;
   const int warps = is_gpu<Exec> ? exec.concurrency() / lanes / share : exec.concurrency();
-  Kokkos::parallel_for(label, task_policy(exec, smaller(divide_up(rows, run), warps), shape),
+  Kokkos::parallel_for(label,
+                       task_policy<Traits...>(exec, smaller(divide_up(rows, run), warps), shape),
                        SyncFree<Exec, Job>{job, rows, run, tickets});
 }
 

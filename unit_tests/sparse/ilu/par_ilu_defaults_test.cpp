@@ -102,6 +102,54 @@ TYPED_TEST(ParIluDefaults, AFewHardRowsAreNotAveragedAway) {
   on_every_path([&] { EXPECT_EQ(run_ilu<T>(a, fixed_sweeps(30)).report.apply_sweeps, 0); });
 }
 
+TYPED_TEST(ParIluDefaults, HermitianFactorsGetSweepsWhereSignsCancel) {
+  using T = TypeParam;
+  constexpr IluOptions hermitian{.hermitian = true};
+  const auto chain_among_easy_rows = with_hard_rows<T>(3000, 300, 1000, 3);
+  on_every_path(
+      [&] { EXPECT_EQ(run_ilu<T>(chain_among_easy_rows, {}, hermitian).report.apply_sweeps, 0); });
+  if (!on_gpu) GTEST_SKIP() << "a CPU affords too few sweeps for elasticity";
+  const auto A = elasticity3d<T>(Exec(), 12);
+  const auto iterations = [&](const IluOptions& options) {
+    ParIlu<T> ilu(Exec(), A, options);
+    EXPECT_EQ(ilu.factor(Exec(), A).apply_sweeps == 0, options.exact_apply);
+    const auto b = to_device<T>(oracle::random_vector<Host<T>>(A.rows, 1));
+    const SolveReport solved = cg(Exec(), A, b, to_device<T>(Values<T>(A.rows)), ilu);
+    EXPECT_EQ(solved.status, SolveStatus::Converged) << solved;
+    return solved.iterations;
+  };
+  EXPECT_LT(iterations(hermitian), 1.5 * iterations({.hermitian = true, .exact_apply = true}));
+}
+
+// Those sweeps read a copy of the factors in single precision, if it has the range.
+TYPED_TEST(ParIluDefaults, ChosenSweepsAreHermitianAtAnyScaling) {
+  using T = TypeParam;
+  using H = Host<T>;
+  const auto laplacian = download(laplace2d<T>(Exec(), 37));
+  const int n = laplacian.rows();
+  for (const int exponent : {0, std::numeric_limits<Real<T>>::max_exponent / 4}) {
+    const auto scale = [&](int i) { return std::ldexp(Real<T>(1), i % 2 * exponent); };
+    auto a = laplacian;
+    for (int i = 0; i < n; ++i) {
+      for (int p = a.row_map[i]; p < a.row_map[i + 1]; ++p) {
+        a.values[p] *= scale(i) * scale(a.entries[p]);
+      }
+    }
+    on_every_path([&] {
+      ParIlu<T> ilu(Exec(), upload<T>(a), {.hermitian = true});
+      ASSERT_EQ(ilu.factor(Exec(), upload<T>(a)).apply_sweeps, 2);
+      const auto entry = [&](int i, int j) {
+        Values<T> unit(n);
+        unit[j] = scale(j);
+        return run_apply(ilu, unit)[i] * scale(i);
+      };
+      const H value = entry(700, 701);
+      EXPECT_NEAR(std::real(value), 0.12, 0.04);
+      EXPECT_LT(std::abs(value - entry(701, 700)), 4 * eps<T>);
+    });
+  }
+}
+
 TYPED_TEST(ParIluDefaults, AFewSlowerRowsGetMoreSweeps) {
   using T = TypeParam;
   HostCsr<T> a = chain<T>(5000, 0.01, true);

@@ -177,6 +177,20 @@ TEST(ParIluFillCost, FillThatShowsOnlyAtALaterLevelIsRefusedEarly) {
   EXPECT_TRUE(throws([&] { ParIlu<AnyScalar>(Exec(), A, options); }, {"limit is 0.1 GB"}));
 }
 
+TEST(ParIluFillCost, TheFillOfHubsIsFoundOrRefused) {
+  const auto few = dominant<AnyHost>(power_law(400, 3));
+  expect_exact_factors<AnyScalar>(few, until_converged, {.fill = 1});
+  const auto analyse = [](const HostCsr<AnyScalar>& a, const IluOptions& options) {
+    return [=] { const ParIlu<AnyScalar> ilu(Exec(), upload<AnyScalar>(a), options); };
+  };
+  EXPECT_TRUE(throws(analyse(few, {.fill = 1, .max_updates = 1e5}), {"limit is 1e+05"}));
+  EXPECT_TRUE(throws(analyse(few, {.max_updates = -1}), {"max_updates"}));
+  EXPECT_TRUE(throws(analyse(dominant<AnyHost>(power_law(30'000, 8)), {.fill = 1}),
+                     {"fill 1", "multiply-adds", "limit is 2.1e+09", "reorder", "max_updates"}));
+  // A dense last row and column are long, but cheap.
+  EXPECT_NO_THROW(analyse(dominant<AnyHost>(arrow(100'000, 99'999)), {.fill = 1})());
+}
+
 TEST(ParIluFillCost, ARefusalKeepsTheOldFactors) {
   const auto unsorted = [](const Pattern& pattern) {
     return upload<AnyScalar>(disordered(dominant<AnyHost>(pattern), Disorder::Shuffled));

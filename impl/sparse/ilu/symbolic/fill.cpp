@@ -11,8 +11,12 @@ namespace {
 template <class Exec>
 class Filler {
  public:
-  Filler(const Exec& exec, const Pattern& a, int last_level, FillBudget budget)
-      : exec_(exec), workspace_(exec), last_level_(last_level), budget_(budget) {
+  Filler(const Exec& exec, const Pattern& a, int last_level, FillBudget budget, double max_updates)
+      : exec_(exec),
+        workspace_(exec),
+        last_level_(last_level),
+        budget_(budget),
+        max_updates_(max_updates) {
     // One round keeps columns. More keep columns and levels, and both twice.
     budget_.bytes_per_entry += (last_level == 1 ? 1 : 4) * sizeof(int);
     constexpr Index per_row = 3 * sizeof(Index) + sizeof(RowCount) + sizeof(int);
@@ -39,6 +43,9 @@ class Filler {
     round_.known_levels = round_.levels;
     std::swap(round_.row_map, other_row_map_);
     std::swap(slot_, other_slot_);
+    if (static_cast<double>(tally.entries) * tally.longest_row > max_updates_) {
+      require_updates(count_updates());
+    }
     return true;
   }
 
@@ -47,7 +54,7 @@ class Filler {
   /// about the time that fill within it would take.
   FillTally count() {
     round_.columns = nullptr;
-    Kokkos::parallel_for("gabbro::ilu::find_diagonals", all_rows(), FindDiagonals{round_});
+    find_diagonals();
     merge_light_rows();
     FillTally tally = tally_within_budget();
     for (int counted = 0; counted < tally.heavy_rows;) {
@@ -57,6 +64,29 @@ class Filler {
       tally = tally_within_budget();
     }
     return tally;
+  }
+
+  void find_diagonals() const {
+    Kokkos::parallel_for("gabbro::ilu::find_diagonals", all_rows(), FindDiagonals{round_});
+  }
+
+  [[nodiscard]] double count_updates() const {
+    find_diagonals();
+    double updates = 0;
+    Kokkos::parallel_reduce("gabbro::ilu::count_updates", all_rows(), CountUpdates{round_},
+                            updates);
+    return updates;
+  }
+
+  void require_updates(double updates) const {
+    if (updates <= max_updates_) return;
+    std::ostringstream text;
+    text.precision(2);
+    text << "with fill " << last_level_ << " one pass over the factors of this " << shape(pattern())
+         << " matrix takes about " << updates << " multiply-adds or more, but the limit is "
+         << max_updates_
+         << ": number the longest rows last, as reorder does, lower the fill, or raise max_updates";
+    reject("ParIlu", text.str());
   }
 
   void write(FillTally tally) {
@@ -84,6 +114,9 @@ class Filler {
                           tally);
     budget_.require(pattern(), tally.entries, "fill " + std::to_string(last_level_),
                     "lower the fill, or number dense rows and columns last");
+    // A symmetric pattern takes the fewest if its entries are spread evenly.
+    const double half_row = static_cast<double>(tally.entries) / pattern().rows / 2;
+    require_updates(half_row * half_row * pattern().rows / 2);
     return tally;
   }
 
@@ -102,6 +135,7 @@ class Filler {
   Workspace<Exec> workspace_;
   int last_level_;
   FillBudget budget_;
+  double max_updates_;
   FillRound round_{};
   int* heavy_rows_;
   Index* other_row_map_;
@@ -112,9 +146,14 @@ class Filler {
 }  // namespace
 
 template <class Exec>
-Pattern fill_pattern(const Exec& exec, const Pattern& a, int level, FillBudget budget) {
+Pattern fill_pattern(const Exec& exec, const Pattern& a, int level, FillBudget budget,
+                     double max_updates) {
   if (level == 0 || a.rows == 0) return a;
-  Filler<Exec> filler(exec, a, level, budget);
+  if (max_updates == 0) {
+    const double per_entry = tuning::fill_updates_per_entry * level * level;
+    max_updates = larger(per_entry * static_cast<double>(a.nonzeros), tuning::fill_free_updates);
+  }
+  Filler<Exec> filler(exec, a, level, budget, max_updates);
   // A level may be empty and a later one not, but none is over twice the highest so far, plus one.
   for (Index next = 1, highest = 0; next <= smaller(2 * highest + 1, level); ++next) {
     if (filler.add_level()) highest = next;
@@ -123,7 +162,7 @@ Pattern fill_pattern(const Exec& exec, const Pattern& a, int level, FillBudget b
 }
 
 #define GABBRO_INSTANTIATE(Exec) \
-  template Pattern fill_pattern(const Exec&, const Pattern&, int, FillBudget);
+  template Pattern fill_pattern(const Exec&, const Pattern&, int, FillBudget, double);
 GABBRO_FOR_EACH_SPACE(GABBRO_INSTANTIATE)
 
 }  // namespace gabbro::impl::ilu

@@ -113,9 +113,24 @@ struct FindDiagonals {
   }
 };
 
+/// Those of eliminating the known entries: for each of L, the shorter of the two rows that it
+/// joins.
+struct CountUpdates {
+  FillRound round;
+
+  KOKKOS_FUNCTION void operator()(Index row, double& updates) const {
+    const auto i = static_cast<int>(row);
+    const Index last = round.known.row_map[i + 1] - 1;
+    for (Index via = round.known.row_map[i]; via < round.diagonals[i]; ++via) {
+      updates += static_cast<double>(smaller(last - via, round.source(i, via).length));
+    }
+  }
+};
+
 struct FillTally {
   Index entries = 0;
   int heavy_rows = 0;
+  int longest_row = 0;
 };
 
 /// A scan that turns the counts into the result's row map, and lists the heavy rows.
@@ -129,12 +144,13 @@ struct TallyRows {
   KOKKOS_FUNCTION static void join(FillTally& tally, const FillTally& other) {
     tally.entries += other.entries;
     tally.heavy_rows += other.heavy_rows;
+    tally.longest_row = larger(tally.longest_row, other.longest_row);
   }
 
   KOKKOS_FUNCTION void operator()(Index i, FillTally& tally, bool final) const {
     const RowCount count = round.counts[i];
     if (final && count.heavy) heavy_rows[tally.heavy_rows] = static_cast<int>(i);
-    join(tally, {count.length, count.heavy ? 1 : 0});
+    join(tally, {count.length, count.heavy ? 1 : 0, count.length});
     if (final && i == 0) round.row_map[0] = 0;
     if (final) round.row_map[i + 1] = tally.entries;
   }

@@ -69,6 +69,34 @@ struct PlanSlices {
   }
 };
 
+/// The same in one launch, which writes the total where the host can read it.
+template <class Exec>
+struct PlanFewSlices {
+  static constexpr int threads = 256;
+
+  PlanSlices slices;
+  Plan* total;
+
+  KOKKOS_FUNCTION void operator()(const TeamHandle<Exec>& team) const {
+    const int count = divide_up(slices.a.rows, slice_rows);
+    const int share = divide_up(count, team.team_size());
+    const int first = team.team_rank() * share;
+    const auto place = [&](Plan& before, bool final) {
+      for (int slice = first; slice < smaller(first + share, count); ++slice) {
+        slices.place(slice, before, final);
+      }
+    };
+    Plan own;
+    place(own, false);
+    Plan before;
+    before.slots = team.team_scan(own.slots);
+    before.packed_rows = team.team_scan(own.packed_rows);
+    place(before, true);
+    team.team_reduce(Join(own));
+    if (team.team_rank() == 0) *total = own;
+  }
+};
+
 inline std::size_t update_bytes(const Plan& plan) {
   if (plan.longest_row == 0) return 0;
   return plan.longest_row <= tuning::ilu_narrow_row ? sizeof(NarrowUpdates) : sizeof(Updates);
@@ -124,9 +152,16 @@ class Planner {
   [[nodiscard]] Plan plan(const Pattern& a, double most_padding) const {
     Plan total;
     if (slices_ == 0) return total;
-    Kokkos::parallel_scan(
-        "gabbro::ilu::plan", range_policy(exec_, divide_up(slices_, PlanSlices::group)),
-        PlanSlices{a, tables_.summaries, most_padding, tables_.slices, tables_.first_slots}, total);
+    const PlanSlices all{a, tables_.summaries, most_padding, tables_.slices, tables_.first_slots};
+    if (slices_ <= tuning::ilu_slices_in_team) {
+      using Kernel = PlanFewSlices<Exec>;
+      Kokkos::parallel_for("gabbro::ilu::plan", team_policy(exec_, 1, {Kernel::threads}),
+                           Kernel{all, result_});
+      exec_.fence("gabbro::ParIlu: the analysis reads its plan");
+      return *result_;
+    }
+    Kokkos::parallel_scan("gabbro::ilu::plan",
+                          range_policy(exec_, divide_up(slices_, PlanSlices::group)), all, total);
     return total;
   }
 
@@ -136,6 +171,7 @@ class Planner {
   const Exec& exec_;
   Workspace<Exec> workspace_;
   int slices_;
+  Plan* result_ = workspace_.template result<Plan>();
   SliceTables tables_{};
 };
 

@@ -7,9 +7,9 @@
 #include <gabbro/impl/sparse/ilu/symbolic/plan.hpp>
 #include <gabbro/impl/sparse/ilu/symbolic/record_updates.hpp>
 #include <gabbro/impl/sparse/ilu/symbolic/regular_pattern.hpp>
+#include <gabbro/impl/sparse/triangular/chain/depth.hpp>
 #include <gabbro/impl/sparse/triangular/level_schedule.hpp>
 
-#include <bit>
 #include <cmath>
 
 namespace gabbro::impl::ilu {
@@ -92,7 +92,8 @@ void Structure<Exec>::analyse(const Exec& exec, const Pattern& a, const IluOptio
   const Pattern& unfilled = sorted ? sorted->pattern() : a;
   const FillBudget budget{slot_bytes(scalar_bytes, sizeof(Updates)),
                           memory_limit(exec, options.max_bytes)};
-  const Pattern regular = filled ? *filled : fill_pattern(exec, unfilled, options.fill, budget);
+  const Pattern regular =
+      filled ? *filled : fill_pattern(exec, unfilled, options.fill, budget, options.max_updates);
 
   fingerprint_ = plan.summary.fingerprint;
   entries_ = regular.nonzeros;
@@ -142,7 +143,12 @@ void Structure<Exec>::schedule(const Exec& exec, int* room) {
   if (scheduled_) return;
   if (!in_chunks_) {
     for (const Uplo uplo : {Uplo::Lower, Uplo::Upper}) {
-      schedule_rows(exec, layout_, uplo, backwards(uplo), room);
+      chains_[uplo == Uplo::Lower ? 0 : 1] = ilu::is_chain(exec, layout_, uplo, room);
+      if (!is_chain(uplo)) schedule_rows(exec, layout_, uplo, backwards(uplo), room);
+    }
+    if (is_chain(Uplo::Lower)) {
+      Kokkos::parallel_for("gabbro::ilu::list_backwards", range_policy(exec, layout_.rows),
+                           ListBackwards{layout_.rows, backwards(Uplo::Lower)});
     }
   } else if (exec.concurrency() > 1) {
     schedule_chunks(exec, layout_, chunks_, room);
@@ -167,10 +173,7 @@ void Structure<Exec>::reserve(const Exec& exec, int rows, bool hermitian, const 
              plan.slots,
              hermitian,
              plan.widest_span > plan.longest_row};
-  // The lanes share one triangle of a row at a time.
-  const Index half_row = plan.packed_slots / larger(plan.packed_rows, 1) / 2;
-  const auto lanes = static_cast<int>(std::bit_ceil<std::uint64_t>(smaller(half_row, 32)));
-  packed_team_ = {128 / lanes, lanes};
+  packed_half_row_ = plan.packed_slots / larger(plan.packed_rows, 1) / 2;
 }
 
 template <class Exec>

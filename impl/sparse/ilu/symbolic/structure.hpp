@@ -51,7 +51,10 @@ class Structure {
   [[nodiscard]] const ChunkSchedule& chunks(Uplo uplo) const {
     return chunks_[uplo == Uplo::Lower ? 0 : 1];
   }
-  /// Otherwise, a triangle's rows in the reverse of the order in which to solve for them.
+  /// Or else, whether a triangle is solved in the order of its rows.
+  [[nodiscard]] bool is_chain(Uplo uplo) const { return chains_[uplo == Uplo::Lower ? 0 : 1]; }
+  /// Otherwise, and for L's elimination, a triangle's rows in the reverse of the order in which to
+  /// solve for them.
   [[nodiscard]] int* backwards(Uplo uplo) const {
     return backwards_.data() + (uplo == Uplo::Lower ? 0 : layout_.rows);
   }
@@ -63,8 +66,11 @@ class Structure {
   [[nodiscard]] bool differs_from_a() const { return irregular_ || filled_; }
   /// For each place in a sorted row of an irregular pattern, the place in the row as given.
   [[nodiscard]] const int* order() const { return irregular_ ? order_.data() : nullptr; }
-  /// Teams whose lanes suit the mean length of the packed rows.
-  [[nodiscard]] TeamShape packed_team() const { return packed_team_; }
+  /// Teams whose lanes suit the mean packed row, if each takes so many entries of one triangle.
+  [[nodiscard]] TeamShape packed_team(int entries = 1) const {
+    const int lanes = power_of_two_between(1, divide_up(packed_half_row_, entries), slice_rows);
+    return {128 / lanes, lanes};
+  }
   [[nodiscard]] std::size_t bytes() const;
 
  private:
@@ -78,7 +84,8 @@ class Structure {
   bool in_chunks_ = false;
   bool scheduled_ = false;
   ChunkSchedule chunks_[2];
-  TeamShape packed_team_{1};
+  bool chains_[2] = {};
+  Index packed_half_row_ = 0;
   Layout layout_{};
   Storage<Slice, Exec> slices_;
   Storage<PackedRow, Exec> packed_rows_;
