@@ -50,6 +50,13 @@ GABBRO_FORTRAN_AS(ormql, sormql, dormql, cunmql, zunmql)
 GABBRO_FORTRAN_AS(orgqr, sorgqr, dorgqr, cungqr, zungqr)
 GABBRO_FORTRAN_AS(orgql, sorgql, dorgql, cungql, zungql)
 GABBRO_FORTRAN(gels)
+GABBRO_FORTRAN(gelsy)
+GABBRO_FORTRAN(getri)
+GABBRO_FORTRAN(potrf)
+GABBRO_FORTRAN(potrs)
+GABBRO_FORTRAN(gtsv)
+GABBRO_FORTRAN(gbtrf)
+GABBRO_FORTRAN(gbsv)
 
 #undef GABBRO_FORTRAN
 #undef GABBRO_FORTRAN_AS

@@ -51,6 +51,12 @@ bench_test(ormql 0 "ormql R C .* 9x70x40 .* portable .* ok\n" ormql 9x70x40 --sc
            --side right --op notrans,conjtrans --path portable)
 bench_test(batched_qr 0 "batched_geqlf .* 19x10 +33 batch-fastest .* ok\n"
            batched_geqlf 7,19x10 --batch 33 --scalar ${last} --layout column,batch-fastest)
+table_test(cholesky cusolver potrf:70 batched_potrf:20 batched_posv:20 team_potrf:20)
+table_test(solves cublas batched_invert:20 batched_trsm:20x3 batched_gemv:20x9)
+foreach(routine gtsv gbsv gelsy)
+  bench_test(${routine} 0 "batched_${routine} .* ok\n"
+             batched_${routine} 12 --batch 33 --scalar ${last} --peer openblas --rest 0)
+endforeach()
 bench_test(too_many_reflectors 2 "has 9 reflectors, but a Q of order 8" orgqr 8x9)
 
 bench_test(getf2 0 "80x8 .* ok\n.*160x150 +1 row +portable .* ok\n"

@@ -19,6 +19,7 @@ void require_peer(const Routine& routine, const std::string& name, Scalar scalar
   if (name == "none" || (name == "openblas" && !routine.sparse())) return;
   if (name == "portable" && !routine.sparse()) return;
   if (name == "uniform" && routine.name == "ragged_getrf") return;
+  if (name == "gels" && routine.name == "batched_gelsy") return;
   if (name == "diagonal" && routine.name.starts_with("solve_")) return;
   if (name == "kokkos-kernels" &&
       (routine.name.starts_with("parilu") || routine.name == "solve_gmres")) {
@@ -54,6 +55,14 @@ Routine orthogonal_row(const std::string& name, Orthogonal routine, const std::s
   if (name.starts_with("batched"))
     return {name, run, shape, sizes, 2000, batch_layouts, {"cublas"}, flags};
   return {name, run, shape, sizes, 1, matrix_layouts, {"cusolver-qr"}, flags};
+}
+
+Routine solves_row(const std::string& name, Solves routine, const std::string& shape,
+                   const std::string& sizes, const std::string& peer) {
+  const auto run = [=](const Case& request) { return run_solves(request, routine); };
+  const bool single = name == "potrf";
+  return {name,   run, shape, sizes, single ? 1 : 2000, single ? matrix_layouts : batch_layouts,
+          {peer}, {}};
 }
 
 Routine sparse_row(const std::string& name, const std::function<Result(const Case&)>& run,
@@ -142,6 +151,16 @@ const std::vector<Routine>& routines() {
       orthogonal_row("gels", Orthogonal::LeastSquares, "MxNxK", "4096x128:512x1"),
       orthogonal_row("batched_geqlf", Orthogonal::Factor, "MxN", "40x10,20"),
       orthogonal_row("batched_geqrf", Orthogonal::Factor, "MxN", "40x10,20"),
+      solves_row("potrf", Solves::Potrf, "N", "256:2048", "cusolver"),
+      solves_row("batched_potrf", Solves::Potrf, "N", "8:64", "cusolver"),
+      solves_row("batched_posv", Solves::Posv, "N[xK]", "8:64", "cusolver"),
+      solves_row("team_potrf", Solves::TeamPotrf, "N", "8:32", "cusolver"),
+      solves_row("batched_invert", Solves::Invert, "N", "8:64", "cublas"),
+      solves_row("batched_trsm", Solves::Trsm, "NxK", "8:64", "cublas"),
+      solves_row("batched_gemv", Solves::Gemv, "MxN", "8:64", "cublas"),
+      solves_row("batched_gtsv", Solves::Gtsv, "N", "72,512", "cusparse"),
+      solves_row("batched_gbsv", Solves::Gbsv, "N[xK]", "64:256x4", "none"),
+      solves_row("batched_gelsy", Solves::Gelsy, "MxN", "40x10,20", "gels"),
       product_row("batched_gemm", Blas::Gemm),
       product_row("batched_herk", Blas::Syrk),
       product_row("batched_syrk", Blas::Syrk),

@@ -5,6 +5,7 @@
 #include "lu_problem.hpp"
 #include "orthogonal_problem.hpp"
 #include "product_problem.hpp"
+#include "solves_problem.hpp"
 
 #include <oracles/blas_call.hpp>
 
@@ -46,6 +47,7 @@ Result run(const Case& request);
 Result run_blas(const Case& request, oracle::Blas routine, bool hermitian);
 Result run_orthogonal(const Case& request, Orthogonal routine);
 Result run_lu(const Case& request, Lu routine);
+Result run_solves(const Case& request, Solves routine);
 Result run_ragged_lu(const Case& request);
 Result run_products(const Case& request, Blas routine, Batching batching);
 Result run_parilu(const Case& request, int fill);

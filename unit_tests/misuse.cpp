@@ -15,6 +15,19 @@ using T = std::tuple_element_t<1, std::tuple<void GABBRO_FOR_EACH_SCALAR(GABBRO_
 template <class DataType, class Space = Exec>
 Kokkos::View<DataType, Space> view();
 
+void misuse_solves(const Exec& exec, Uplo uplo) {
+  // expect: gabbro::potrf: use Views of Kokkos::complex
+  (void)potrf(exec, uplo, view<std::complex<double>**>());
+  // expect: gabbro::batched::posv: B must be
+  batched::posv(exec, uplo, view<T***>(), view<const T**>(), view<int*>());
+  // expect: gabbro::batched::invert: inverse must be a non-const rank-3 View
+  batched::invert(exec, view<T***>(), view<T**>(), view<int*>());
+  // expect: gabbro::batched::gtsv: lower must be a non-const rank-2 View
+  batched::gtsv(exec, view<const T**>(), view<T**>(), view<T**>(), view<T**>(), view<int*>());
+  // expect: gabbro::batched::gelsy: rank must be
+  batched::gelsy(exec, view<T***>(), view<T**>(), view<long*>());
+}
+
 void misuse_blas_1(const Exec& exec) {
   // expect: gabbro::swap: x must be a non-const rank-1 View
   swap(exec, view<const T*>(), view<T*>());
@@ -152,7 +165,7 @@ void misuse_batched_lu(const Exec& exec, Op op) {
 
 void misuse_rank_2k(const Exec& exec, Uplo uplo, Op op) {
   // expect: gabbro::batched::syr2k: A must be a rank-3 View
-  batched::syr2k(exec, uplo, op, 1, view<T**>(), view<T***>(), 1, view<T***>());
+  batched::syr2k(exec, uplo, op, 1, view<T*>(), view<T***>(), 1, view<T***>());
   // expect: gabbro::batched::syr2k: B must be a rank-3 View
   batched::syr2k(exec, uplo, op, 1, view<T***>(), view<int***>(), 1, view<T***>());
   // expect: gabbro::batched::syr2k: C must be a non-const rank-3 View
@@ -166,7 +179,7 @@ void misuse_rank_2k(const Exec& exec, Uplo uplo, Op op) {
 
 void misuse_batched_products(const Exec& exec, Uplo uplo, Op op, Kokkos::complex<double> z) {
   // expect: gabbro::batched::gemm: B must be a rank-3 View
-  batched::gemm(exec, op, op, 1, view<T***>(), view<T**>(), 1, view<T***>());
+  batched::gemm(exec, op, op, 1, view<T***>(), view<T*>(), 1, view<T***>());
   // expect: gabbro::batched::gemm: A must be a Ragged
   batched::gemm(exec, op, op, 1, view<T***>(), Ragged<const T>(), 1, Ragged<T>());
   // expect: gabbro::batched::syrk: A must be a rank-3 View
@@ -198,7 +211,7 @@ void misuse_batched_qr(const Exec& exec, Side side, Op op) {
   // expect: gabbro::batched::geqlf: tau must be a non-const rank-2 View
   batched::geqlf(exec, view<T***>(), view<const T**>());
   // expect: gabbro::batched::ormqr: tau must be a rank-2 View
-  batched::ormqr(exec, side, op, view<T***>(), view<T*>(), view<T***>());
+  batched::ormqr(exec, side, op, view<T***>(), view<T***>(), view<T***>());
   // expect: gabbro::batched::ormql: C must be a non-const View of rank 2 or 3
   batched::ormql(exec, side, op, view<T***>(), view<T**>(), view<const T***>());
   // expect on a GPU: gabbro::batched::gels: A must be a non-const rank-3 View

@@ -15,6 +15,47 @@ concept Group = requires(const G& group, void (*visit)(int)) {
   group.sync();
 };
 
+template <class T>
+struct Total {
+  T sum = T(0);
+
+  KOKKOS_FUNCTION void join(const Total& other) { sum += other.sum; }
+};
+
+/// The sum of term(i) for i in [first, last), on every worker of a group that can reduce.
+template <class T, Group G, class Term>
+KOKKOS_FORCEINLINE_FUNCTION T sum_over(const G& group, int first, int last, Term term) {
+  return group
+      .template reduce<Total<T>>(first, last, [&](int i, Total<T>& total) { total.sum += term(i); })
+      .sum;
+}
+
+/// Gives such a group the calls of `Lanes`, below.
+template <Group G>
+struct AsLanes {
+  const G& group;
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void each(Index first, Index last, Visit visit) const {
+    group.each(static_cast<int>(first), static_cast<int>(last), visit);
+    group.sync();
+  }
+
+  template <class T, class Add>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T sum(Index first, Index last, Add add) const {
+    const auto visit = [&](int i, Total<T>& total) { add(i, total.sum); };
+    const T result =
+        group.template reduce<Total<T>>(static_cast<int>(first), static_cast<int>(last), visit).sum;
+    group.sync();
+    return result;
+  }
+
+  template <class Action>
+  KOKKOS_FORCEINLINE_FUNCTION void once(Action action) const {
+    each(0, 1, [&](int /*i*/) { action(); });
+  }
+};
+
 /// All threads and vector lanes of a team.
 template <class Team>
 class WholeTeam {

@@ -5,6 +5,8 @@
 #include <gabbro/flags.hpp>
 #include <gabbro/impl/core/scalar.hpp>
 
+#include <optional>
+
 namespace gabbro::impl {
 
 template <class T>
@@ -120,6 +122,30 @@ struct Batch {
 template <class T>
 KOKKOS_FUNCTION Batch<T> batch_of_one(Matrix<T> member) {
   return {member, 1, 0};
+}
+
+/// Whether the columns of all members are evenly spaced, as those of one matrix are.
+template <class T>
+bool have_even_columns(const Batch<T>& batch) {
+  return batch.count == 1 || batch.first.cols == 1 ||
+         batch.stride == batch.first.cols * batch.first.col_stride;
+}
+
+/// The columns of all members as one matrix if `even`, and otherwise as a matrix for each column of
+/// a member. None if those would be many, or have no unit stride.
+template <class T>
+std::optional<Batch<T>> side_by_side(const Batch<T>& batch, bool even) {
+  const auto [data, rows, cols, row_stride, col_stride] = batch.first;
+  if (even) {
+    const Index stride = cols == 1 && batch.count > 1 ? batch.stride : col_stride;
+    return batch_of_one(Matrix<T>{data, rows, cols * batch.count, row_stride, stride});
+  }
+  if ((row_stride != 1 && batch.stride != 1) || batch.count < 64 * cols) return std::nullopt;
+  return Batch<T>{{data, rows, batch.count, row_stride, batch.stride}, cols, col_stride};
+}
+template <class T>
+std::optional<Batch<T>> side_by_side(const Batch<T>& batch) {
+  return side_by_side(batch, have_even_columns(batch));
 }
 
 /// What a matrix on this side multiplies, as columns. A vector is one column either way.

@@ -39,6 +39,46 @@ void require_shapes(const char* routine, const Named<Members<X>>& x, const Named
   }
 }
 
+template <class T>
+void require_square(const char* routine, const Named<Members<T>>& a) {
+  if (!a.value.ragged) {
+    if (a.value.batch.first.rows == a.value.batch.first.cols) return;
+    reject(routine,
+           std::string(a.name) + " is " + shape(a.value) + ", but its members must be square");
+  }
+  for (Index member = 0; member < a.value.count(); ++member) {
+    const Matrix<T> own = a.value.on_host(member);
+    if (own.rows != own.cols)
+      require_square(routine, Named{member_name(member, a.name).c_str(), own});
+  }
+}
+
+/// Square matrices, and right-hand sides for them.
+template <class A, class T>
+void require_systems(const char* routine, const Named<Members<A>>& a, const Members<T>& b) {
+  if (a.value.ragged) {
+    return require_shapes(routine, Named{"B", b}, a,
+                          "the matrix must be square, and B needs as many rows",
+                          [](const Matrix<T>& sides, const Matrix<A>& matrix) {
+                            return matrix.rows == matrix.cols && sides.rows == matrix.rows;
+                          });
+  }
+  require_square(routine, a);
+  require_shape(routine,
+                b.count() == a.value.count() && b.batch.first.rows == a.value.batch.first.rows,
+                Named{"B", b}, a, "B needs as many members and rows");
+}
+
+/// For a list with a row for each member, and an entry for each of its columns.
+template <class Entry, class T>
+void require_entry_per_column(const char* routine, const Named<Matrix<Entry>>& list,
+                              const Named<Members<T>>& a) {
+  const Index most = a.value.batch.first.cols;
+  const bool fits = a.value.ragged ? list.value.cols >= most : list.value.cols == most;
+  require_shape(routine, fits && list.value.rows == a.value.count(), list, a,
+                "it needs a row for each member, with an entry for each column");
+}
+
 /// For pivots or tau, which have a row for each member. A ragged one may leave the end of its row.
 template <class Entry, class T>
 void require_entry_per_step(const char* routine, const Named<Matrix<Entry>>& list,
@@ -59,8 +99,9 @@ void require_entry_per_step(const char* routine, const Named<Matrix<Entry>>& lis
 }
 
 template <class T>
-void require_info_per_member(const char* routine, const Vector<int>& info, const Members<T>& a) {
-  require_shape(routine, info.size == a.count(), Named{"info", info}, Named{"A", a},
+void require_info_per_member(const char* routine, const Vector<int>& info, const Members<T>& a,
+                             const char* name = "A") {
+  require_shape(routine, info.size == a.count(), Named{"info", info}, Named{name, a},
                 "info needs an entry for each member");
 }
 

@@ -9,8 +9,11 @@
 
 #define GABBRO_TYPE_OF(argument) std::remove_cvref_t<decltype(argument)>
 
-#define GABBRO_REQUIRE_BUILT(routine)                  \
-  static_assert(::gabbro::impl::compiled_for<Exec, T>, \
+#define GABBRO_REQUIRE_BUILT(routine)                                                       \
+  static_assert(!::gabbro::impl::is_std_complex<T>,                                         \
+                "gabbro::" routine                                                          \
+                ": use Views of Kokkos::complex, as std::complex does not run on a GPU");   \
+  static_assert(::gabbro::impl::compiled_for<Exec, T> || ::gabbro::impl::is_std_complex<T>, \
                 "gabbro::" routine ": Gabbro is not built for this execution space and scalar")
 
 /// What every host call starts with. This one also checks at run time, and expects an `exec`.
@@ -33,6 +36,16 @@
 
 #define GABBRO_REQUIRE_OUTPUT(routine, view, rank) \
   GABBRO_REQUIRE_OUTPUT_OF(routine, view, rank, T, "the routine's scalar type")
+
+/// One for each member of a batch, or of a rank less, and then shared by all.
+#define GABBRO_REQUIRE_SHARED_OF(routine, view, rank, Type, type_name)                       \
+  static_assert(::gabbro::impl::Readable<GABBRO_TYPE_OF(view), Exec, Type, rank> ||          \
+                    ::gabbro::impl::Readable<GABBRO_TYPE_OF(view), Exec, Type, (rank) - 1>,  \
+                "gabbro::" routine ": " #view " must be a rank-" #rank " View of " type_name \
+                " that exec can reach, or have a rank less if all members share it")
+
+#define GABBRO_REQUIRE_SHARED(routine, view, rank) \
+  GABBRO_REQUIRE_SHARED_OF(routine, view, rank, T, "the routine's scalar type")
 
 #define GABBRO_REQUIRE_OUTPUT_EITHER(routine, view, rank, other_rank)                    \
   static_assert(::gabbro::impl::Writable<GABBRO_TYPE_OF(view), Exec, T, rank> ||         \

@@ -13,10 +13,12 @@
 #define GABBRO_DEVICE_CODE 1
 #define GABBRO_UNROLL _Pragma("unroll")
 #define GABBRO_UNROLL_SOME _Pragma("unroll 4")  // of a long loop, to keep its loads in flight
+#define GABBRO_NO_UNROLL _Pragma("unroll 1")
 #else
 #define GABBRO_DEVICE_CODE 0
 #define GABBRO_UNROLL
 #define GABBRO_UNROLL_SOME
+#define GABBRO_NO_UNROLL
 #endif
 
 namespace gabbro::impl {

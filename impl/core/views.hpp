@@ -4,6 +4,8 @@
 #include <gabbro/config.hpp>
 #include <gabbro/impl/core/matrix.hpp>
 
+#include <complex>
+
 namespace gabbro::impl {
 
 template <class Exec, class T>
@@ -13,6 +15,11 @@ inline constexpr bool compiled_for = false;
   inline constexpr bool compiled_for<Exec, T> = true;
 GABBRO_FOR_EACH_SPACE_AND_SCALAR(GABBRO_COMPILED_FOR)
 #undef GABBRO_COMPILED_FOR
+
+template <class T>
+inline constexpr bool is_std_complex = false;
+template <class R>
+inline constexpr bool is_std_complex<std::complex<R>> = true;
 
 template <class View>
 using ScalarOf = typename View::non_const_value_type;

@@ -22,6 +22,8 @@ enum class Slot {
   Unknowns,
   Multipliers,
   MemberTickets,
+  MemberRooms,
+  Inverses,
   Relayout,
   Sides,
   Strips,

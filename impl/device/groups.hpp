@@ -124,6 +124,22 @@ class WarpLanes {
     return total[0];
   }
 
+  /// What visit(i, value) joins into a Value, on every lane.
+  template <class Value, class Visit>
+  [[nodiscard]] GABBRO_DEVICE Value reduce(int first, int last, Visit visit) const {
+    using Words = Pack<unsigned, sizeof(Value) / sizeof(unsigned)>;
+    Value result;
+    own(first, last, [&](int i) { visit(i, result); });
+#pragma unroll 1
+    for (int bit = 1; bit < size_; bit *= 2) {
+      auto words = Kokkos::bit_cast<Words>(result);
+#pragma unroll
+      for (unsigned& word : words.at) word = Warp::exchange(word, bit, mask_);
+      result.join(Kokkos::bit_cast<Value>(words));
+    }
+    return result;
+  }
+
   template <class Action>
   GABBRO_DEVICE void once(Action action) const {
     if (rank_ == 0) action();

@@ -2,6 +2,7 @@
 #include <gabbro/impl/host/kernels.hpp>
 
 #include <gabbro/impl/host/simd/copy.hpp>
+#include <gabbro/impl/host/simd/interleaved_cholesky.hpp>
 #include <gabbro/impl/host/simd/interleaved_lu.hpp>
 #include <gabbro/impl/host/simd/multiply.hpp>
 #include <gabbro/impl/host/simd/substitute.hpp>
@@ -69,7 +70,8 @@ const Kernels<E>& kernels() {
                                     multiply_block<Isa, E>,
                                     sweep_block<Isa, E>,
                                     substitute_panel<Isa, E>,
-                                    factor_interleaved<Isa, E>};
+                                    lu_interleaved<Isa, E>,
+                                    cholesky_interleaved<Isa, E>};
   return table;
 }
 

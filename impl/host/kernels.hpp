@@ -112,11 +112,11 @@ struct Substitution {
   E* b;
 };
 
-/// The LU of a matrix in each lane of a vector of reals. An entry is the vector of real parts and,
+/// A matrix to factor in each lane of a vector of reals. An entry is the vector of real parts and,
 /// if complex, that of imaginary parts after it. Strides count such entries.
 template <class E>
-struct InterleavedLu {
-  /// The info of a complex matrix with entries too large or too small for plain arithmetic.
+struct Interleaved {
+  /// LU's info for a complex matrix with entries too large or too small for plain arithmetic.
   static constexpr int declined = -1;
 
   int rows;
@@ -137,7 +137,8 @@ struct Kernels {
   void (*multiply)(const BlockProduct<E>&);
   void (*sweep)(const Sweep<E>&);
   void (*substitute)(const Substitution<E>&);
-  void (*factor_interleaved)(const InterleavedLu<E>&);
+  void (*lu_interleaved)(const Interleaved<E>&);
+  void (*cholesky_interleaved)(const Interleaved<E>&);
 
   static const Kernels& of(InstructionSet set);
 };

@@ -76,6 +76,8 @@ inline constexpr int fill_source_lanes = 8;
 /// of the level. A mesh's fill stays far below that, and a graph's with hubs does not.
 inline constexpr double fill_free_updates = 0x1p31;
 inline constexpr double fill_updates_per_entry = 2048;
+/// With over so many entries, they are refused by an estimate, as even counting would take long.
+inline constexpr long long fill_counted_entries = 1 << 26;
 /// How much of the machine's memory the factors may take, unless the options say.
 inline constexpr int fill_memory_percent = 75;
 
@@ -176,8 +178,14 @@ inline constexpr float ilu_faded_weight = 1.0F / 16;
 inline constexpr int ilu_steps_per_sweep = 3;
 /// A trial term that has grown to this size is given up.
 inline constexpr float ilu_hopeless_term = 1e4F;
-/// The weight of negative entries in compact factors.
+/// A term of over this size is never left out, however soon the next ones fade.
+inline constexpr float ilu_large_term = 4;
+/// The weight of negative entries in compact factors of short rows, if no row's coupling is over a
+/// bound: a stiff row would amplify the change.
 inline constexpr float ilu_relaxation = 1.125F;
+inline constexpr float ilu_relaxed_coupling = 0.75F;
+/// The most that the square of a compact entry may be, scaled by the pivots.
+inline constexpr double ilu_compact_coupling = 1e6;
 /// One in so many strongly coupled rows starts such a walk, up to a number of them.
 inline constexpr int ilu_rows_per_walk = 16;
 inline constexpr int ilu_most_walks = 16384;

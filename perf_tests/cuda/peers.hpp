@@ -7,6 +7,7 @@
 
 #include "../lu_problem.hpp"
 #include "../orthogonal_problem.hpp"
+#include "../solves_problem.hpp"
 
 #include <oracles/blas_call.hpp>
 
@@ -42,6 +43,10 @@ Action vendor_lu(Stream stream, const LuCall<T>& call);
 /// cuSOLVER's QR routine for the call, or on a batch cuBLAS's. Neither has QL.
 template <class T>
 Action vendor_qr(Stream stream, const OrthogonalCall<T>& call);
+
+/// Each way in which cuSOLVER, cuBLAS or cuSPARSE does the call.
+template <class T>
+std::vector<Action> vendor_solves(Stream stream, const SolvesCall<T>& call);
 
 // In the next two, `first` is the call on the first of `batch` members that follow one another.
 

@@ -37,9 +37,9 @@ void getrs(const Exec& exec, Op op, const LuView& LU, const PivotView& pivots, c
   using T = impl::ScalarOf<BView>;
   GABBRO_REQUIRE_HOST_CALL("batched::getrs");
   GABBRO_REQUIRE_INPUT_LIKE("batched::getrs", LU, LU);
-  GABBRO_REQUIRE_INPUT_OF("batched::getrs", pivots, 2, int, "int");
+  GABBRO_REQUIRE_SHARED_OF("batched::getrs", pivots, 2, int, "int");
   GABBRO_REQUIRE_SIDES_LIKE("batched::getrs", B, LU);
-  impl::batched_getrs(exec, op, impl::input_members(LU), impl::describe_input(pivots),
+  impl::batched_getrs(exec, op, impl::input_members(LU, B), impl::input_rows(pivots, B),
                       impl::sides_of(Side::Left, B));
 }
 

@@ -27,7 +27,7 @@ void gemm(const Exec& exec, Op op_a, Op op_b, Alpha alpha, const ABatch& A, cons
   GABBRO_REQUIRE_COEFFICIENT("batched::gemm", beta);
   GABBRO_REQUIRE_OUTPUT_BATCH("batched::gemm", C);
   impl::BatchedProducts<Exec, T>::gemm(exec, op_a, op_b, impl::coefficient<T>(alpha),
-                                       impl::input_members(A), impl::input_members(B),
+                                       impl::input_members(A, C), impl::input_members(B, C),
                                        impl::coefficient<T>(beta), impl::members_of(C));
 }
 
@@ -44,7 +44,7 @@ void syrk(const Exec& exec, Uplo uplo, Op op, Alpha alpha, const ABatch& A, Beta
   GABBRO_REQUIRE_COEFFICIENT("batched::syrk", beta);
   GABBRO_REQUIRE_OUTPUT_BATCH("batched::syrk", C);
   impl::BatchedProducts<Exec, T>::syrk(exec, impl::Symmetry::Symmetric, uplo, op,
-                                       impl::coefficient<T>(alpha), impl::input_members(A),
+                                       impl::coefficient<T>(alpha), impl::input_members(A, C),
                                        impl::coefficient<T>(beta), impl::members_of(C));
 }
 
@@ -61,7 +61,7 @@ void herk(const Exec& exec, Uplo uplo, Op op, Alpha alpha, const ABatch& A, Beta
   GABBRO_REQUIRE_REAL("batched::herk", beta);
   GABBRO_REQUIRE_OUTPUT_BATCH("batched::herk", C);
   impl::BatchedProducts<Exec, T>::syrk(exec, impl::Symmetry::Hermitian, uplo, op,
-                                       impl::coefficient<T>(alpha), impl::input_members(A),
+                                       impl::coefficient<T>(alpha), impl::input_members(A, C),
                                        impl::coefficient<T>(beta), impl::members_of(C));
 }
 
@@ -79,8 +79,8 @@ void syr2k(const Exec& exec, Uplo uplo, Op op, Alpha alpha, const ABatch& A, con
   GABBRO_REQUIRE_COEFFICIENT("batched::syr2k", beta);
   GABBRO_REQUIRE_OUTPUT_BATCH("batched::syr2k", C);
   impl::BatchedProducts<Exec, T>::syr2k(exec, impl::Symmetry::Symmetric, uplo, op,
-                                        impl::coefficient<T>(alpha), impl::input_members(A),
-                                        impl::input_members(B), impl::coefficient<T>(beta),
+                                        impl::coefficient<T>(alpha), impl::input_members(A, C),
+                                        impl::input_members(B, C), impl::coefficient<T>(beta),
                                         impl::members_of(C));
 }
 
@@ -99,8 +99,8 @@ void her2k(const Exec& exec, Uplo uplo, Op op, Alpha alpha, const ABatch& A, con
   GABBRO_REQUIRE_REAL("batched::her2k", beta);
   GABBRO_REQUIRE_OUTPUT_BATCH("batched::her2k", C);
   impl::BatchedProducts<Exec, T>::syr2k(exec, impl::Symmetry::Hermitian, uplo, op,
-                                        impl::coefficient<T>(alpha), impl::input_members(A),
-                                        impl::input_members(B), impl::coefficient<T>(beta),
+                                        impl::coefficient<T>(alpha), impl::input_members(A, C),
+                                        impl::input_members(B, C), impl::coefficient<T>(beta),
                                         impl::members_of(C));
 }
 

@@ -102,4 +102,71 @@ void dot(const Exec& exec, const XView& x, const YView& y, const ResultView& res
                              impl::result_in("dot", "result", result));
 }
 
+/// x^T y, which conjugates nothing.
+template <class Exec, class XView, class YView>
+[[nodiscard]] impl::ScalarOf<XView> dotu(const Exec& exec, const XView& x, const YView& y) {
+  using T = impl::ScalarOf<XView>;
+  GABBRO_REQUIRE_HOST_CALL("dotu");
+  GABBRO_REQUIRE_INPUT("dotu", x, 1);
+  GABBRO_REQUIRE_INPUT("dotu", y, 1);
+  return impl::Level1<Exec, T>::dotu(exec, impl::describe_input(x), impl::describe_input(y),
+                                     nullptr);
+}
+
+/// The same, written to the rank-0 View `result` without waiting.
+template <class Exec, class XView, class YView, class ResultView>
+void dotu(const Exec& exec, const XView& x, const YView& y, const ResultView& result) {
+  using T = impl::ScalarOf<XView>;
+  GABBRO_REQUIRE_HOST_CALL("dotu");
+  GABBRO_REQUIRE_INPUT("dotu", x, 1);
+  GABBRO_REQUIRE_INPUT("dotu", y, 1);
+  GABBRO_REQUIRE_OUTPUT("dotu", result, 0);
+  impl::Level1<Exec, T>::dotu(exec, impl::describe_input(x), impl::describe_input(y),
+                              impl::result_in("dotu", "result", result));
+}
+
+/// The sum of |re| + |im|.
+template <class Exec, class XView>
+[[nodiscard]] impl::Real<impl::ScalarOf<XView>> asum(const Exec& exec, const XView& x) {
+  using T = impl::ScalarOf<XView>;
+  GABBRO_REQUIRE_HOST_CALL("asum");
+  GABBRO_REQUIRE_INPUT("asum", x, 1);
+  return impl::Level1<Exec, T>::asum(exec, impl::describe_input(x), nullptr);
+}
+
+/// The same, written to the rank-0 View `result` without waiting.
+template <class Exec, class XView, class ResultView>
+void asum(const Exec& exec, const XView& x, const ResultView& result) {
+  using T = impl::ScalarOf<XView>;
+  GABBRO_REQUIRE_HOST_CALL("asum");
+  GABBRO_REQUIRE_INPUT("asum", x, 1);
+  GABBRO_REQUIRE_OUTPUT_OF("asum", result, 0, impl::Real<T>, "x's real type");
+  impl::Level1<Exec, T>::asum(exec, impl::describe_input(x),
+                              impl::result_in("asum", "result", result));
+}
+
+/// y = x. They have one length, and any strides.
+template <class Exec, class XView, class YView>
+  requires Kokkos::is_execution_space_v<Exec>
+void copy(const Exec& exec, const XView& x, const YView& y) {
+  using T = impl::ScalarOf<YView>;
+  GABBRO_REQUIRE_HOST_CALL("copy");
+  GABBRO_REQUIRE_INPUT("copy", x, 1);
+  GABBRO_REQUIRE_OUTPUT("copy", y, 1);
+  impl::Level1<Exec, T>::copy(exec, impl::describe_input(x), impl::describe(y));
+}
+
+/// (x, y) = (c x + s y, c y - conj(s) x), with a real c.
+template <class Exec, class XView, class YView, class Cosine, class Sine = impl::ScalarOf<XView>>
+void rot(const Exec& exec, const XView& x, const YView& y, Cosine c, Sine s) {
+  using T = impl::ScalarOf<XView>;
+  GABBRO_REQUIRE_HOST_CALL("rot");
+  GABBRO_REQUIRE_OUTPUT("rot", x, 1);
+  GABBRO_REQUIRE_OUTPUT("rot", y, 1);
+  GABBRO_REQUIRE_REAL("rot", c);
+  GABBRO_REQUIRE_COEFFICIENT("rot", s);
+  impl::Level1<Exec, T>::rot(exec, impl::describe(x), impl::describe(y),
+                             static_cast<impl::Real<T>>(c), impl::coefficient<T>(s));
+}
+
 }  // namespace gabbro

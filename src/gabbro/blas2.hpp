@@ -109,8 +109,76 @@ void trsv(const Exec& exec, Uplo uplo, Op op, Diag diag, const AView& A, const X
   GABBRO_REQUIRE_HOST_CALL("trsv");
   GABBRO_REQUIRE_INPUT("trsv", A, 2);
   GABBRO_REQUIRE_OUTPUT("trsv", x, 1);
-  impl::MatrixRoutines<Exec, T>::trsv(exec, uplo, op, diag, impl::describe_input(A),
-                                      impl::describe(x));
+  impl::MatrixRoutines<Exec, T>::triangular_vector(exec, impl::Action::Solve, uplo, op, diag,
+                                                   impl::describe_input(A), impl::describe(x));
+}
+
+/// x = op(A) x, with the triangle of trsv.
+template <class Exec, class AView, class XView>
+void trmv(const Exec& exec, Uplo uplo, Op op, Diag diag, const AView& A, const XView& x) {
+  using T = impl::ScalarOf<XView>;
+  GABBRO_REQUIRE_HOST_CALL("trmv");
+  GABBRO_REQUIRE_INPUT("trmv", A, 2);
+  GABBRO_REQUIRE_OUTPUT("trmv", x, 1);
+  impl::MatrixRoutines<Exec, T>::triangular_vector(exec, impl::Action::Multiply, uplo, op, diag,
+                                                   impl::describe_input(A), impl::describe(x));
+}
+
+/// A = alpha x x^T + A on the triangle `uplo`.
+template <class Exec, class XView, class AView, class Alpha = impl::ScalarOf<AView>>
+void syr(const Exec& exec, Uplo uplo, Alpha alpha, const XView& x, const AView& A) {
+  using T = impl::ScalarOf<AView>;
+  GABBRO_REQUIRE_HOST_CALL("syr");
+  GABBRO_REQUIRE_COEFFICIENT("syr", alpha);
+  GABBRO_REQUIRE_INPUT("syr", x, 1);
+  GABBRO_REQUIRE_OUTPUT("syr", A, 2);
+  impl::MatrixRoutines<Exec, T>::syr(exec, impl::Symmetry::Symmetric, uplo,
+                                     impl::coefficient<T>(alpha), impl::describe_input(x),
+                                     impl::describe(A));
+}
+
+/// A = alpha x x^H + A on the triangle `uplo`, with a real alpha. The imaginary part of A's
+/// diagonal is ignored and stored as zero.
+template <class Exec, class XView, class AView, class Alpha = impl::Real<impl::ScalarOf<AView>>>
+void her(const Exec& exec, Uplo uplo, Alpha alpha, const XView& x, const AView& A) {
+  using T = impl::ScalarOf<AView>;
+  GABBRO_REQUIRE_HOST_CALL("her");
+  GABBRO_REQUIRE_REAL("her", alpha);
+  GABBRO_REQUIRE_INPUT("her", x, 1);
+  GABBRO_REQUIRE_OUTPUT("her", A, 2);
+  impl::MatrixRoutines<Exec, T>::syr(exec, impl::Symmetry::Hermitian, uplo,
+                                     impl::coefficient<T>(alpha), impl::describe_input(x),
+                                     impl::describe(A));
+}
+
+/// A = alpha (x y^T + y x^T) + A on the triangle `uplo`.
+template <class Exec, class XView, class YView, class AView, class Alpha = impl::ScalarOf<AView>>
+void syr2(const Exec& exec, Uplo uplo, Alpha alpha, const XView& x, const YView& y,
+          const AView& A) {
+  using T = impl::ScalarOf<AView>;
+  GABBRO_REQUIRE_HOST_CALL("syr2");
+  GABBRO_REQUIRE_COEFFICIENT("syr2", alpha);
+  GABBRO_REQUIRE_INPUT("syr2", x, 1);
+  GABBRO_REQUIRE_INPUT("syr2", y, 1);
+  GABBRO_REQUIRE_OUTPUT("syr2", A, 2);
+  impl::MatrixRoutines<Exec, T>::syr2(exec, impl::Symmetry::Symmetric, uplo,
+                                      impl::coefficient<T>(alpha), impl::describe_input(x),
+                                      impl::describe_input(y), impl::describe(A));
+}
+
+/// A = alpha x y^H + conj(alpha) y x^H + A on the triangle `uplo`, with the diagonal of her.
+template <class Exec, class XView, class YView, class AView, class Alpha = impl::ScalarOf<AView>>
+void her2(const Exec& exec, Uplo uplo, Alpha alpha, const XView& x, const YView& y,
+          const AView& A) {
+  using T = impl::ScalarOf<AView>;
+  GABBRO_REQUIRE_HOST_CALL("her2");
+  GABBRO_REQUIRE_COEFFICIENT("her2", alpha);
+  GABBRO_REQUIRE_INPUT("her2", x, 1);
+  GABBRO_REQUIRE_INPUT("her2", y, 1);
+  GABBRO_REQUIRE_OUTPUT("her2", A, 2);
+  impl::MatrixRoutines<Exec, T>::syr2(exec, impl::Symmetry::Hermitian, uplo,
+                                      impl::coefficient<T>(alpha), impl::describe_input(x),
+                                      impl::describe_input(y), impl::describe(A));
 }
 
 }  // namespace gabbro

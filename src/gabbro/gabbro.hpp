@@ -3,8 +3,10 @@
 
 #include <gabbro/batched.hpp>
 #include <gabbro/blas.hpp>
+#include <gabbro/cholesky.hpp>
 #include <gabbro/flags.hpp>
 #include <gabbro/ilu.hpp>
+#include <gabbro/inverse.hpp>
 #include <gabbro/krylov.hpp>
 #include <gabbro/laplacian.hpp>
 #include <gabbro/lu.hpp>

@@ -86,7 +86,7 @@ void orgql(const Exec& exec, const AView& A, const TauView& tau) {
 /// the right-hand side, and ends with X in its first n. A is overwritten with its factors.
 ///
 /// Waits, and returns 0. If column j (row j, if m < n) is the first that depends on those before
-/// it, to rounding, it returns j + 1 and leaves B as it was.
+/// it, to rounding, it returns j + 1 and leaves B as it was. batched::gelsy solves at any rank.
 template <class Exec, class AView, class BView>
 [[nodiscard]] int gels(const Exec& exec, const AView& A, const BView& B) {
   using T = impl::ScalarOf<AView>;

@@ -185,8 +185,43 @@ Members<typename Argument::value_type> sides_of(Side side, const Argument& batch
 }
 
 template <class Argument>
-auto input_members(const Argument& batch) {
-  return members_of(batch).as_const();
+Index count_members(const Argument& batch) {
+  if constexpr (is_ragged<Argument>) {
+    return batch.count();
+  } else {
+    return static_cast<Index>(batch.extent(0));
+  }
+}
+
+/// The descriptor of a batch, or of a rank-2 View that all members of `output` share.
+template <class Argument, class Output>
+Members<const ScalarOf<Argument>> input_members(const Argument& batch, const Output& output) {
+  if constexpr (requires { requires Argument::rank() == 2; }) {
+    return {{describe_input(batch), count_members(output), 0}};
+  } else {
+    return members_of(batch).as_const();
+  }
+}
+
+/// The same for a rank-2 View with a row for each member, or a rank-1 View that they share.
+template <class View, class Output>
+Matrix<const ScalarOf<View>> input_rows(const View& view, const Output& output) {
+  if constexpr (View::rank() == 1) {
+    const auto row = describe_input(view);
+    return {row.data, count_members(output), row.size, 0, row.stride};
+  } else {
+    return describe_input(view);
+  }
+}
+
+/// The same as columns, or a Ragged of columns.
+template <class Argument, class Output>
+Members<const ScalarOf<Argument>> input_columns(const Argument& batch, const Output& output) {
+  if constexpr (is_ragged<Argument>) {
+    return batch.members().as_const();
+  } else {
+    return {as_batch(Side::Left, input_rows(batch, output))};
+  }
 }
 
 }  // namespace impl
@@ -207,7 +242,7 @@ auto input_members(const Argument& batch) {
   if constexpr (::gabbro::impl::is_ragged<GABBRO_TYPE_OF(output)>) { \
     GABBRO_REQUIRE_RAGGED_INPUT(routine, batch);                     \
   } else {                                                           \
-    GABBRO_REQUIRE_INPUT(routine, batch, 3);                         \
+    GABBRO_REQUIRE_SHARED(routine, batch, 3);                        \
   }
 
 #define GABBRO_REQUIRE_SIDES_LIKE(routine, batch, other)            \
@@ -217,9 +252,12 @@ auto input_members(const Argument& batch) {
     GABBRO_REQUIRE_OUTPUT_EITHER(routine, batch, 2, 3);             \
   }
 
-#define GABBRO_REQUIRE_OUTPUT_BATCH(routine, batch)                 \
-  if constexpr (::gabbro::impl::is_ragged<GABBRO_TYPE_OF(batch)>) { \
+#define GABBRO_REQUIRE_OUTPUT_LIKE(routine, batch, other, rank)     \
+  if constexpr (::gabbro::impl::is_ragged<GABBRO_TYPE_OF(other)>) { \
     GABBRO_REQUIRE_RAGGED_OUTPUT(routine, batch);                   \
   } else {                                                          \
-    GABBRO_REQUIRE_OUTPUT(routine, batch, 3);                       \
+    GABBRO_REQUIRE_OUTPUT(routine, batch, rank);                    \
   }
+
+#define GABBRO_REQUIRE_OUTPUT_BATCH(routine, batch) \
+  GABBRO_REQUIRE_OUTPUT_LIKE(routine, batch, batch, 3)

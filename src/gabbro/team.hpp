@@ -13,6 +13,8 @@
 // plainly overlaps an argument, is a Kokkos::abort.
 #pragma once
 
+#include <gabbro/team_banded.hpp>
 #include <gabbro/team_blas.hpp>
+#include <gabbro/team_cholesky.hpp>
 #include <gabbro/team_lu.hpp>
 #include <gabbro/team_orthogonal.hpp>

@@ -4,7 +4,7 @@
 
 #include <gabbro/flags.hpp>
 #include <gabbro/impl/core/team_requirements.hpp>
-#include <gabbro/impl/dense/lu/group_lu.hpp>
+#include <gabbro/impl/dense/lu/inverse/group_inverse.hpp>
 
 #define GABBRO_GROUP_FACTOR_CHECKS(routine)                                                 \
   using T = impl::ScalarOf<AView>;                                                          \
@@ -33,6 +33,21 @@
   GABBRO_GROUP_SYSTEM_CHECKS(routine, LU);                 \
   GABBRO_ABORT_UNLESS_OP(routine, op);                     \
   GABBRO_ABORT_UNLESS(routine, pivots.extent(0) == LU.extent(0), "pivots needs n entries")
+
+#define GABBRO_GROUP_INVERSE_CHECKS(routine)                                        \
+  using T = impl::ScalarOf<InverseView>;                                            \
+  GABBRO_REQUIRE_SCALAR(routine);                                                   \
+  GABBRO_REQUIRE_INPUT(routine, LU, 2);                                             \
+  GABBRO_REQUIRE_INPUT_OF(routine, pivots, 1, int, "int");                          \
+  GABBRO_REQUIRE_OUTPUT(routine, inverse, 2);                                       \
+  const auto order = pivots.extent(0);                                              \
+  GABBRO_ABORT_UNLESS(routine,                                                      \
+                      LU.extent(0) == order && LU.extent(1) == order &&             \
+                          inverse.extent(0) == order && inverse.extent(1) == order, \
+                      "LU and inverse must be n x n, with n pivots");               \
+  GABBRO_ABORT_IF_REPEATS(routine, inverse, true);                                  \
+  GABBRO_ABORT_IF_OVERLAP(routine, inverse, LU);                                    \
+  GABBRO_ABORT_IF_OVERLAP(routine, inverse, pivots)
 
 namespace gabbro::impl {
 
@@ -99,6 +114,16 @@ template <class Team, class AView, class PivotView, class BView>
   return impl::gesv_in_kernel(impl::WholeTeam<Team>(member), A, pivots, B);
 }
 
+/// inverse = A^-1, from what getrf made of a square A. A pivot outside [0, n) makes it NaN.
+template <class Team, class LuView, class PivotView, class InverseView>
+KOKKOS_FUNCTION void getri(const Team& member, const LuView& LU, const PivotView& pivots,
+                           const InverseView& inverse) {
+  using Exec = typename Team::execution_space;
+  GABBRO_GROUP_INVERSE_CHECKS("team::getri");
+  impl::group_invert_lu(impl::WholeTeam<Team>(member), impl::describe_input_in_kernel(LU),
+                        impl::describe_input_in_kernel(pivots), impl::describe_in_kernel(inverse));
+}
+
 }  // namespace gabbro::team
 
 namespace gabbro::thread_vector {
@@ -126,6 +151,15 @@ template <class Team, class AView, class PivotView, class BView>
   GABBRO_GROUP_FACTOR_CHECKS("thread_vector::gesv");
   GABBRO_GROUP_SYSTEM_CHECKS("thread_vector::gesv", A);
   return impl::gesv_in_kernel(impl::Lanes<Team>(member), A, pivots, B);
+}
+
+template <class Team, class LuView, class PivotView, class InverseView>
+KOKKOS_FUNCTION void getri(const Team& member, const LuView& LU, const PivotView& pivots,
+                           const InverseView& inverse) {
+  using Exec = typename Team::execution_space;
+  GABBRO_GROUP_INVERSE_CHECKS("thread_vector::getri");
+  impl::group_invert_lu(impl::Lanes<Team>(member), impl::describe_input_in_kernel(LU),
+                        impl::describe_input_in_kernel(pivots), impl::describe_in_kernel(inverse));
 }
 
 }  // namespace gabbro::thread_vector
@@ -156,8 +190,18 @@ template <class AView, class PivotView, class BView>
   return impl::gesv_in_kernel(impl::OneThread{}, A, pivots, B);
 }
 
+template <class LuView, class PivotView, class InverseView>
+KOKKOS_FORCEINLINE_FUNCTION void getri(const LuView& LU, const PivotView& pivots,
+                                       const InverseView& inverse) {
+  using Exec = Kokkos::AnonymousSpace;
+  GABBRO_GROUP_INVERSE_CHECKS("serial::getri");
+  impl::group_invert_lu(impl::OneThread{}, impl::describe_input_in_kernel(LU),
+                        impl::describe_input_in_kernel(pivots), impl::describe_in_kernel(inverse));
+}
+
 }  // namespace gabbro::serial
 
 #undef GABBRO_GROUP_FACTOR_CHECKS
 #undef GABBRO_GROUP_SYSTEM_CHECKS
 #undef GABBRO_GROUP_SOLVE_CHECKS
+#undef GABBRO_GROUP_INVERSE_CHECKS

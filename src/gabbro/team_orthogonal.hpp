@@ -3,6 +3,7 @@
 
 #include <gabbro/flags.hpp>
 #include <gabbro/impl/core/team_requirements.hpp>
+#include <gabbro/impl/dense/qr/pivoted/least_norm.hpp>
 #include <gabbro/impl/dense/qr/team_least_squares.hpp>
 
 #define GABBRO_TEAM_FACTOR_CHECKS(routine)                                               \
@@ -128,6 +129,65 @@ template <class Team, class AView, class BView, class WorkView>
   GABBRO_ABORT_IF_OVERLAP("team::gels", work, B);
   const bool wide = a.rows < a.cols;
   return impl::TeamLeastSquares<Team, T>(member, wide, a.transposed_if(wide), b, room.data).run();
+}
+
+/// The entries of work that geqp3 and gelsy take, for an A with n columns.
+KOKKOS_FUNCTION constexpr std::int64_t geqp3_work_size(std::int64_t n) { return n; }
+KOKKOS_FUNCTION constexpr std::int64_t gelsy_work_size(std::int64_t n) {
+  return impl::least_norm_room(n);
+}
+
+/// A P = Q R in place. Column j of A P is column columns(j) of A, counted from 0.
+template <class Team, class AView, class ColumnView, class TauView, class WorkView>
+KOKKOS_FUNCTION void geqp3(const Team& member, const AView& A, const ColumnView& columns,
+                           const TauView& tau, const WorkView& work) {
+  GABBRO_TEAM_FACTOR_CHECKS("team::geqp3");
+  GABBRO_REQUIRE_OUTPUT_OF("team::geqp3", columns, 1, int, "int");
+  GABBRO_ABORT_UNLESS("team::geqp3", columns.extent(0) == A.extent(1), "columns needs n entries");
+  GABBRO_REQUIRE_OUTPUT("team::geqp3", work, 1);
+  GABBRO_ABORT_UNLESS("team::geqp3",
+                      work.extent_int(0) >= geqp3_work_size(A.extent_int(1)) &&
+                          (work.extent(0) <= 1 || work.stride(0) == 1),
+                      "work must be contiguous, with geqp3_work_size entries");
+  GABBRO_ABORT_IF_OVERLAP("team::geqp3", work, A);
+  GABBRO_ABORT_IF_OVERLAP("team::geqp3", work, tau);
+  impl::group_geqp3(impl::WholeTeam<Team>(member), impl::describe_in_kernel(A),
+                    impl::describe_in_kernel(columns), impl::describe_in_kernel(tau), work.data());
+}
+
+/// The X of least norm that minimizes ||A X - B||, as batched::gelsy finds it. Returns the rank.
+template <class Team, class AView, class BView, class WorkView>
+[[nodiscard]] KOKKOS_FUNCTION int gelsy(const Team& member, const AView& A, const BView& B,
+                                        double rcond, const WorkView& work) {
+  using Exec = typename Team::execution_space;
+  using T = impl::ScalarOf<AView>;
+  GABBRO_REQUIRE_SCALAR("team::gelsy");
+  GABBRO_REQUIRE_OUTPUT("team::gelsy", A, 2);
+  GABBRO_REQUIRE_OUTPUT_EITHER("team::gelsy", B, 1, 2);
+  GABBRO_REQUIRE_OUTPUT("team::gelsy", work, 1);
+  GABBRO_ABORT_UNLESS("team::gelsy",
+                      work.extent_int(0) >= gelsy_work_size(A.extent_int(1)) &&
+                          (work.extent(0) <= 1 || work.stride(0) == 1),
+                      "work must be contiguous, with gelsy_work_size entries");
+  GABBRO_ABORT_IF_OVERLAP("team::gelsy", work, A);
+  GABBRO_ABORT_UNLESS("team::gelsy", B.extent(0) == impl::larger(A.extent(0), A.extent(1)),
+                      "B needs max(m, n) rows");
+  GABBRO_ABORT_UNLESS("team::gelsy", rcond >= 0 && rcond < 1,
+                      "rcond must be 0 or more, and under 1");
+  GABBRO_ABORT_IF_REPEATS("team::gelsy", A, true);
+  GABBRO_ABORT_IF_REPEATS("team::gelsy", B, true);
+  GABBRO_ABORT_IF_OVERLAP("team::gelsy", B, A);
+  GABBRO_ABORT_IF_OVERLAP("team::gelsy", work, B);
+  return impl::group_least_norm(impl::WholeTeam<Team>(member), impl::describe_in_kernel(A),
+                                impl::facing(Side::Left, impl::describe_in_kernel(B)),
+                                static_cast<impl::Real<T>>(rcond), work.data());
+}
+
+/// The same with an rcond of max(m, n) machine epsilons.
+template <class Team, class AView, class BView, class WorkView>
+[[nodiscard]] KOKKOS_FUNCTION int gelsy(const Team& member, const AView& A, const BView& B,
+                                        const WorkView& work) {
+  return team::gelsy(member, A, B, impl::default_rcond(impl::describe_in_kernel(A)), work);
 }
 
 }  // namespace gabbro::team

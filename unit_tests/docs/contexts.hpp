@@ -23,17 +23,19 @@ struct Common {
   Side side;
   Uplo uplo;
   Diag diag;
-  double alpha, beta;
+  double alpha, beta, rcond;
+  int kl, ku;
 };
 
 struct Dense : Common {
-  Kokkos::View<double**> A, B, C, LU;
-  Kokkos::View<double*> x, y, tau;
-  Kokkos::View<int*> pivots;
+  Kokkos::View<double**> A, B, C, LU, AB, inverse;
+  Kokkos::View<double*> x, y, tau, lower, diagonal, upper;
+  Kokkos::View<int*> pivots, columns;
   Kokkos::View<double> result;
   Kokkos::View<std::int64_t> index;
   Kokkos::View<int> info_view;
-  int info;
+  int info, rank;
+  double c, s;
 };
 
 /// What a caller of LAPACK or MAGMA holds.
@@ -44,10 +46,11 @@ struct Raw : Common {
 };
 
 struct Batched : Common {
-  Kokkos::View<double***> A, B, C, LU;
-  Kokkos::View<double**> tau;
-  Kokkos::View<int**> pivots;
-  Kokkos::View<int*> info;
+  Kokkos::View<double***> A, B, C, LU, AB, inverse;
+  Kokkos::View<double**> tau, x, y, lower, diagonal, upper, D;
+  Kokkos::View<double*> rconds;
+  Kokkos::View<int**> pivots, columns;
+  Kokkos::View<int*> info, rank;
 };
 
 struct Lists : Batched {

@@ -63,3 +63,8 @@ endfunction()
 run_lu_pass(getrf getrf getrs gesv)
 run_lu_pass(getf2 getf2 getrs gesv)
 run_lu_pass(batched batched_getrf batched_getrs batched_gesv)
+run_pass(PATHS PO TYPES 9 GROUPS routines drivers CALLS batched_potrf batched_potrs batched_posv)
+unset(ENV{GABBRO_SHIM_LU})
+run_pass(PATHS PO TYPES 9 GROUPS routines drivers CALLS potrf potrs posv)
+string(REPLACE "33 132" "16 50" settings "${settings}")  # it tries sixteen bands at each size
+run_pass(PATHS GB TYPES 8 GROUPS routines drivers CALLS gbtrf gbtrs gbsv)

@@ -15,6 +15,14 @@ namespace gabbro::shim {
     swap(Exec(), Vector(x, n, incx).view(), Vector(y, n, incy).view()); \
   }
 
+// With both increments 0, BLAS stores one entry again and again, which Gabbro refuses.
+#define GABBRO_COPY(symbol, T)                                                  \
+  void symbol(Size n, T* x, Size incx, T* y, Size incy) {                       \
+    GABBRO_ENTRY;                                                               \
+    const int size = *incx == 0 && *incy == 0 ? std::min(*n, 1) : *n;           \
+    copy(Exec(), Vector(x, &size, incx).view(), Vector(y, &size, incy).view()); \
+  }
+
 #define GABBRO_SCAL(symbol, T)                           \
   void symbol(Size n, const T* alpha, T* x, Size incx) { \
     GABBRO_ENTRY;                                        \
@@ -33,17 +41,17 @@ namespace gabbro::shim {
     return static_cast<int>(iamax(Exec(), Vector(x, n, incx).view())) + 1; \
   }
 
-#define GABBRO_NRM2(symbol, T)                      \
-  impl::Real<T> symbol(Size n, T* x, Size incx) {   \
-    GABBRO_ENTRY;                                   \
-    return nrm2(Exec(), Vector(x, n, incx).view()); \
+#define GABBRO_NRM2(symbol, T, routine)                \
+  impl::Real<T> symbol(Size n, T* x, Size incx) {      \
+    GABBRO_ENTRY;                                      \
+    return routine(Exec(), Vector(x, n, incx).view()); \
   }
 
-#define GABBRO_DOT(symbol, T, Returned)                                     \
-  Returned symbol(Size n, T* x, Size incx, T* y, Size incy) {               \
-    GABBRO_ENTRY;                                                           \
-    return std::bit_cast<Returned>(                                         \
-        dot(Exec(), Vector(x, n, incx).view(), Vector(y, n, incy).view())); \
+#define GABBRO_DOT(symbol, T, Returned, routine)                                \
+  Returned symbol(Size n, T* x, Size incx, T* y, Size incy) {                   \
+    GABBRO_ENTRY;                                                               \
+    return std::bit_cast<Returned>(                                             \
+        routine(Exec(), Vector(x, n, incx).view(), Vector(y, n, incy).view())); \
   }
 
 // With an empty inner dimension Gabbro scales y by beta, and BLAS does not.
@@ -64,6 +72,26 @@ namespace gabbro::shim {
             matrix(a, m, n, lda));                                                                \
   }
 
+#define GABBRO_ROT(symbol, T)                                                     \
+  void symbol(Size n, T* x, Size incx, T* y, Size incy, const T* c, const T* s) { \
+    GABBRO_ENTRY;                                                                 \
+    rot(Exec(), Vector(x, n, incx).view(), Vector(y, n, incy).view(), *c, *s);    \
+  }
+
+#define GABBRO_SYR(symbol, T, routine)                                                          \
+  void symbol(Flag uplo, Size n, const impl::Real<T>* alpha, T* x, Size incx, T* a, Size lda) { \
+    GABBRO_ENTRY;                                                                               \
+    routine(Exec(), as_uplo(uplo), *alpha, Vector(x, n, incx).view(), matrix(a, n, n, lda));    \
+  }
+
+#define GABBRO_SYR2(symbol, T, routine)                                                          \
+  void symbol(Flag uplo, Size n, const T* alpha, T* x, Size incx, T* y, Size incy, T* a,         \
+              Size lda) {                                                                        \
+    GABBRO_ENTRY;                                                                                \
+    routine(Exec(), as_uplo(uplo), *alpha, Vector(x, n, incx).view(), Vector(y, n, incy).view(), \
+            matrix(a, n, n, lda));                                                               \
+  }
+
 #define GABBRO_SYMV(symbol, T, routine)                                                            \
   void symbol(Flag uplo, Size n, const T* alpha, const T* a, Size lda, T* x, Size incx,            \
               const T* beta, T* y, Size incy) {                                                    \
@@ -72,11 +100,11 @@ namespace gabbro::shim {
             Vector(y, n, incy).view());                                                            \
   }
 
-#define GABBRO_TRSV(symbol, T)                                                                \
+#define GABBRO_TRSV(symbol, T, routine)                                                       \
   void symbol(Flag uplo, Flag op, Flag diag, Size n, const T* a, Size lda, T* x, Size incx) { \
     GABBRO_ENTRY;                                                                             \
-    trsv(Exec(), as_uplo(uplo), as_op(op), as_diag(diag), matrix(a, n, n, lda),               \
-         Vector(x, n, incx).view());                                                          \
+    routine(Exec(), as_uplo(uplo), as_op(op), as_diag(diag), matrix(a, n, n, lda),            \
+            Vector(x, n, incx).view());                                                       \
   }
 
 #define GABBRO_GEMM(symbol, T)                                                                    \
@@ -123,11 +151,13 @@ namespace gabbro::shim {
 
 #define GABBRO_ANY_SCALAR(p, T)        \
   GABBRO_SWAP(p##swap_, T)             \
+  GABBRO_COPY(p##copy_, T)             \
   GABBRO_SCAL(p##scal_, T)             \
   GABBRO_AXPY(p##axpy_, T)             \
   GABBRO_IAMAX(i##p##amax_, T)         \
   GABBRO_GEMV(p##gemv_, T)             \
-  GABBRO_TRSV(p##trsv_, T)             \
+  GABBRO_TRSV(p##trsv_, T, trsv)       \
+  GABBRO_TRSV(p##trmv_, T, trmv)       \
   GABBRO_GEMM(p##gemm_, T)             \
   GABBRO_SYMM(p##symm_, T, symm)       \
   GABBRO_SYRK(p##syrk_, T, syrk, T)    \
@@ -135,22 +165,30 @@ namespace gabbro::shim {
   GABBRO_TRMM(p##trmm_, T, trmm)       \
   GABBRO_TRMM(p##trsm_, T, trsm)
 
-#define GABBRO_REAL(p, R)     \
-  GABBRO_ANY_SCALAR(p, R)     \
-  GABBRO_NRM2(p##nrm2_, R)    \
-  GABBRO_DOT(p##dot_, R, R)   \
-  GABBRO_GER(p##ger_, R, ger) \
+#define GABBRO_REAL(p, R)        \
+  GABBRO_ANY_SCALAR(p, R)        \
+  GABBRO_NRM2(p##nrm2_, R, nrm2) \
+  GABBRO_NRM2(p##asum_, R, asum) \
+  GABBRO_ROT(p##rot_, R)         \
+  GABBRO_SYR(p##syr_, R, syr)    \
+  GABBRO_SYR2(p##syr2_, R, syr2) \
+  GABBRO_DOT(p##dot_, R, R, dot) \
+  GABBRO_GER(p##ger_, R, ger)    \
   GABBRO_SYMV(p##symv_, R, symv)
 
-#define GABBRO_COMPLEX(p, real_p, R)                   \
-  GABBRO_ANY_SCALAR(p, Kokkos::complex<R>)             \
-  GABBRO_NRM2(real_p##p##nrm2_, Kokkos::complex<R>)    \
-  GABBRO_DOT(p##dotc_, Kokkos::complex<R>, _Complex R) \
-  GABBRO_GER(p##gerc_, Kokkos::complex<R>, gerc)       \
-  GABBRO_GER(p##geru_, Kokkos::complex<R>, geru)       \
-  GABBRO_SYMV(p##hemv_, Kokkos::complex<R>, hemv)      \
-  GABBRO_SYMM(p##hemm_, Kokkos::complex<R>, hemm)      \
-  GABBRO_SYRK(p##herk_, Kokkos::complex<R>, herk, R)   \
+#define GABBRO_COMPLEX(p, real_p, R)                         \
+  GABBRO_ANY_SCALAR(p, Kokkos::complex<R>)                   \
+  GABBRO_NRM2(real_p##p##nrm2_, Kokkos::complex<R>, nrm2)    \
+  GABBRO_NRM2(real_p##p##asum_, Kokkos::complex<R>, asum)    \
+  GABBRO_SYR(p##her_, Kokkos::complex<R>, her)               \
+  GABBRO_SYR2(p##her2_, Kokkos::complex<R>, her2)            \
+  GABBRO_DOT(p##dotc_, Kokkos::complex<R>, _Complex R, dot)  \
+  GABBRO_DOT(p##dotu_, Kokkos::complex<R>, _Complex R, dotu) \
+  GABBRO_GER(p##gerc_, Kokkos::complex<R>, gerc)             \
+  GABBRO_GER(p##geru_, Kokkos::complex<R>, geru)             \
+  GABBRO_SYMV(p##hemv_, Kokkos::complex<R>, hemv)            \
+  GABBRO_SYMM(p##hemm_, Kokkos::complex<R>, hemm)            \
+  GABBRO_SYRK(p##herk_, Kokkos::complex<R>, herk, R)         \
   GABBRO_SYR2K(p##her2k_, Kokkos::complex<R>, her2k, R)
 
 // NOLINTBEGIN(readability-identifier-naming): BLAS's symbols

@@ -1,6 +1,7 @@
 // Gabbro's factorizations under LAPACK's names. Each macro defines `symbol` by a call of `routine`.
 #include "lu.hpp"
 #include "shim.hpp"
+#include "solves.hpp"
 
 #include <gabbro/orthogonal.hpp>
 
@@ -59,7 +60,38 @@ bool answers_query(T* work, Size lwork, int* info) {
     laswp(Exec(), matrix(a, &m, n, lda), contiguous(forward.data(), m));                      \
   }
 
+#define GABBRO_SOLVES(p, T)                                                                       \
+  void p##potrf_(Flag uplo, Size n, T* a, Size lda, int* info) {                                  \
+    lapack_potrf(__func__, as_uplo(uplo), matrix(a, n, n, lda), info);                            \
+  }                                                                                               \
+  void p##potrs_(Flag uplo, Size n, Size k, const T* a, Size lda, T* b, Size ldb, int* info) {    \
+    *info = 0;                                                                                    \
+    lapack_potrs(__func__, as_uplo(uplo), matrix(a, n, n, lda), matrix(b, n, k, ldb));            \
+  }                                                                                               \
+  void p##posv_(Flag uplo, Size n, Size k, T* a, Size lda, T* b, Size ldb, int* info) {           \
+    lapack_posv(__func__, as_uplo(uplo), matrix(a, n, n, lda), matrix(b, n, k, ldb), info);       \
+  }                                                                                               \
+  void p##gbtrf_(Size m, Size n, Size kl, Size ku, T* ab, Size ldab, int* pivots, int* info) {    \
+    const Entry entry(__func__);                                                                  \
+    *info = lapack_gbtrf(*m, *kl, *ku, band(ab, *kl, *ku, n, ldab), pivots);                      \
+  }                                                                                               \
+  void p##gbtrs_(Flag op, Size n, Size kl, Size ku, Size k, const T* ab, Size ldab,               \
+                 const int* pivots, T* b, Size ldb, int* info) {                                  \
+    const Entry entry(__func__);                                                                  \
+    *info = 0;                                                                                    \
+    lapack_gbtrs(as_op(op), *kl, *ku, band(ab, *kl, *ku, n, ldab), pivots, matrix(b, n, k, ldb)); \
+  }                                                                                               \
+  void p##gbsv_(Size n, Size kl, Size ku, Size k, T* ab, Size ldab, int* pivots, T* b, Size ldb,  \
+                int* info) {                                                                      \
+    const Entry entry(__func__);                                                                  \
+    batched::gbsv(Exec(), *kl, *ku, batch_of_one(band(ab, *kl, *ku, n, ldab)),                    \
+                  batch_of_one(contiguous(pivots, *n)), batch_of_one(matrix(b, n, k, ldb)),       \
+                  contiguous(info, 1));                                                           \
+    count_from_one(contiguous(pivots, *n));                                                       \
+  }
+
 #define GABBRO_LAPACK(p, T, orm, org)   \
+  GABBRO_SOLVES(p, T)                   \
   GABBRO_LU(p, T)                       \
   GABBRO_FACTOR(p##geqrf_, T, geqrf)    \
   GABBRO_FACTOR(p##geqlf_, T, geqlf)    \

@@ -13,7 +13,7 @@
 namespace gabbro::shim {
 
 /// What stands in for LAPACK's getrf: "getrf", "getf2", or "batched", which takes getrs and gesv
-/// too.
+/// too, and Cholesky's routines.
 inline bool routed_to(std::string_view name) {
   const char* const route = std::getenv("GABBRO_SHIM_LU");
   return name == (route != nullptr ? route : "getrf");

@@ -5,6 +5,7 @@
 #include <gabbro/impl/core/tuning.hpp>
 #include <gabbro/impl/dense/blas/batched/tuning.hpp>
 #include <gabbro/impl/dense/blas/tuning.hpp>
+#include <gabbro/impl/dense/cholesky/tuning.hpp>
 #include <gabbro/impl/dense/lu/tuning.hpp>
 #include <gabbro/impl/dense/qr/tuning.hpp>
 #include <gabbro/impl/device/vendor_blas.hpp>

@@ -3,6 +3,7 @@
 #include <gabbro/impl/dense/blas/level1.hpp>
 
 #include <gabbro/impl/core/disjoint.hpp>
+#include <gabbro/impl/core/groups.hpp>
 #include <gabbro/impl/core/pivot_key.hpp>
 #include <gabbro/impl/core/region.hpp>
 #include <gabbro/impl/core/sum_of_squares.hpp>
@@ -49,6 +50,44 @@ struct Axpy {
 };
 
 template <class T>
+struct Assign {
+  Vector<const T> x;
+  Vector<T> y;
+
+  [[nodiscard]] KOKKOS_FUNCTION T load(Index i) const { return x[i]; }
+  KOKKOS_FUNCTION void use(Index i, T entry) const { y[i] = entry; }
+};
+
+template <class T>
+struct Rot {
+  Vector<T> x;
+  Vector<T> y;
+  Real<T> c;
+  T s;
+
+  [[nodiscard]] KOKKOS_FUNCTION TwoEntries<T> load(Index i) const { return {x[i], y[i]}; }
+  KOKKOS_FUNCTION void use(Index i, TwoEntries<T> old) const {
+    x[i] = old.x * c + times(s, old.y);
+    y[i] = old.y * c - times(conjugate(s), old.x);
+  }
+};
+
+template <class T>
+struct Asum {
+  using Value = Total<Real<T>>;
+  using Result = Real<T>;
+  using InPieces = void;
+
+  Vector<const T> x;
+
+  [[nodiscard]] KOKKOS_FUNCTION T load(Index i) const { return x[i]; }
+  KOKKOS_FUNCTION static void use(Index /*i*/, T entry, Value& value) {
+    value.sum += Kokkos::abs(real_part(entry)) + Kokkos::abs(imaginary_part(entry));
+  }
+  KOKKOS_FUNCTION static Result finish(Value value) { return value.sum; }
+};
+
+template <class T>
 struct Iamax {
   using Value = Largest<Index>;
   using Result = Index;
@@ -79,12 +118,9 @@ struct Nrm2 {
   }
 };
 
-template <class T>
+template <class T, bool Conjugates>
 struct Dot {
-  struct Value {
-    T sum = T(0);
-    KOKKOS_FUNCTION void join(const Value& other) { sum += other.sum; }
-  };
+  using Value = Total<T>;
   using Result = T;
   using InPieces = void;
 
@@ -93,7 +129,7 @@ struct Dot {
 
   [[nodiscard]] KOKKOS_FUNCTION TwoEntries<T> load(Index i) const { return {x[i], y[i]}; }
   KOKKOS_FUNCTION static void use(Index /*i*/, TwoEntries<T> entries, Value& value) {
-    value.sum = multiply_add(conjugate(entries.x), entries.y, value.sum);
+    value.sum = multiply_add(conjugate_if(Conjugates, entries.x), entries.y, value.sum);
   }
   KOKKOS_FUNCTION static T finish(Value value) { return value.sum; }
 };
@@ -150,7 +186,38 @@ T Level1<Exec, T>::dot(const Exec& exec, Vector<const T> x, Vector<const T> y, T
   require_one_length("dot", x, y);
   require_disjoint("dot", {Named{"result", result}}, {Named{"x", x}, Named{"y", y}});
   const Region region("dot", "portable");
-  return reduce_vector(exec, "gabbro::dot", x.size, Dot<T>{x, y}, result);
+  return reduce_vector(exec, "gabbro::dot", x.size, Dot<T, is_complex<T>>{x, y}, result);
+}
+
+template <class Exec, class T>
+T Level1<Exec, T>::dotu(const Exec& exec, Vector<const T> x, Vector<const T> y, T* result) {
+  require_one_length("dotu", x, y);
+  require_disjoint("dotu", {Named{"result", result}}, {Named{"x", x}, Named{"y", y}});
+  const Region region("dotu", "portable");
+  return reduce_vector(exec, "gabbro::dot", x.size, Dot<T, false>{x, y}, result);
+}
+
+template <class Exec, class T>
+Real<T> Level1<Exec, T>::asum(const Exec& exec, Vector<const T> x, Real<T>* result) {
+  require_disjoint("asum", {Named{"result", result}}, {Named{"x", x}});
+  const Region region("asum", "portable");
+  return reduce_vector(exec, "gabbro::asum", x.size, Asum<T>{x}, result);
+}
+
+template <class Exec, class T>
+void Level1<Exec, T>::copy(const Exec& exec, Vector<const T> x, Vector<T> y) {
+  require_one_length("copy", x, y);
+  require_same_or_disjoint("copy", Named{"y", y}, Named{"x", x});
+  const Region region("copy", "portable");
+  update_vector(exec, "gabbro::copy", x.size, Assign<T>{x, y});
+}
+
+template <class Exec, class T>
+void Level1<Exec, T>::rot(const Exec& exec, Vector<T> x, Vector<T> y, Real<T> c, T s) {
+  require_one_length("rot", x, y);
+  require_disjoint("rot", {Named{"x", x}, Named{"y", y}});
+  const Region region("rot", "portable");
+  update_vector(exec, "gabbro::rot", x.size, Rot<T>{x, y, c, s});
 }
 
 #define GABBRO_INSTANTIATE(Exec, T) template struct Level1<Exec, T>;

@@ -15,6 +15,10 @@ struct Level1 {
   static Index iamax(const Exec& exec, Vector<const T> x, Index* result);
   static Real<T> nrm2(const Exec& exec, Vector<const T> x, Real<T>* result);
   static T dot(const Exec& exec, Vector<const T> x, Vector<const T> y, T* result);
+  static T dotu(const Exec& exec, Vector<const T> x, Vector<const T> y, T* result);
+  static Real<T> asum(const Exec& exec, Vector<const T> x, Real<T>* result);
+  static void copy(const Exec& exec, Vector<const T> x, Vector<T> y);
+  static void rot(const Exec& exec, Vector<T> x, Vector<T> y, Real<T> c, T s);
 };
 
 }  // namespace gabbro::impl

@@ -66,6 +66,22 @@ Product<T> rank_k_product(const char* routine, Symmetry symmetry, Uplo uplo, Op 
           symmetry, uplo};
 }
 
+template <class T>
+Product<T> rank_two_product(const char* routine, Symmetry symmetry, Uplo uplo, T alpha,
+                            Vector<const T> x, Vector<const T> y, Matrix<T> a) {
+  const Named named_a{"A", a};
+  const Named named_x{"x", x};
+  const Named named_y{"y", y};
+  require_valid(routine, uplo);
+  require_square(routine, named_a);
+  require_shape(routine, x.size == a.rows, named_x, named_a, "x needs an entry for each row");
+  require_shape(routine, y.size == a.rows, named_y, named_a, "y needs an entry for each row");
+  require_disjoint(routine, {{named_a, UsedPart::triangle(uplo)}}, {named_x, named_y});
+  return {rank_k_term(symmetry, Op::NoTrans, alpha, batch_of_one(as_column(x)),
+                      batch_of_one(as_column(y))),
+          T(1), batch_of_one(a), symmetry, uplo};
+}
+
 }  // namespace
 
 template <class Exec, class T>
@@ -100,16 +116,33 @@ void MatrixRoutines<Exec, T>::symv(const Exec& exec, Symmetry symmetry, Uplo upl
 }
 
 template <class Exec, class T>
-void MatrixRoutines<Exec, T>::trsv(const Exec& exec, Uplo uplo, Op op, Diag diag, In a,
-                                   Vector<T> x) {
+void MatrixRoutines<Exec, T>::syr(const Exec& exec, Symmetry symmetry, Uplo uplo, T alpha,
+                                  Vector<const T> x, Out a) {
+  const char* const routine = symmetry == Symmetry::Hermitian ? "her" : "syr";
+  Product<T> product = rank_two_product(routine, symmetry, uplo, alpha, x, x, a);
+  product.adds_mirror = false;
+  multiply(exec, routine, product);
+}
+
+template <class Exec, class T>
+void MatrixRoutines<Exec, T>::syr2(const Exec& exec, Symmetry symmetry, Uplo uplo, T alpha,
+                                   Vector<const T> x, Vector<const T> y, Out a) {
+  const char* const routine = symmetry == Symmetry::Hermitian ? "her2" : "syr2";
+  multiply(exec, routine, rank_two_product(routine, symmetry, uplo, alpha, x, y, a));
+}
+
+template <class Exec, class T>
+void MatrixRoutines<Exec, T>::triangular_vector(const Exec& exec, Action action, Uplo uplo, Op op,
+                                                Diag diag, In a, Vector<T> x) {
+  const char* const routine = action == Action::Solve ? "trsv" : "trmv";
   const Named named_a{"A", a};
   const Named named_x{"x", x};
-  require_flags("trsv", uplo, op, diag);
-  require_square("trsv", named_a);
-  require_shape("trsv", x.size == a.rows, named_x, named_a, "x needs an entry for each row");
-  require_disjoint("trsv", {named_x}, {{named_a, UsedPart::triangle(uplo, diag)}});
-  apply_triangle(exec, "trsv",
-                 as_triangular(Action::Solve, Side::Left, uplo, op, diag, T(1), a, as_column(x)));
+  require_flags(routine, uplo, op, diag);
+  require_square(routine, named_a);
+  require_shape(routine, x.size == a.rows, named_x, named_a, "x needs an entry for each row");
+  require_disjoint(routine, {named_x}, {{named_a, UsedPart::triangle(uplo, diag)}});
+  apply_triangle(exec, routine,
+                 as_triangular(action, Side::Left, uplo, op, diag, T(1), a, as_column(x)));
 }
 
 template <class Exec, class T>

@@ -17,7 +17,12 @@ struct MatrixRoutines {
                   Vector<const T> y, Out a);
   static void symv(const Exec& exec, Symmetry symmetry, Uplo uplo, T alpha, In a, Vector<const T> x,
                    T beta, Vector<T> y);
-  static void trsv(const Exec& exec, Uplo uplo, Op op, Diag diag, In a, Vector<T> x);
+  static void syr(const Exec& exec, Symmetry symmetry, Uplo uplo, T alpha, Vector<const T> x,
+                  Out a);
+  static void syr2(const Exec& exec, Symmetry symmetry, Uplo uplo, T alpha, Vector<const T> x,
+                   Vector<const T> y, Out a);
+  static void triangular_vector(const Exec& exec, Action action, Uplo uplo, Op op, Diag diag, In a,
+                                Vector<T> x);
 
   static void gemm(const Exec& exec, Op op_a, Op op_b, T alpha, In a, In b, T beta, Out c);
   static void symm(const Exec& exec, Symmetry symmetry, Side side, Uplo uplo, T alpha, In a, In b,

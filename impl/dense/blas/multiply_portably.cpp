@@ -18,13 +18,14 @@ struct AddOuterProduct {
   Product<T> product;
 
   KOKKOS_FUNCTION T operator()(Index i, Index j, T old) const {
-    const Term<T>& w = product.w;
-    T entry = times(product.beta, old);
-    if (product.depth() == 1) {
+    T entry = times(product.beta, product.stored(old, i == j));
+    const auto add = [&](const Term<T>& w) {
       entry =
           multiply_add(conjugate_if(w.x.conjugated, w.x.batch.first(i, 0)),
                        times(w.alpha, conjugate_if(w.y.conjugated, w.y.batch.first(j, 0))), entry);
-    }
+    };
+    if (product.depth() == 1) add(product.w);
+    if (product.depth() == 1 && product.adds_mirror) add(product.mirror());
     return product.stored(entry, i == j);
   }
 };
@@ -138,8 +139,7 @@ void multiply_portably(const Exec& exec, const Product<T>& product) {
                                host::multiply<Exec, T>);
     }
   }
-  const bool outer =
-      upright.depth() == 1 && !upright.adds_mirror && !upright.has_symmetric_operand();
+  const bool outer = upright.depth() == 1 && !upright.has_symmetric_operand();
   if (upright.c.count == 1 && (outer || upright.depth() == 0)) {
     return update_entries(exec, "gabbro::outer_product", entries_of(upright, upright.beta != T(0)),
                           AddOuterProduct<T>{upright});

@@ -51,6 +51,30 @@ inline constexpr int one_by_one_members = 1;
 inline constexpr int one_by_one_rows = 640;
 inline constexpr int one_by_one_side = 6144;
 
+// ---- Jobs on members ----
+
+/// A team of at most so many threads keeps about so many bytes of members in scratch. Members of
+/// over the last size stay in place.
+inline constexpr int staged_threads = 128;
+inline constexpr int staged_team_bytes = 24 << 10;
+inline constexpr int staged_member_bytes = 56 << 10;
+/// A job may give a thread to a member that has work for up to so many. It then stays in place
+/// unless a team in scratch would keep the second number busy.
+inline constexpr int one_thread_workers = 4;
+inline constexpr int staged_least_workers = 4;
+/// Workspace for the rooms of members that stay in place.
+inline constexpr long long member_rooms_bytes = 192 << 20;
+/// Each of a CPU's threads draws about so many handfuls of members.
+inline constexpr int host_member_handfuls = 16;
+/// Members go to the routines for one matrix if they have so many multiply-adds for each that could
+/// run beside the others, of which a GPU has the last number.
+inline constexpr long long in_turn_work_cpu = 1 << 16;
+inline constexpr long long in_turn_work_gpu = 1 << 21;
+inline constexpr int in_turn_members = 256;
+/// The lengths of columns that a triangular solve is compiled to hold in a worker's registers.
+inline constexpr int short_column = 12;
+inline constexpr int long_column = 32;
+
 // ---- Inside a kernel ----
 
 /// A worker's tile of a product has this side. Complex scalars take the smaller, which has as many

@@ -31,14 +31,14 @@ void require_pivots_in_range(const char* routine, Vector<const int> pivots,
   reject_pivot(routine, std::to_string(step), pivots[step], a.name, a.value.rows);
 }
 
-/// The members are square.
+/// Each member has a pivot for each of its columns.
 template <class Exec, class T>
 void require_pivots_in_range(const Exec& exec, const char* routine, Matrix<const int> pivots,
                              const Named<Members<T>>& a) {
   if constexpr (!is_gpu<Exec>) {
     const Index count = a.value.count();
     const auto of_member = [&](Index member) {
-      return pivots.transposed().column(member).segment(0, a.value.on_host(member).rows);
+      return pivots.transposed().column(member).segment(0, a.value.on_host(member).cols);
     };
     const int threads =
         host::threads_worth<float>(exec.concurrency(), 0, static_cast<double>(count * pivots.cols));

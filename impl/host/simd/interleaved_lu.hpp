@@ -1,115 +1,40 @@
-// LU with partial pivoting of as many matrices as a vector has lanes. No lane affects another.
+// LU with partial pivoting of as many matrices as a vector has lanes.
 #pragma once
 
-#include <gabbro/impl/host/simd/vector.hpp>
+#include <gabbro/impl/host/simd/interleaved.hpp>
 
-#include <algorithm>
 #include <bit>
 
 namespace gabbro::impl::host {
 
 /// Crout's order, by blocks: an entry takes all updates from earlier blocks at once, in a register.
 template <class Isa, class E>
-class InterleavedLuKernel {
+class InterleavedLuKernel : InterleavedEntries<Isa, E> {
+  using Base = InterleavedEntries<Isa, E>;
+  using Base::at, Base::block, Base::is_complex, Base::lanes;
+  using typename Base::Bits, typename Base::Integers, typename Base::Pack, typename Base::R,
+      typename Base::Reals;
+
  public:
-  GABBRO_INLINE static void run(const InterleavedLu<E>& given) {
-    const InterleavedLu<E> lu = given;
+  GABBRO_INLINE static void run(const Interleaved<E>& given) {
+    const Interleaved<E> lu = given;
     std::fill_n(lu.info, lanes, 0);
     const int steps = std::min(lu.rows, lu.cols);
     for (int first = 0; first < steps; first += block) {
       const int end = std::min(first + block, steps);
-      subtract_earlier(lu, first, {first, lu.rows}, {first, end});
+      Base::template subtract_earlier<false>(lu, first, {first, lu.rows}, {first, end});
       for (int j = first; j < end; ++j) {
         choose_and_swap(lu, j);
         eliminate(lu, j, end);
       }
-      subtract_earlier(lu, first, {first, end}, {end, lu.cols});
+      Base::template subtract_earlier<false>(lu, first, {first, end}, {end, lu.cols});
       solve_for_rows(lu, first, end);
     }
   }
 
  private:
-  using R = typename E::Real;
-  using Bits = std::conditional_t<sizeof(R) == 4, std::int32_t, std::int64_t>;
-  // NOLINTBEGIN(modernize-use-using): GCC drops the attribute from a dependent alias
-  typedef R Reals __attribute__((vector_size(Isa::vector_bytes)));
-  typedef Bits Integers __attribute__((vector_size(Isa::vector_bytes)));
-  // NOLINTEND(modernize-use-using)
-
-  static constexpr int lanes = Isa::vector_bytes / sizeof(R);
-  static constexpr bool is_complex = E::parts == 2;
-  static constexpr int block = 4;
-  static constexpr int tile_rows = (Isa::vector_bytes == 64 ? 4 : 2) / E::parts;
-
-  struct Span {
-    int begin;
-    int end;
-  };
-
-  /// One entry of every matrix.
-  struct Pack {
-    Reals real;
-    Reals imaginary;
-
-    GABBRO_INLINE static Pack load(const R* from) {
-      Reals first;
-      Reals second = {};
-      std::memcpy(&first, from, sizeof(Reals));
-      if constexpr (is_complex) std::memcpy(&second, from + lanes, sizeof(Reals));
-      return {first, second};
-    }
-    GABBRO_INLINE void store(R* to) const {
-      const Reals first = real;
-      const Reals second = imaginary;
-      std::memcpy(to, &first, sizeof(Reals));
-      if constexpr (is_complex) std::memcpy(to + lanes, &second, sizeof(Reals));
-    }
-    GABBRO_INLINE void subtract(const Pack& l, const Pack& u) {
-      real -= l.real * u.real;
-      if constexpr (is_complex) {
-        real += l.imaginary * u.imaginary;
-        imaginary -= l.real * u.imaginary;
-        imaginary -= l.imaginary * u.real;
-      }
-    }
-    /// Times the conjugate of another.
-    [[nodiscard]] GABBRO_INLINE Pack times_conjugate(const Pack& other) const {
-      return {real * other.real + imaginary * other.imaginary,
-              imaginary * other.real - real * other.imaginary};
-    }
-  };
-
-  GABBRO_INLINE static R* at(const InterleavedLu<E>& lu, Index i, Index j) {
-    return lu.a + (i * lu.row_stride + j * lu.col_stride) * (lanes * E::parts);
-  }
-
-  /// Subtracts L U over the first `depth` steps. Past an edge, a tile repeats the last row or
-  /// column.
-  GABBRO_INLINE static void subtract_earlier(const InterleavedLu<E>& lu, int depth, Span rows,
-                                             Span cols) {
-    if (depth == 0) return;
-    for (int left = cols.begin; left < cols.end; left += block) {
-      for (int top = rows.begin; top < rows.end; top += tile_rows) {
-        const auto row = [&](int r) GABBRO_INLINE { return std::min(top + r, rows.end - 1); };
-        const auto col = [&](int s) GABBRO_INLINE { return std::min(left + s, cols.end - 1); };
-        Pack sums[tile_rows * block];
-        unroll<tile_rows * block>([&](int e) GABBRO_INLINE {
-          sums[e] = Pack::load(at(lu, row(e / block), col(e % block)));
-        });
-        for (int p = 0; p < depth; ++p) {
-          unroll<tile_rows * block>([&](int e) GABBRO_INLINE {
-            sums[e].subtract(Pack::load(at(lu, row(e / block), p)),
-                             Pack::load(at(lu, p, col(e % block))));
-          });
-        }
-        unroll<tile_rows * block>(
-            [&](int e) GABBRO_INLINE { sums[e].store(at(lu, row(e / block), col(e % block))); });
-      }
-    }
-  }
-
   /// Pivots are ordered as `pivot_key` orders them, by the bits of |re| + |im|.
-  GABBRO_INLINE static void choose_and_swap(const InterleavedLu<E>& lu, int j) {
+  GABBRO_INLINE static void choose_and_swap(const Interleaved<E>& lu, int j) {
     constexpr R moderate = sizeof(R) == 4 ? R(0x1p40) : R(0x1p120) * R(0x1p120);
     const Integers zero = {};
     const Integers magnitude = zero + std::numeric_limits<Bits>::max();
@@ -142,7 +67,7 @@ class InterleavedLuKernel {
       if (largest[lane] == 0 && lu.info[lane] == 0) lu.info[lane] = j + 1;
       if (is_complex && (largest[lane] > std::bit_cast<Bits>(moderate) ||
                          least[lane] < std::bit_cast<Bits>(1 / moderate))) {
-        lu.info[lane] = InterleavedLu<E>::declined;
+        lu.info[lane] = Interleaved<E>::declined;
       }
       R* upper = at(lu, j, 0) + lane;
       R* lower = at(lu, pivot, 0) + lane;
@@ -154,7 +79,7 @@ class InterleavedLuKernel {
   }
 
   /// Turns column j into multipliers, and updates the columns up to `end` with them.
-  GABBRO_INLINE static void eliminate(const InterleavedLu<E>& lu, int j, int end) {
+  GABBRO_INLINE static void eliminate(const Interleaved<E>& lu, int j, int end) {
     const Reals zero = {};
     const Pack pivot = Pack::load(at(lu, j, j));
     Reals divisor = is_complex ? pivot.times_conjugate(pivot).real : pivot.real;
@@ -176,7 +101,7 @@ class InterleavedLuKernel {
   }
 
   /// Finishes the rows [first, end) of U, to the right of their block.
-  GABBRO_INLINE static void solve_for_rows(const InterleavedLu<E>& lu, int first, int end) {
+  GABBRO_INLINE static void solve_for_rows(const Interleaved<E>& lu, int first, int end) {
     for (int k = end; k < lu.cols; ++k) {
       Pack column[block] = {};
       unroll<block>([&](int r) GABBRO_INLINE {
@@ -193,7 +118,7 @@ class InterleavedLuKernel {
 };
 
 template <class Isa, class E>
-void factor_interleaved(const InterleavedLu<E>& lu) {
+void lu_interleaved(const Interleaved<E>& lu) {
   Isa::template run<InterleavedLuKernel<Isa, E>>(lu);
 }
 

@@ -58,7 +58,7 @@ void eliminate_rows(const Exec& exec, const Layout& layout, TeamShape packed_tea
   Kokkos::parallel_for(
       "gabbro::ilu::eliminate_packed",
       task_policy<Kokkos::Schedule<Schedule>>(exec, layout.packed_tasks(), packed_team),
-      EliminatePacked<Exec, T, Pass>{layout, pass, dense_rows_for<T>(workspace, layout)});
+      EliminatePacked<Exec, T, Pass>{layout, pass, dense_rows_for<T>(exec, workspace, layout)});
 }
 
 }  // namespace gabbro::impl::ilu

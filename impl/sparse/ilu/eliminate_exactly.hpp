@@ -170,7 +170,7 @@ void eliminate_exactly(const Exec& exec, const Structure<Exec>& structure, const
     if constexpr (!is_gpu<Exec>) {
       if (structure.is_in_chunks()) {
         Workspace workspace(exec);
-        T* const dense_rows = dense_rows_for<T>(workspace, layout);
+        T* const dense_rows = dense_rows_for<T>(exec, workspace, layout);
         const auto eliminate = [&](host::Range rows, Index thread) {
           job.run_in_order(static_cast<int>(rows.begin), static_cast<int>(rows.end),
                            dense_rows != nullptr ? dense_rows + thread * n : nullptr);

@@ -157,10 +157,10 @@ struct EliminatePacked {
 
 /// Room for EliminatePacked's dense rows, unless that would outweigh the factors.
 template <class T, class Exec>
-T* dense_rows_for([[maybe_unused]] Workspace<Exec>& workspace,
+T* dense_rows_for([[maybe_unused]] const Exec& exec, [[maybe_unused]] Workspace<Exec>& workspace,
                   [[maybe_unused]] const Layout& layout) {
   if constexpr (!is_gpu<Exec>) {
-    const Index count = Index{ThreadToken<Exec>().size()} * layout.rows;
+    const Index count = larger<Index>(ThreadToken<Exec>().size(), exec.concurrency()) * layout.rows;
     if (uses_simd<Exec>() && layout.packed_count > 0 &&
         count <= tuning::ilu_dense_rows_share * layout.slots) {
       return workspace.template get<T>(Slot::IluDenseRows, count);

@@ -147,7 +147,7 @@ class Factors {
   }
 
   /// Until the next factorization, the other generation's room holds a copy for Jacobi sweeps.
-  /// Waits, and says whether all entries were within its range.
+  /// Waits, and says whether all entries can do with that.
   bool make_compact(const Exec& exec, Real<T> weight) {
     return !find_entry(
         "gabbro::ilu::make_compact", exec, layout(),

@@ -49,7 +49,9 @@ struct SlowestWalk {
       walker.walk(team, static_cast<int>(start), task % 2 == 0 ? Uplo::Lower : Uplo::Upper,
                   static_cast<int>(draw(sample, -3) >> 2), [&](int step, float weight) {
                     if (weight <= tuning::ilu_faded_weight) return false;
-                    slowest = larger(slowest, step + 2);
+                    const bool is_large = weight > tuning::ilu_large_term;
+                    slowest = larger(
+                        slowest, is_large ? (step + 1) * tuning::ilu_steps_per_sweep : step + 2);
                     return step + 1 < most_steps;
                   });
     }

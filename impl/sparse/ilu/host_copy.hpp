@@ -2,7 +2,7 @@
 // hundred times as fast as a GPU's thread.
 #pragma once
 
-#include <gabbro/impl/sparse/csr/copy.hpp>
+#include <gabbro/impl/core/copy.hpp>
 #include <gabbro/impl/sparse/triangular/layout.hpp>
 
 #include <memory>

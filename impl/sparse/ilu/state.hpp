@@ -142,7 +142,9 @@ struct Ilu<Exec, T>::State {
   }
 
   void choose_apply(const Exec& exec, const ilu::Outcome& outcome, bool exact, int* room) {
-    Real<T> weight = tuning::ilu_relaxation;
+    const bool relaxes =
+        layout().packed_count == 0 && outcome.verdict.coupling < tuning::ilu_relaxed_coupling;
+    Real<T> weight = relaxes ? tuning::ilu_relaxation : 1;
     if (!exact && !solves_as_fast_exactly(exec, room)) {
       apply_sweeps = ilu::choose_apply_sweeps(exec, layout(), factors.values(), outcome.verdict,
                                               outcome.decay, outcome.fading_steps);

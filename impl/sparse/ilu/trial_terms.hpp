@@ -28,7 +28,8 @@ struct TrialTerm {
   }
 };
 
-/// The steps in which the term fades in every row. A result over `most` says only that. Waits.
+/// The steps in which the term fades in every row, or more if sweeps would otherwise leave out a
+/// large one. A result over `most` says only that. Waits.
 template <class Exec, class T>
 int steps_for_trial_to_fade(const Exec& exec, const Structure<Exec>& structure, const T* factors,
                             int most) {
@@ -40,16 +41,16 @@ int steps_for_trial_to_fade(const Exec& exec, const Structure<Exec>& structure, 
   T* const piece_sums = other.data + layout.rows;
   Kokkos::parallel_for("gabbro::ilu::start_trial", each_row,
                        TrialTerm<T>{layout, factors, term.data});
-  for (int step = 1; step <= most; ++step) {
+  for (int step = 1, least = 0; larger(step, least) <= most; ++step) {
     const JacobiSweep<Exec, T> sweep{layout,          factors,         factors, JacobiForm::Term,
                                      term.as_const(), term.as_const(), other,   piece_sums};
     JacobiSweeps<Exec, T>{sweep}.run(exec, structure.packed_team(tuning::ilu_lane_entries));
     std::swap(term, other);
-    if (step % tuning::ilu_steps_per_sweep != 0 && step < most) continue;
     float size = 0;
     Kokkos::parallel_reduce("gabbro::ilu::measure_trial", each_row,
                             TrialTerm<T>{layout, factors, term.data}, Kokkos::Max<float>(size));
-    if (size <= tuning::ilu_faded_weight) return step;
+    if (size <= tuning::ilu_faded_weight) return larger(step, least);
+    if (size > tuning::ilu_large_term) least = step * tuning::ilu_steps_per_sweep;
     if (size > tuning::ilu_hopeless_term) break;
   }
   return most + 1;

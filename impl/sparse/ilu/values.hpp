@@ -82,15 +82,21 @@ struct MakeCompact {
   const T* factors;
   Compact<T>* compact;
 
-  /// Whether the entry is out of range, and was dropped.
+  /// Whether the entry needs more range or digits than the copy has.
   KOKKOS_FUNCTION bool operator()(Entry entry) const {
-    T value = entry.column == padding_column ? T(0) : factors[entry.slot];
-    if (entry.column >= entry.row) value /= real_part(factors[layout.row(entry.row).diagonal]);
-    if (real_part(value) < 0) value *= weight;
+    compact[entry.slot] = {};
+    if (entry.column == padding_column) return false;
+    const auto pivot = [&](int i) { return real_part(factors[layout.row(i).diagonal]); };
+    const Real<T> earlier = pivot(smaller(entry.row, entry.column));
+    const T value = entry.column < entry.row ? factors[entry.slot] : factors[entry.slot] / earlier;
     const double size = largest_part(value);
-    const bool fits = size > 0x1p-120 && size < 0x1p120;
-    compact[entry.slot] = {static_cast<decltype(compact->value)>(fits ? value : T(0))};
-    return !fits && size > 0;
+    if (!(size > 0x1p-120 && size < 0x1p120)) return size > 0;
+    // A small pivot after a large one amplifies any change of the entry between them.
+    const double squared_coupling =
+        Kokkos::abs(size * size * (double{earlier} / pivot(larger(entry.row, entry.column))));
+    const bool relaxes = real_part(value) < 0;
+    compact[entry.slot] = {static_cast<decltype(compact->value)>(relaxes ? value * weight : value)};
+    return !(squared_coupling < tuning::ilu_compact_coupling);
   }
 };
 

@@ -1,7 +1,7 @@
 #include <gabbro/impl/sparse/io/matrix_market.hpp>
 
+#include <gabbro/impl/core/copy.hpp>
 #include <gabbro/impl/sparse/csr/check_pattern.hpp>
-#include <gabbro/impl/sparse/csr/copy.hpp>
 #include <gabbro/impl/sparse/io/host_files.hpp>
 
 namespace gabbro::impl {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <gabbro/impl/sparse/csr/copy.hpp>
+#include <gabbro/impl/core/copy.hpp>
 #include <gabbro/impl/sparse/csr/row_sums.hpp>
 #include <gabbro/impl/sparse/csr/row_times_vector.hpp>
 #include <gabbro/impl/sparse/krylov/operators.hpp>

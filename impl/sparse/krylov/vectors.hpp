@@ -1,9 +1,9 @@
 // The long vectors of one solve, and what the host asks of them.
 #pragma once
 
+#include <gabbro/impl/core/copy.hpp>
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/sparse/csr/allocate.hpp>
-#include <gabbro/impl/sparse/csr/copy.hpp>
 #include <gabbro/impl/sparse/krylov/simd_sweeps.hpp>
 
 #include <vector>

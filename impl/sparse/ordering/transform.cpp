@@ -1,6 +1,6 @@
 #include <gabbro/impl/sparse/ordering/transform.hpp>
 
-#include <gabbro/impl/sparse/csr/copy.hpp>
+#include <gabbro/impl/core/copy.hpp>
 
 #include <algorithm>
 #include <limits>

@@ -38,6 +38,12 @@ TYPED_TEST(ParIluChains, AreFoundInEitherTriangle) {
   });
 }
 
+TEST(ParIluChainsCost, ACombIsAChain) {
+  Pattern comb = band(3 * least + 3, 0, 0);
+  for (int i = 5; i < std::ssize(comb.rows); i += 3) comb.rows[i].insert({i - 3, i - 2, i - 1});
+  on_every_path([&] { EXPECT_EQ(chains_in<AnyScalar>(comb), on_a_device(1)); });
+}
+
 TEST(ParIluChainsCost, AMeshIsNoChainHoweverLongItsLines) {
   on_every_path([] {
     EXPECT_EQ(chains_in<AnyScalar>(stencil(least + 9, 2 * tuning::chain_rows_per_level, 1)), 0);

@@ -121,6 +121,42 @@ TYPED_TEST(ParIluDefaults, HermitianFactorsGetSweepsWhereSignsCancel) {
   EXPECT_LT(iterations(hermitian), 1.5 * iterations({.hermitian = true, .exact_apply = true}));
 }
 
+/// I, but that every `gap`-th row starts a group of `size` unknowns which stiff springs join.
+template <class T>
+HostCsr<T> with_springs(int n, int gap, int size, double stiffest) {
+  const auto spring = [&](int i) {  // from row i to the next
+    const bool joins = i >= 0 && i + 1 < n && i % gap < size - 1;
+    return joins ? std::pow(stiffest, (i * 37 % 101 + 1) / 101.0) : 0;
+  };
+  HostCsr<T> a;
+  for (int i = 0; i < n; ++i) {
+    if (spring(i - 1) > 0) a.add(i - 1, scalar<Host<T>>(-spring(i - 1)));
+    a.add(i, scalar<Host<T>>(1 + spring(i - 1) + spring(i)));
+    if (spring(i) > 0) a.add(i + 1, scalar<Host<T>>(-spring(i)));
+    a.end_row();
+  }
+  return a;
+}
+
+TYPED_TEST(ParIluDefaults, StiffSpringsCostFewIterations) {
+  using T = TypeParam;
+  if (!std::is_same_v<Real<T>, double>) GTEST_SKIP() << "these springs need double precision";
+  for (const auto& [n, gap, size, stiffest] : {std::tuple{21'000, 201, 2, 1e4},
+                                               {21'000, 201, 2, 1e7},
+                                               {21'000, 3, 3, 1e4},
+                                               {21'000, 201, 3, 1e4},
+                                               {150'000, 3001, 3, 1e6}}) {
+    const auto A = upload<T>(with_springs<T>(n, gap, size, stiffest));
+    const auto b = to_device<T>(oracle::random_vector<Host<T>>(n, 1));
+    ParIlu<T> ilu(Exec(), A, {.hermitian = true});
+    const IluReport factored = ilu.factor(Exec(), A);
+    const SolveReport solved =
+        cg(Exec(), A, b, to_device<T>(Values<T>(n)), ilu, {.max_iterations = 12});
+    EXPECT_EQ(solved.status, SolveStatus::Converged)
+        << gap << ' ' << size << ' ' << factored << ' ' << solved;
+  }
+}
+
 // Those sweeps read a copy of the factors in single precision, if it has the range.
 TYPED_TEST(ParIluDefaults, ChosenSweepsAreHermitianAtAnyScaling) {
   using T = TypeParam;

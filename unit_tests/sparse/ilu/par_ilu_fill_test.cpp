@@ -186,7 +186,10 @@ TEST(ParIluFillCost, TheFillOfHubsIsFoundOrRefused) {
   EXPECT_TRUE(throws(analyse(few, {.fill = 1, .max_updates = 1e5}), {"limit is 1e+05"}));
   EXPECT_TRUE(throws(analyse(few, {.max_updates = -1}), {"max_updates"}));
   EXPECT_TRUE(throws(analyse(dominant<AnyHost>(power_law(30'000, 8)), {.fill = 1}),
-                     {"fill 1", "multiply-adds", "limit is 2.1e+09", "reorder", "max_updates"}));
+                     {"fill 1", "multiply-adds", "limit is 2.1e+09", "max_updates"}));
+  Pattern one_sided = band(8000, 0, 0);
+  for (int i = 1; i < 8000; ++i) one_sided.rows[i < 4000 ? i : 0].insert(i < 4000 ? 0 : i);
+  EXPECT_NO_THROW(analyse(dominant<AnyHost>(one_sided), {.fill = 1})());
   // A dense last row and column are long, but cheap.
   EXPECT_NO_THROW(analyse(dominant<AnyHost>(arrow(100'000, 99'999)), {.fill = 1})());
 }

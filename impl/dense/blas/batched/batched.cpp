@@ -1,8 +1,9 @@
-// Checks the arguments of a batched product, and restates it for `multiply_members`.
+// Checks the arguments of a batched product or solve, and restates it.
 #include <gabbro/impl/dense/blas/batched/batched.hpp>
 
 #include <gabbro/impl/core/disjoint.hpp>
 #include <gabbro/impl/dense/blas/batched/multiply_members.hpp>
+#include <gabbro/impl/dense/blas/batched/solve_members.hpp>
 
 namespace gabbro::impl {
 namespace {
@@ -55,6 +56,48 @@ void BatchedProducts<Exec, T>::gemm(const Exec& exec, Op op_a, Op op_b, T alpha,
   const Term<T> w{alpha, operand(op_a, a.batch), operand(op_b, b.batch).transposed()};
   multiply_members(exec, routine,
                    MemberProducts<T>{{w, beta, c.batch}, {a, transposes_a}, {b, !transposes_b}, c});
+}
+
+template <class Exec, class T>
+void BatchedProducts<Exec, T>::gemv(const Exec& exec, Op op, T alpha, In a, In x, T beta, Out y) {
+  const char* const routine = "batched::gemv";
+  const Named named_a{"A", a};
+  const Named named_x{"x", x};
+  const Named named_y{"y", y};
+  require_valid(routine, op);
+  const bool transposed = op != Op::NoTrans;
+  require_shapes(routine, named_x, named_a,
+                 "x needs one column, with an entry for each column of op(A)",
+                 [&](auto of_x, auto of_a) {
+                   return of_x.cols == 1 && of_x.rows == of_a.transposed_if(transposed).cols;
+                 });
+  require_shapes(routine, named_y, named_a,
+                 "y needs one column, with an entry for each row of op(A)",
+                 [&](auto of_y, auto of_a) {
+                   return of_y.cols == 1 && of_y.rows == of_a.transposed_if(transposed).rows;
+                 });
+  require_disjoint(routine, {named_y}, {named_a, named_x});
+  const Term<T> w{alpha, operand(op, a.batch), operand(Op::Trans, x.batch)};
+  multiply_members(exec, routine,
+                   MemberProducts<T>{{w, beta, y.batch}, {a, transposed}, {x, true}, y});
+}
+
+template <class Exec, class T>
+void BatchedProducts<Exec, T>::trsm(const Exec& exec, Side side, Uplo uplo, Op op, Diag diag,
+                                    T alpha, In a, Out b) {
+  const char* const routine = "batched::trsm";
+  require_valid(routine, side);
+  require_valid(routine, uplo);
+  require_valid(routine, op);
+  require_valid(routine, diag);
+  require_square(routine, Named{"A", a});
+  require_shapes(
+      routine, Named{"B", b}, Named{"A", a},
+      side == Side::Left ? "B needs as many rows as A" : "B needs a column for each row of A",
+      [&](auto of_b, auto of_a) { return facing(side, of_b).rows == of_a.rows; });
+  require_disjoint(routine, {Named{"B", b}}, {{Named{"A", a}, UsedPart::triangle(uplo, diag)}});
+  const Region region(routine, kernels_label<Exec>());
+  solve_with_triangles(exec, SolveSteps<T>{side, alpha, 1, {uplo, op, diag}}, a, b);
 }
 
 template <class Exec, class T>

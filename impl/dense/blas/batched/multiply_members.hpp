@@ -1,6 +1,7 @@
 // Sends a batch of products on its way.
 #pragma once
 
+#include <gabbro/impl/dense/blas/batched/by_entries.hpp>
 #include <gabbro/impl/dense/blas/batched/fold.hpp>
 #include <gabbro/impl/dense/blas/batched/interleaved.hpp>
 #include <gabbro/impl/dense/blas/batched/plan.hpp>
@@ -55,6 +56,10 @@ void multiply_uniform(const Exec& exec, const char* routine, const Product<T>& a
       (!uses_device<Exec>() && product.depth() > tuning::host_long_depth)) {
     return multiply_uneven(exec, routine, MemberProducts<T>::of(product));
   }
+  if (method == Method::Entries && !uses_simd<Exec>()) {
+    const Region region(routine, "portable");
+    return multiply_by_entries(exec, product.c.first.cols == 1 ? product : product.transposed());
+  }
   if (method == Method::Interleaved && !uses_simd<Exec>()) {
     const Region region(routine, "portable");
     return multiply_interleaved(exec, product);
@@ -88,11 +93,32 @@ void multiply_relaid(const Exec& exec, const char* routine, const Product<T>& pr
   });
 }
 
+/// Returns false, having done nothing, unless all members share X, and theirs of Y and C lie like a
+/// few large matrices.
+template <class Exec, class T>
+bool multiply_shared(const Exec& exec, const char* routine, const Product<T>& product) {
+  const auto& [alpha, x, y] = product.w;
+  if (product.triangular() || product.c.count == 1 || x.batch.stride != 0 || y.batch.stride == 0) {
+    return false;
+  }
+  const bool even = have_even_columns(y.batch.transposed()) && have_even_columns(product.c);
+  const auto wide_y = side_by_side(y.batch.transposed(), even);
+  const auto wide_c = side_by_side(product.c, even);
+  if (!wide_y || !wide_c) return false;
+  const Product<T> all =
+      product.with({alpha, x, {wide_y->transposed(), y.conjugated}}, product.beta, *wide_c);
+  for (Index i = 0; i < wide_c->count; ++i) multiply(exec, routine, all.members(i, 1));
+  return true;
+}
+
 template <class Exec, class T>
 void multiply_members(const Exec& exec, const char* routine, const MemberProducts<T>& products) {
   if (products.bounds.changes_nothing()) return;
   if (products.c.ragged) return multiply_uneven(exec, routine, products);
   const Product<T> product = products.bounds.without_zero_term();
+  if (multiply_shared(exec, routine, product) ||
+      multiply_shared(exec, routine, product.transposed()))
+    return;
   if constexpr (has_device<Exec>) {
     if (uses_device<Exec>() && is_worth_relayout(device_of(exec), product)) {
       return multiply_relaid(exec, routine, product);

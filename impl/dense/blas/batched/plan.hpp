@@ -12,6 +12,7 @@ enum class BatchedProductMethod {
   Vendor,
   Schedule,     ///< of tiles over parts of the depth
   Interleaved,  ///< a lane for each member
+  Entries,      ///< a thread for each entry of a vector
   Tiles
 };
 
@@ -21,6 +22,16 @@ bool is_few_and_deep(const Product<T>& product) {
   return product.depth() >= tuning::batch_split_depth &&
          product.c.count * count_tiles(product, tuning::warp_product_side) <=
              tuning::batch_split_tiles;
+}
+
+/// Whether C is vectors whose entries are enough to fill the machine, or quick to sum.
+template <class T>
+bool has_many_short_sums(const Product<T>& product) {
+  const Matrix<T>& c = product.c.first;
+  const Index length = c.rows * c.cols;
+  const bool many = length * product.c.count >= tuning::vector_entries_per_step * product.depth();
+  return !product.triangular() && smaller(c.rows, c.cols) == 1 && length <= 1 << 30 &&
+         product.depth() <= (many ? tuning::vector_depth : tuning::vector_short_depth);
 }
 
 template <class T>
@@ -52,6 +63,7 @@ bool is_worth_relayout(const Device& gpu, const Product<T>& product) {
 template <class T>
 BatchedProductMethod plan_batched_product(const Device& gpu, const Product<T>& product) {
   using enum BatchedProductMethod;
+  if (has_many_short_sums(product)) return Entries;
   if (gpu.vendor_blas && vendor_is_faster(gpu, product)) return Vendor;
   if (is_few_and_deep(product)) return Schedule;
   const Index side = larger(product.c.first.rows, product.c.first.cols);

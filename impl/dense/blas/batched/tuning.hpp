@@ -20,6 +20,11 @@ inline constexpr long long product_sums_bytes = 192 << 20;
 inline constexpr int interleaved_members = 16;
 inline constexpr int interleaved_side = 16;
 inline constexpr int interleaved_any_layout_side = 3;
+/// A thread sums each entry of a product with vectors up to the first depth, and up to the second
+/// if there are so many entries for each step.
+inline constexpr int vector_short_depth = 64;
+inline constexpr int vector_depth = 512;
+inline constexpr int vector_entries_per_step = 64;
 /// From this least extent on, half of it if complex, they are copied to be contiguous. So they are
 /// from the second without tensor cores.
 inline constexpr int relayout_side = 240;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gabbro/impl/core/workspace.hpp>
+#include <gabbro/impl/dense/blas/members/job.hpp>
 #include <gabbro/impl/dense/blas/relayout/launches.hpp>
 #include <gabbro/impl/dense/blas/tuning.hpp>
 #include <gabbro/impl/device/backend.hpp>
@@ -10,8 +11,6 @@
 #include <array>
 
 namespace gabbro::impl {
-
-enum class Access { InPlace, Read, Write, ReadWrite };
 
 template <class T>
 struct Relaid {
@@ -38,6 +37,14 @@ struct Relaid {
 inline Index relayout_room(const Device& gpu, Index member_bytes) {
   const Index wanted = member_bytes * gpu.compute_units * tuning::relayout_members_per_unit;
   return smaller(larger(wanted, tuning::relayout_least_bytes), tuning::relayout_most_bytes);
+}
+
+/// Whether a chunk can hold one member.
+template <class T, std::size_t Count>
+bool have_room(const std::array<Relaid<T>, Count>& arguments) {
+  Index size = 0;
+  for (const Relaid<T>& argument : arguments) size += argument.size();
+  return size * Index{sizeof(T)} <= tuning::relayout_most_bytes;
 }
 
 /// Whether large members are so few that all of a GPU should take each in turn.

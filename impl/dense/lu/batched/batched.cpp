@@ -55,24 +55,6 @@ void factor_members(const Exec& exec, const char* routine, const LuFactorJob<T>&
   if constexpr (!is_gpu<Exec>) factor_members_on_host(exec, job);
 }
 
-template <class A, class T>
-void check_batch_systems(const char* routine, const Named<Members<A>>& a, const Members<T>& b) {
-  if (a.value.ragged) {
-    return require_shapes(routine, Named{"B", b}, a,
-                          "the matrix must be square, and B needs as many rows",
-                          [](const Matrix<T>& sides, const Matrix<A>& matrix) {
-                            return matrix.rows == matrix.cols && sides.rows == matrix.rows;
-                          });
-  }
-  const Matrix<A> first = a.value.batch.first;
-  if (first.rows != first.cols) {
-    reject(routine,
-           std::string(a.name) + " is " + shape(a.value) + ", but its members must be square");
-  }
-  require_shape(routine, b.count() == a.value.count() && b.batch.first.rows == first.rows,
-                Named{"B", b}, a, "B needs as many members and rows");
-}
-
 }  // namespace
 
 template <class Exec, class T>
@@ -91,12 +73,20 @@ void batched_getrs(const Exec& exec, Op op, Members<const T> lu, Matrix<const in
                    Members<T> b) {
   const char* const routine = "batched::getrs";
   require_valid(routine, op);
-  check_batch_systems(routine, Named{"LU", lu}, b);
+  require_systems(routine, Named{"LU", lu}, b);
   require_entry_per_step(routine, Named{"pivots", pivots}, Named{"LU", lu});
   require_disjoint(routine, {Named{"B", b}},
                    {Named{"LU", lu}, {Named{"pivots", pivots}, FootprintList(pivots, lu)}});
   require_pivots_in_range(exec, routine, pivots, Named{"LU", lu});
   const Region region(routine, kernels_label<Exec>());
+  const auto wide = b.ragged || b.count() < 2 ? std::nullopt : side_by_side(b.batch);
+  if (wide && lu.batch.stride == 0 && pivots.row_stride == 0) {
+    for (Index i = 0; i < wide->count; ++i) {
+      PivotedLu<Exec, T>::getrs(exec, op, lu.batch.first, pivots_of(pivots, 0, lu.batch.first),
+                                (*wide)[i]);
+    }
+    return;
+  }
   solve_members(exec, LuSolveJob<T>{op, lu, pivots, {}, b});
 }
 
@@ -104,7 +94,7 @@ template <class Exec, class T>
 void batched_gesv(const Exec& exec, Members<T> a, Matrix<int> pivots, Members<T> b,
                   Vector<int> info) {
   const char* const routine = "batched::gesv";
-  check_batch_systems(routine, Named{"A", a}, b);
+  require_systems(routine, Named{"A", a}, b);
   require_entry_per_step(routine, Named{"pivots", pivots}, Named{"A", a});
   require_info_per_member(routine, info, a);
   require_disjoint(routine, {Named{"A", a},

@@ -97,6 +97,16 @@ void batched_ormqr(const Exec& exec, Factors factors, Side side, Op op, Members<
   require_disjoint(routine, {Named{"C", c}},
                    {{Named{"A", a}, used}, {Named{"tau", tau}, FootprintList(tau, a)}});
   if (tau.empty() || c.batch.first.empty()) return;
+  const bool left = side == Side::Left;
+  const bool shared = !a.ragged && a.count() > 1 && a.batch.stride == 0 && tau.row_stride == 0;
+  if (const auto wide =
+          shared ? side_by_side(left ? c.batch : c.batch.transposed()) : std::nullopt) {
+    for (Index i = 0; i < wide->count; ++i) {
+      Orthogonal<Exec, T>::apply(exec, factors, side, op, first, row_of_member(tau, 0, tau.cols),
+                                 (*wide)[i].transposed_if(!left));
+    }
+    return;
+  }
   run_batched_qr(
       exec, routine,
       QrJob<T>{

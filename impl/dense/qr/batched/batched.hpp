@@ -1,5 +1,6 @@
 // The batched QR, QL and least squares. Each checks its flags and shapes, and does not wait.
-// With Factors::QL, geqrf and ormqr are geqlf and ormql. A, B and C are all uniform, or all ragged.
+// With Factors::QL, geqrf, ormqr and orgqr are those of QL. A, B and C are all uniform, or all
+// ragged.
 #pragma once
 
 #include <gabbro/flags.hpp>
@@ -15,6 +16,9 @@ void batched_geqrf(const Exec& exec, Factors factors, Members<T> a, Matrix<T> ta
 template <class Exec, class T>
 void batched_ormqr(const Exec& exec, Factors factors, Side side, Op op, Members<const T> a,
                    Matrix<const T> tau, Members<T> c);
+
+template <class Exec, class T>
+void batched_orgqr(const Exec& exec, Factors factors, Members<T> a, Matrix<const T> tau);
 
 template <class Exec, class T>
 void batched_gels(const Exec& exec, Members<T> a, Members<T> b, Vector<int> info);

@@ -1,6 +1,8 @@
 #include <gabbro/impl/dense/qr/batched/launches.hpp>
 
 #include <gabbro/impl/core/workspace.hpp>
+#include <gabbro/impl/dense/blas/members/kernel.hpp>
+#include <gabbro/impl/dense/qr/batched/form_job.hpp>
 #include <gabbro/impl/dense/qr/batched/strip_kernel.hpp>
 #include <gabbro/impl/dense/qr/batched/tile_kernels.hpp>
 #include <gabbro/impl/device/launch.hpp>
@@ -42,7 +44,8 @@ void run_on_strips(const Exec& exec, const StripPlan& plan, const StripJob<T>& w
 
 #define GABBRO_INSTANTIATE(T)                                                        \
   template void run_in_tiles(const Space&, const TilePlan&, const UniformQrJob<T>&); \
-  template void run_on_strips(const Space&, const StripPlan&, const StripJob<T>&);
+  template void run_on_strips(const Space&, const StripPlan&, const StripJob<T>&);   \
+  GABBRO_COMPILE_STAGED(1, FormQJob<T>)
 GABBRO_FOR_EACH_SCALAR(GABBRO_INSTANTIATE)
 
 }  // namespace gabbro::impl::device

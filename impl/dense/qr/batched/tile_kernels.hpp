@@ -1,8 +1,8 @@
 // A team fetches a few members into scratch, does all of a job there, and puts them back.
 #pragma once
 
+#include <gabbro/impl/dense/blas/members/staging.hpp>
 #include <gabbro/impl/dense/qr/batched/jobs.hpp>
-#include <gabbro/impl/dense/qr/batched/staging.hpp>
 #include <gabbro/impl/dense/qr/batched/tile.hpp>
 #include <gabbro/impl/dense/qr/small_least_squares.hpp>
 #include <gabbro/impl/device/kernel.hpp>

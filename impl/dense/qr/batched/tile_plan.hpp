@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gabbro/impl/core/policy.hpp>
+#include <gabbro/impl/dense/blas/members/plan.hpp>
 #include <gabbro/impl/dense/qr/batched/jobs.hpp>
 #include <gabbro/impl/dense/qr/small_least_squares.hpp>
 #include <gabbro/impl/dense/qr/tuning.hpp>
@@ -27,23 +28,6 @@ template <class T>
 KOKKOS_FUNCTION constexpr int share_bytes(int rows) {
   return (divide_up(rows * static_cast<int>(sizeof(T)), 16) | 1) * 16;
 }
-
-/// Where column-major members lie in a team's scratch, counted in elements.
-struct ScratchPlace {
-  int offset = 0;
-  int pitch = 0;
-  int stride = 0;
-  int end = 0;
-
-  /// Room for members like these, after this place. A row lies in all banks, and so do the runs of
-  /// `lanes` entries that are read from each member at once.
-  template <class T>
-  [[nodiscard]] ScratchPlace next(const Matrix<T>& like, int members, int lanes) const {
-    const int odd = static_cast<int>(like.rows) | 1;
-    const int apart = (divide_up(odd * static_cast<int>(like.cols), lanes) | 1) * lanes;
-    return {end, odd, apart, end + apart * members};
-  }
-};
 
 struct TilePlan {
   Launch launch{};  // no teams if these kernels do not take the batch
@@ -82,13 +66,9 @@ struct MemberParts {
     return std::abs(a.stride) < within ? static_cast<int>(32 / sizeof(T)) : 1;
   }
 
-  /// The kernels find the entries of a team's members with 32-bit offsets.
   [[nodiscard]] bool can_be_staged() const {
     const auto is_small = [](const Batch<const T>& batch) {
-      const Matrix<const T>& x = batch.first;
-      const Index span = x.rows * std::abs(x.row_stride) + x.cols * std::abs(x.col_stride) +
-                         smaller(batch.count, warp_size) * std::abs(batch.stride);
-      return span <= std::numeric_limits<int>::max() && larger(x.rows, 1) * x.cols < 1 << 16;
+      return impl::can_be_staged(batch, warp_size);
     };
     return a.count <= std::numeric_limits<int>::max() && !a.first.empty() && is_small(a) &&
            is_small(tau) && is_small(b);

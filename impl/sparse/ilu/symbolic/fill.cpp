@@ -44,7 +44,7 @@ class Filler {
     std::swap(round_.row_map, other_row_map_);
     std::swap(slot_, other_slot_);
     if (static_cast<double>(tally.entries) * tally.longest_row > max_updates_) {
-      require_updates(count_updates());
+      require_updates(count_updates(), "takes");
     }
     return true;
   }
@@ -78,14 +78,13 @@ class Filler {
     return updates;
   }
 
-  void require_updates(double updates) const {
+  void require_updates(double updates, const char* takes) const {
     if (updates <= max_updates_) return;
     std::ostringstream text;
     text.precision(2);
     text << "with fill " << last_level_ << " one pass over the factors of this " << shape(pattern())
-         << " matrix takes about " << updates << " multiply-adds or more, but the limit is "
-         << max_updates_
-         << ": number the longest rows last, as reorder does, lower the fill, or raise max_updates";
+         << " matrix " << takes << ' ' << updates << " multiply-adds or more, but the limit is "
+         << max_updates_ << ": lower the fill, raise max_updates, or number the longest rows last";
     reject("ParIlu", text.str());
   }
 
@@ -116,7 +115,9 @@ class Filler {
                     "lower the fill, or number dense rows and columns last");
     // A symmetric pattern takes the fewest if its entries are spread evenly.
     const double half_row = static_cast<double>(tally.entries) / pattern().rows / 2;
-    require_updates(half_row * half_row * pattern().rows / 2);
+    if (tally.entries > tuning::fill_counted_entries) {
+      require_updates(half_row * half_row * pattern().rows / 2, "would take an estimated");
+    }
     return tally;
   }
 

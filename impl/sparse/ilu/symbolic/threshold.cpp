@@ -1,6 +1,6 @@
 #include <gabbro/impl/sparse/ilu/symbolic/threshold.hpp>
 
-#include <gabbro/impl/sparse/csr/copy.hpp>
+#include <gabbro/impl/core/copy.hpp>
 #include <gabbro/impl/sparse/ilu/symbolic/threshold_rows.hpp>
 
 #include <algorithm>

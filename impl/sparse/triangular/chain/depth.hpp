@@ -1,7 +1,7 @@
 // Whether a triangle is a chain: so deep that an order by levels would gain nothing.
 //
-// Going from each row to the nearest that it needs bounds the depth from below. Pointer jumping
-// (Wyllie, Cornell, 1979) follows all those paths at once.
+// Going from each row to the nearest that it needs, or to the furthest, bounds the depth from
+// below. Pointer jumping (Wyllie, Cornell, 1979) follows all those paths at once.
 #pragma once
 
 #include <gabbro/impl/core/signals.hpp>
@@ -15,12 +15,18 @@ namespace gabbro::impl::ilu {
 struct FollowPaths {
   Layout layout;
   Uplo uplo;
+  bool furthest;
   int enough;
   std::int64_t* links;
 
   KOKKOS_FUNCTION void operator()(Index row) const {
     const HalfRow half = layout.row(static_cast<int>(row)).half(uplo);
-    links[row] = Index{half.length > 0 ? layout.columns[half.nearest] : padding_column} << 32 | 1;
+    int next = padding_column;
+    for (int e = furthest ? half.length : smaller(half.length, 1); e > 0 && next == padding_column;
+         --e) {
+      next = layout.columns[half.slot(e - 1)];
+    }
+    links[row] = Index{next} << 32 | 1;
   }
 
   KOKKOS_FUNCTION void operator()(Index step, int& depth) const {
@@ -41,12 +47,15 @@ bool is_chain(const Exec& exec, const Layout& layout, Uplo uplo, int* room) {
       layout.has_long_arms() ? tuning::chain_long_rows_per_level : tuning::chain_rows_per_level;
   const int enough = larger(layout.rows / rows_per_level, tuning::chain_least_depth);
   if (!uses_device<Exec>() || layout.rows < enough) return false;
-  const FollowPaths paths{layout, uplo, enough, reinterpret_cast<std::int64_t*>(room)};
-  Kokkos::parallel_for("gabbro::ilu::link_rows", range_policy(exec, layout.rows), paths);
-  int depth = 0;
-  Kokkos::parallel_reduce("gabbro::ilu::follow_paths", range_policy(exec, layout.rows), paths,
-                          Kokkos::Max<int>(depth));
-  return depth >= enough;
+  for (const bool furthest : {false, true}) {
+    const FollowPaths paths{layout, uplo, furthest, enough, reinterpret_cast<std::int64_t*>(room)};
+    Kokkos::parallel_for("gabbro::ilu::link_rows", range_policy(exec, layout.rows), paths);
+    int depth = 0;
+    Kokkos::parallel_reduce("gabbro::ilu::follow_paths", range_policy(exec, layout.rows), paths,
+                            Kokkos::Max<int>(depth));
+    if (depth >= enough) return true;
+  }
+  return false;
 }
 
 }  // namespace gabbro::impl::ilu

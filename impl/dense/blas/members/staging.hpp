@@ -1,7 +1,7 @@
 // A team's members in scratch, and their way there and back.
 #pragma once
 
-#include <gabbro/impl/dense/qr/batched/tile_plan.hpp>
+#include <gabbro/impl/dense/blas/members/plan.hpp>
 #include <gabbro/impl/device/copies.hpp>
 
 namespace gabbro::impl::device {

@@ -1,0 +1,107 @@
+#include <gabbro/impl/dense/banded/banded.hpp>
+
+#include <gabbro/impl/core/disjoint.hpp>
+#include <gabbro/impl/core/region.hpp>
+#include <gabbro/impl/dense/banded/jobs.hpp>
+#include <gabbro/impl/dense/blas/members/run.hpp>
+#include <gabbro/impl/dense/lu/pivot_range.hpp>
+
+namespace gabbro::impl {
+namespace {
+
+template <class T, class Int>
+void require_bands(const char* routine, Bandwidths widths, const Members<T>& ab,
+                   Matrix<Int> pivots) {
+  if (widths.lower < 0 || widths.upper < 0) reject(routine, "kl and ku must not be negative");
+  const Index rows = widths.stored_rows();
+  ab.for_each_shape([&](const Matrix<T>& like, Index /*members*/) {
+    if (like.rows == rows || like.cols == 0) return;
+    reject(routine, (ab.ragged ? "a member of AB is " + shape(like) : "AB is " + shape(ab)) +
+                        ", but needs 2 kl + ku + 1 = " + std::to_string(rows) + " rows");
+  });
+  require_entry_per_column(routine, Named{"pivots", pivots}, Named{"AB", ab});
+}
+
+template <class A, class T>
+void require_band_sides(const char* routine, const Members<A>& ab, const Members<T>& b) {
+  require_shapes(routine, Named{"B", b}, Named{"AB", ab}, "B needs a row for each column of AB",
+                 [](auto of_b, auto of_ab) { return of_b.rows == of_ab.cols; });
+}
+
+}  // namespace
+
+template <class Exec, class T>
+void Banded<Exec, T>::gtsv(const Exec& exec, Out lower, Out diagonal, Out upper, Out b,
+                           Vector<int> info) {
+  const char* const routine = "batched::gtsv";
+  const Named named_diagonal{"diagonal", diagonal};
+  require_shapes(routine, Named{"B", b}, named_diagonal,
+                 "the diagonal is one column, and B needs as many rows",
+                 [](auto of_b, auto main) { return main.cols == 1 && of_b.rows == main.rows; });
+  for (const auto& other : {Named{"lower", lower}, Named{"upper", upper}}) {
+    require_shapes(
+        routine, other, named_diagonal, "it needs one column of n - 1 entries",
+        [](auto own, auto main) { return own.cols == 1 && own.rows == larger(main.rows - 1, 0); });
+  }
+  require_shape(routine, info.size == b.count(), Named{"info", info}, Named{"B", b},
+                "info needs an entry for each member");
+  require_disjoint(routine, {Named{"lower", lower}, named_diagonal, Named{"upper", upper},
+                             Named{"B", b}, Named{"info", info}});
+  const Region region(routine, kernels_label<Exec>());
+  // Nothing is promised of the diagonals, so their copies need not return.
+  using enum Access;
+  run_on_members(
+      exec, TridiagonalJob<T>{{{diagonal, lower, upper, b}, {Read, Read, Read, ReadWrite}}, info});
+}
+
+template <class Exec, class T>
+void Banded<Exec, T>::gbtrf(const Exec& exec, int kl, int ku, Out ab, Matrix<int> pivots,
+                            Vector<int> info) {
+  const char* const routine = "batched::gbtrf";
+  require_bands(routine, {kl, ku}, ab, pivots);
+  require_info_per_member(routine, info, ab, "AB");
+  require_disjoint(routine, {Named{"AB", ab}, Named{"pivots", pivots}, Named{"info", info}});
+  const Region region(routine, kernels_label<Exec>());
+  run_on_members(
+      exec,
+      BandJob<T>{
+          {{ab, {}}, {Access::ReadWrite, Access::Read}}, {kl, ku}, Op::NoTrans, pivots, info});
+}
+
+template <class Exec, class T>
+void Banded<Exec, T>::gbtrs(const Exec& exec, Op op, int kl, int ku, Members<const T> ab,
+                            Matrix<const int> pivots, Out b) {
+  const char* const routine = "batched::gbtrs";
+  require_valid(routine, op);
+  require_bands(routine, {kl, ku}, ab, pivots);
+  require_band_sides(routine, ab, b);
+  require_disjoint(routine, {Named{"B", b}}, {Named{"AB", ab}, Named{"pivots", pivots}});
+  require_pivots_in_range(exec, routine, pivots, Named{"AB", ab});
+  const Region region(routine, kernels_label<Exec>());
+  run_on_members(exec, BandJob<T>{{{ab.unlocked(), b}, {Access::Read, Access::ReadWrite}},
+                                  {kl, ku},
+                                  op,
+                                  pivots.unlocked(),
+                                  {}});
+}
+
+template <class Exec, class T>
+void Banded<Exec, T>::gbsv(const Exec& exec, int kl, int ku, Out ab, Matrix<int> pivots, Out b,
+                           Vector<int> info) {
+  const char* const routine = "batched::gbsv";
+  require_bands(routine, {kl, ku}, ab, pivots);
+  require_band_sides(routine, ab, b);
+  require_info_per_member(routine, info, ab, "AB");
+  require_disjoint(routine,
+                   {Named{"AB", ab}, Named{"pivots", pivots}, Named{"B", b}, Named{"info", info}});
+  const Region region(routine, kernels_label<Exec>());
+  run_on_members(
+      exec,
+      BandJob<T>{
+          {{ab, b}, {Access::ReadWrite, Access::ReadWrite}}, {kl, ku}, Op::NoTrans, pivots, info});
+}
+
+#define GABBRO_INSTANTIATE(Exec, T) template struct Banded<Exec, T>;
+GABBRO_FOR_EACH_SPACE_AND_SCALAR(GABBRO_INSTANTIATE)
+
+}  // namespace gabbro::impl

@@ -1,0 +1,158 @@
+// Cholesky's factorization of a small matrix in the registers of some lanes, or of one thread.
+#pragma once
+
+#include <gabbro/impl/core/matrix.hpp>
+
+namespace gabbro::impl {
+
+/// The root of a pivot, which is always far from over- and underflow, and its reciprocal.
+template <class R>
+struct PivotRoot {
+  R value;
+  R reciprocal;
+
+  KOKKOS_FORCEINLINE_FUNCTION static PivotRoot of(R pivot) {
+#if GABBRO_DEVICE_CODE
+    // A root and a division would take longer than the rest of a step. One of Newton's steps for
+    // each makes them as good.
+    const R rough = Kokkos::rsqrt(pivot);
+    const R guess = pivot * rough;
+    const R root = multiply_add(multiply_add(-guess, guess, pivot), rough / 2, guess);
+    if (rough == 0) return {pivot, 0};
+    return {root, multiply_add(multiply_add(-root, rough, R(1)), rough, rough)};
+#else
+    const R root = Kokkos::sqrt(pivot);
+    return {root, 1 / root};
+#endif
+  }
+};
+
+/// The lanes of a thread on its own.
+struct LoneLane {
+  [[nodiscard]] KOKKOS_FUNCTION static int rank() { return 0; }
+  template <class T>
+  [[nodiscard]] KOKKOS_FUNCTION static T broadcast(T value, int /*lane*/) {
+    return value;
+  }
+};
+
+/// A lower triangle of at most Order rows, which the identity's fill up. Lane l of Width holds rows
+/// l, l + Width, and so on, each only as far as the longest of those beside it.
+template <int Order, int Width, class ShuffleLanes, class T>
+class CholeskyInRegisters {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION CholeskyInRegisters(const ShuffleLanes& lanes, const Matrix<T>& a)
+      : lanes_(lanes), order_(static_cast<int>(a.rows)) {
+    GABBRO_UNROLL
+    for (int r = 0; r < own_rows; ++r) {
+      const Index first = row(r) * a.row_stride;
+      GABBRO_UNROLL
+      for (int c = 0; c < length(r); ++c) {
+        l_[r][c] = has(r, c) ? a.data[first + c * a.col_stride] : T(c == row(r) ? 1 : 0);
+      }
+    }
+  }
+
+  /// Returns LAPACK's info. `steps` is at least the order, and the same for all who shuffle at
+  /// once.
+  KOKKOS_FORCEINLINE_FUNCTION int factor(int steps) {
+    int info = 0;
+    GABBRO_UNROLL
+    for (int j = 0; j < Order; ++j) {
+      if (j >= steps) break;
+      const R pivot = lanes_.broadcast(real_part(l_[j / Width][j]), j % Width);
+      if (info == 0 && j < order_ && !(pivot > 0)) info = j + 1;
+      const auto root = PivotRoot<R>::of(pivot);
+      GABBRO_UNROLL
+      for (int r = j / Width; r < own_rows; ++r) l_[r][j] *= root.reciprocal;
+      GABBRO_UNROLL
+      for (int c = j + 1; c < Order; ++c) {
+        const T factor = -conjugate(lanes_.broadcast(l_[c / Width][j], c % Width));
+        GABBRO_UNROLL
+        for (int r = c / Width; r < own_rows; ++r)
+          l_[r][c] = multiply_add(l_[r][j], factor, l_[r][c]);
+      }
+      if (row(j / Width) != j) continue;
+      l_[j / Width][j] = root.value;
+      reciprocals_[j / Width] = root.reciprocal;
+    }
+    return info;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store(const Matrix<T>& a) const {
+    GABBRO_UNROLL
+    for (int r = 0; r < own_rows; ++r) {
+      const Index first = row(r) * a.row_stride;
+      GABBRO_UNROLL
+      for (int c = 0; c < length(r); ++c) {
+        if (has(r, c)) a.data[first + c * a.col_stride] = l_[r][c];
+      }
+    }
+  }
+
+  /// For one thread: x = x L^-H, which is a row of the factor below this block.
+  KOKKOS_FORCEINLINE_FUNCTION void finish_row(T (&x)[Order]) const {
+    GABBRO_UNROLL
+    for (int j = 0; j < Order; ++j) {
+      GABBRO_UNROLL
+      for (int c = 0; c < j; ++c) x[j] = multiply_add(x[c], -conjugate(l_[j][c]), x[j]);
+      x[j] *= reciprocals_[j];
+    }
+  }
+
+  /// b = (L L^H)^-1 b, or the same with the conjugate of L. It is written only if `wanted`.
+  KOKKOS_FORCEINLINE_FUNCTION void solve(int steps, const Vector<T>& b, bool conjugated,
+                                         bool wanted) const {
+    T x[own_rows];
+    GABBRO_UNROLL
+    for (int r = 0; r < own_rows; ++r)
+      x[r] = row(r) < order_ ? conjugate_if(conjugated, b[row(r)]) : T(0);
+    GABBRO_UNROLL
+    for (int j = 0; j < Order; ++j) {
+      if (j >= steps) break;
+      const T solved = lanes_.broadcast(x[j / Width] * reciprocals_[j / Width], j % Width);
+      GABBRO_UNROLL
+      for (int r = j / Width; r < own_rows; ++r) {
+        if (row(r) >= j) x[r] = row(r) == j ? solved : multiply_add(-l_[r][j], solved, x[r]);
+      }
+    }
+    GABBRO_UNROLL
+    for (int j = Order - 1; j >= 0; --j) {
+      if (j >= steps) continue;
+      T sum = 0;
+      GABBRO_UNROLL
+      for (int r = j / Width; r < own_rows; ++r) {
+        if (row(r) > j && row(r) < order_) sum = multiply_add(conjugate(l_[r][j]), x[r], sum);
+      }
+      GABBRO_UNROLL
+      for (int bit = 1; bit < Width; bit *= 2) sum += lanes_.broadcast(sum, lanes_.rank() ^ bit);
+      if (row(j / Width) == j) x[j / Width] = (x[j / Width] - sum) * reciprocals_[j / Width];
+    }
+    GABBRO_UNROLL
+    for (int r = 0; r < own_rows; ++r) {
+      if (wanted && row(r) < order_) b[row(r)] = conjugate_if(conjugated, x[r]);
+    }
+  }
+
+ private:
+  using R = Real<T>;
+  static constexpr int own_rows = divide_up(Order, Width);
+
+  KOKKOS_FUNCTION static constexpr int length(int r) { return smaller((r + 1) * Width, Order); }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int row(int r) const {
+    return r * Width + lanes_.rank();
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool has(int r, int c) const {
+    return row(r) < order_ && c <= row(r);
+  }
+
+  ShuffleLanes lanes_;
+  int order_;
+  T l_[own_rows][Order] = {};
+  R reciprocals_[own_rows] = {};
+};
+
+template <int Order, class T>
+using CholeskyInThread = CholeskyInRegisters<Order, 1, LoneLane, T>;
+
+}  // namespace gabbro::impl

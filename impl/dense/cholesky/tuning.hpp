@@ -1,0 +1,21 @@
+// The thresholds of Cholesky's factorization.
+#pragma once
+
+namespace gabbro::impl::tuning {
+
+/// The order up to which a GPU's lanes hold a member, or a CPU's thread takes a leaf.
+inline constexpr int cholesky_leaf = 32;
+/// Those lanes also solve for up to so many right-hand sides.
+inline constexpr int cholesky_fused_sides = 4;
+/// Up to this order, a CPU takes a member in each SIMD lane.
+inline constexpr int cholesky_interleaved = 96;
+/// On a GPU, one matrix above the first order goes by blocks of the second, with look-ahead.
+inline constexpr int cholesky_look_ahead = 1536;
+inline constexpr int cholesky_block = 512;
+/// The columns that a group takes at a time, and the order from which a warp's registers pay.
+inline constexpr int cholesky_group_block = 4;
+inline constexpr int cholesky_warp_order = 13;
+/// The most bytes of a matrix with static extents that one thread holds.
+inline constexpr int cholesky_thread_bytes = 512;
+
+}  // namespace gabbro::impl::tuning

@@ -1,0 +1,221 @@
+// Tridiagonal and band solves, batched and by one thread.
+#include <gabbro/banded.hpp>
+#include <gabbro/team_banded.hpp>
+#include <support/batch_calls.hpp>
+#include <support/recorders.hpp>
+
+namespace gabbro::test {
+namespace {
+
+/// Random, and so in need of pivoting. Every fifth has a column of zeros.
+template <class H>
+std::vector<oracle::Matrix<H>> band_matrices(const BatchCase& batch, int kl, int ku) {
+  return batch.members([&](int n, int, int seed) {
+    auto a = oracle::band_of(oracle::random_matrix<H>(n, n, seed), kl, ku, H(0));
+    for (int i = 0; i < n && (kl == 0 || ku == 0); ++i) a(i, i) += 2;
+    for (int i = 0; i < n && seed % 5 == 2; ++i) a(i, n / 2) = 0;
+    return a;
+  });
+}
+
+template <class H>
+std::vector<oracle::Matrix<H>> sides_for(const BatchCase& batch, int sides) {
+  return batch.members(
+      [&](int n, int, int seed) { return oracle::random_matrix<H>(n, sides, ~seed); });
+}
+
+template <class H>
+std::vector<oracle::Matrix<H>> diagonals_of(std::vector<oracle::Matrix<H>> all, int offset) {
+  for (auto& a : all) {
+    oracle::Matrix<H> line(std::max<Index>(a.rows - std::abs(offset), 0), 1);
+    for (Index i = 0; i < line.rows; ++i)
+      line(i, 0) = a(i + std::max(-offset, 0), i + std::max(offset, 0));
+    a = line;
+  }
+  return all;
+}
+
+template <class T>
+void expect_gtsv(const BatchCase& batch, const HostMatrices<T>& a, const HostMatrices<T>& b,
+                 HostMatrices<T>& x, std::vector<int>& infos) {
+  auto lower = diagonals_of(a, -1);
+  auto diagonal = diagonals_of(a, 0);
+  auto upper = diagonals_of(a, 1);
+  const auto info = ints_for(batch.count());
+  x = b;
+  call_on<T>(
+      batch.storage,
+      [&](auto l, auto d, auto u, auto B) {
+        batched::gtsv(Exec(), as_vectors(l), as_vectors(d), as_vectors(u), B, info.view());
+      },
+      lower, diagonal, upper, x);
+  infos = info.read();
+  for (Index i = 0; i < batch.count(); ++i) {
+    if (infos[i] == 0) {
+      ASSERT_LT(oracle::solve_error(a[i], x[i], b[i]), oracle::solve_limit<T>) << i;
+    } else {
+      ASSERT_TRUE(std::ranges::all_of(x[i].values, is_nan<Host<T>>)) << i;
+    }
+  }
+}
+
+template <class T>
+void expect_random_gtsv(const BatchCase& batch, int sides) {
+  HostMatrices<T> x;
+  std::vector<int> infos;
+  expect_gtsv<T>(batch, band_matrices<Host<T>>(batch, 1, 1), sides_for<Host<T>>(batch, sides), x,
+                 infos);
+  for (Index i = 0; i < batch.count(); ++i) {
+    const int n = batch.shapes[i].first;
+    ASSERT_EQ(infos[i], i % 5 == 1 && n > 0 ? n / 2 + 1 : 0) << i;
+  }
+}
+
+template <class T>
+void expect_gbsv(const BatchCase& batch, int kl, int ku, int sides) {
+  using H = Host<T>;
+  SCOPED_TRACE(text("kl ", kl, ", ku ", ku, ", ", sides, " sides"));
+  const auto a = band_matrices<H>(batch, kl, ku);
+  const auto b = sides_for<H>(batch, sides);
+  auto ab = a;
+  for (auto& member : ab) member = oracle::band_storage(member, kl, ku, not_a_number<H>());
+  const auto info = ints_for(batch.count());
+  const auto pivots = ints_for(batch.count(), batch.most_cols());
+  auto x = b;
+  auto y = b;
+  const Op op = sides % 2 == 0 ? Op::Trans : Op::ConjTrans;
+  call_on<T>(
+      batch.storage,
+      [&](auto AB, auto X, auto Y) {
+        batched::gbsv(Exec(), kl, ku, AB, pivots.view(), X, info.view());
+        batched::gbtrs(Exec(), op, kl, ku, AB, pivots.view(), Y);
+      },
+      ab, x, y);
+  const auto infos = info.read();
+  const auto swaps = pivots.read();
+  for (Index i = 0; i < batch.count(); ++i) {
+    auto reference = oracle::band_storage(a[i], kl, ku, H(0));
+    std::vector<int> expected;
+    ASSERT_EQ(infos[i], oracle::gbtrf(kl, ku, reference, expected)) << i;
+    for (Index j = 0; j < std::min<Index>(a[i].cols, 20); ++j)
+      ASSERT_EQ(swaps(i, j), expected[j]) << i;
+    if (kl + ku > 0 && a[i].cols > 0) {
+      EXPECT_TRUE(is_nan(ab[i](0, 0))) << "a corner was written";
+    }
+    if (infos[i] != 0) {
+      ASSERT_TRUE(same_bits(x[i].values, b[i].values)) << i;
+      continue;
+    }
+    ASSERT_LT(oracle::solve_error(a[i], x[i], b[i]), oracle::solve_limit<T>) << i;
+    ASSERT_LT(oracle::solve_error(a[i], y[i], b[i], op), oracle::solve_limit<T>) << i;
+  }
+}
+
+GABBRO_SCALAR_SUITE(Banded);
+
+TYPED_TEST(Banded, Tridiagonal) {
+  int turn = 0;
+  for_each_batch(squares({0, 1, 2, 3, 15, 72, 520}), [&](const BatchCase& batch) {
+    expect_random_gtsv<TypeParam>(batch, ++turn % 3 + 1);
+  });
+}
+
+TYPED_TEST(Banded, TridiagonalSolvesPivot) {
+  using T = TypeParam;
+  using M = HostMatrix<T>;
+  on_every_path([] {
+    HostMatrices<T> x;
+    std::vector<int> infos;
+    expect_gtsv<T>({{{2, 2}}, Layout::Column}, {M::from_rows({{Real<T>(1e-20), 1}, {1, 1}})},
+                   {M::from_rows({{1}, {2}})}, x, infos);
+    EXPECT_EQ(x[0].values, (Values<T>{1, 1}));
+  });
+}
+
+TYPED_TEST(Banded, AnyWidths) {
+  constexpr std::array<std::pair<int, int>, 7> widths{
+      {{1, 1}, {2, 3}, {0, 2}, {3, 0}, {0, 0}, {9, 7}, {35, 20}}};
+  std::size_t turn = 0;
+  for_each_batch(squares({0, 1, 2, 6, 19, 40, 130}), [&](const BatchCase& batch) {
+    const auto [kl, ku] = widths.at(turn % widths.size());
+    expect_gbsv<TypeParam>(batch, kl, ku, static_cast<int>(turn++ % 4));
+  });
+}
+
+template <class T>
+struct SolveByThread {
+  StridedView<T**> ab;
+  StridedView<T**> diagonals;
+  StridedView<T**> b;
+  StridedView<int*> pivots;
+
+  KOKKOS_FUNCTION void operator()(int /*i*/, int& infos) const {
+    const auto column = [](const auto& of, int j, int first = 0) {
+      return Kokkos::subview(of, Kokkos::pair(first, of.extent_int(0)), j);
+    };
+    infos += serial::gbsv(1, 1, ab, pivots, column(b, 0));
+    serial::gbtrs(Op::NoTrans, 1, 1, ab, pivots, column(b, 1));
+    infos += serial::gtsv(column(diagonals, 0, 1), column(diagonals, 1), column(diagonals, 2, 1),
+                          column(b, 2));
+    ++pivots(0);
+    ++pivots(0);
+    serial::gbtrs(Op::NoTrans, 1, 1, ab, pivots, column(b, 3));
+  }
+};
+
+TYPED_TEST(Banded, ByOneThread) {
+  using T = TypeParam;
+  using H = Host<T>;
+  constexpr int n = 17;
+  const auto a = oracle::band_of(random_input<T>(n, n), 1, 1, H(0));
+  HostMatrix<T> lines(n, 3);
+  for (int i = 0; i < n; ++i) {
+    lines(i, 0) = a(i, std::max(i - 1, 0));
+    lines(i, 1) = a(i, i);
+    lines(i, 2) = a(std::max(i - 1, 0), i);
+  }
+  auto b = random_input<T>(n, 4);
+  const DeviceMatrix<T> AB(oracle::band_storage(a, 1, 1, not_a_number<H>()), Layout::Row);
+  const DeviceMatrix<T> diagonals(lines);
+  const DeviceMatrix<T> B(b);
+  const auto pivots = ints_for(n);
+  int infos = -1;
+  Kokkos::parallel_reduce(Kokkos::RangePolicy<Exec>(0, 1),
+                          SolveByThread<T>{AB.view(), diagonals.view(), B.view(), pivots.view()},
+                          infos);
+  EXPECT_EQ(infos, 0);
+  auto x = B.read();
+  EXPECT_TRUE(is_nan(x(n - 1, 3))) << "a stray pivot gave an answer";
+  x.cols = b.cols = 3;
+  x.values.resize(3 * std::size_t{n});
+  b.values.resize(3 * std::size_t{n});
+  EXPECT_LT(oracle::solve_error(a, x, b), oracle::solve_limit<T>);
+}
+
+TEST(BandedCalls, RefuseBadArgumentsAndNeverWait) {
+  using T = AnyScalar;
+  const Exec exec;
+  const Kokkos::View<T***, Exec> ab("AB", 5, 4, 9);
+  const Kokkos::View<T**, Exec> b("B", 5, 9);
+  const Kokkos::View<T**, Exec> d("d", 5, 9);
+  const Kokkos::View<T**, Exec> l("l", 5, 8);
+  const Kokkos::View<int**, Exec> pivots("pivots", 5, 9);
+  const Kokkos::View<int*, Exec> info("info", 5);
+  EXPECT_TRUE(throws([&] { batched::gbtrf(exec, 1, 2, ab, pivots, info); },
+                     {"AB is 5 x 4 x 9", "= 5 rows"}));
+  EXPECT_TRUE(throws([&] { batched::gbtrf(exec, -1, 5, ab, pivots, info); }, {"negative"}));
+  EXPECT_TRUE(throws([&] { batched::gbsv(exec, 1, 1, ab, pivots, l, info); }, {"B is 5 x 8"}));
+  EXPECT_TRUE(throws([&] { batched::gtsv(exec, l, d, d, b, info); }, {"upper is 5 x 9", "n - 1"}));
+  EXPECT_TRUE(throws([&] { batched::gtsv(exec, l, d, l, b, info); }, {"the same View"}));
+  expect_no_allocation_or_wait([&] { batched::gbsv(exec, 1, 1, ab, pivots, b, info); });
+}
+
+}  // namespace
+
+TYPED_TEST(Small, Bands) {
+  const BatchCase batch{std::vector(7, std::pair(11, 11)), Layout::Column};
+  expect_random_gtsv<TypeParam>(batch, 2);
+  expect_gbsv<TypeParam>(batch, 3, 2, 3);
+}
+
+}  // namespace gabbro::test

@@ -1,0 +1,262 @@
+// geqp3, gelsy, and the Q of a batch.
+#include <gabbro/batched_orthogonal.hpp>
+#include <gabbro/team_orthogonal.hpp>
+#include <support/batch_calls.hpp>
+#include <support/recorders.hpp>
+#include <support/teams.hpp>
+
+namespace gabbro::test {
+namespace {
+
+using Shapes = std::vector<std::pair<int, int>>;
+
+/// Q has orthonormal columns, and Q R is A.
+template <class H>
+void expect_orthogonal_factors(const oracle::Matrix<H>& a, const oracle::Matrix<H>& q,
+                               const oracle::Matrix<H>& r) {
+  const double limit = oracle::solve_limit<H> * static_cast<double>(std::max<Index>(a.rows, 1));
+  EXPECT_LT(oracle::distance(oracle::times(q, q, Op::ConjTrans).values,
+                             oracle::identity<H>(q.cols).values),
+            limit);
+  EXPECT_LT(oracle::distance(oracle::times(q, r).values, a.values), limit);
+}
+
+template <class H>
+oracle::Matrix<H> block_of(const oracle::Matrix<H>& a, Index top, Index rows, Index cols) {
+  oracle::Matrix<H> block(rows, cols);
+  for (Index j = 0; j < cols; ++j) {
+    for (Index i = 0; i < rows; ++i) block(i, j) = a(top + i, j);
+  }
+  return block;
+}
+
+template <class T>
+DeviceMatrix<T> tau_for(const BatchCase& batch) {
+  int rows = 0;
+  for (const auto& shape : batch.shapes) rows = std::max(rows, shape.first);
+  return DeviceMatrix<T>(
+      HostMatrix<T>(batch.count(), std::min(rows, batch.most_cols()), not_a_number<Host<T>>()));
+}
+
+/// Columns shrink by `grading` bits each.
+template <class T>
+void expect_geqp3(const BatchCase& batch, int grading) {
+  using H = Host<T>;
+  const auto a = batch.members([&](int m, int n, int seed) {
+    auto member = oracle::random_matrix<H>(m, n, seed);
+    for (int e = 0; e < m * n; ++e)
+      member.values[e] *= std::ldexp(Real<T>(1), -grading * (e / m * 7 % n));
+    return member;
+  });
+  auto qr = a;
+  const auto columns = ints_for(batch.count(), batch.most_cols());
+  const auto tau = tau_for<T>(batch);
+  call_on<T>(
+      batch.storage, [&](auto A) { batched::geqp3(Exec(), A, columns.view(), tau.view()); }, qr);
+  const auto order = columns.read();
+  auto q = qr;
+  for (auto& member : q)
+    member = block_of(member, 0, member.rows, std::min(member.rows, member.cols));
+  call_on<T>(batch.storage, [&](auto Q) { batched::orgqr(Exec(), Q, tau.view()); }, q);
+  for (Index i = 0; i < batch.count(); ++i) {
+    auto permuted = a[i];
+    for (Index e = 0; e < std::ssize(permuted.values); ++e)
+      permuted.values[e] = a[i](e % a[i].rows, order(i, e / a[i].rows));
+    const auto r = oracle::triangle_of(block_of(qr[i], 0, q[i].cols, a[i].cols), Uplo::Upper, H(0));
+    expect_orthogonal_factors(permuted, q[i], r);
+    for (Index j = 1; j < r.rows; ++j)
+      ASSERT_LE(std::abs(r(j, j)), 1.001 * std::abs(r(j - 1, j - 1))) << i << ' ' << j;
+  }
+}
+
+/// Members have any rank. run(A's members, B's, rcond) returns theirs.
+template <class T, class Run>
+void expect_least_norm(const BatchCase& batch, int sides, Run run) {
+  using H = Host<T>;
+  const double rcond = 200 * eps<T>;
+  std::vector<int> ranks;
+  const auto a = batch.members([&](int m, int n, int seed) {
+    const int full = std::min(m, n);
+    ranks.push_back(seed % 2 == 0 ? seed * 5 % (full / 2 + 1) : full);
+    if (ranks.back() < full) return oracle::of_rank<H>(m, n, ranks.back(), seed);
+    auto member = oracle::random_matrix<H>(m, n, seed);
+    for (int j = 0; j < full; ++j) member(j, j) += std::sqrt(Real<T>(4 * full));
+    return member;
+  });
+  const auto b = batch.members([&](int m, int n, int seed) {
+    return oracle::random_matrix<H>(std::max(m, n), sides, seed);
+  });
+  auto spoilt = a;
+  auto x = b;
+  ASSERT_EQ(run(spoilt, x, rcond), ranks);
+  for (Index i = 0; i < batch.count(); ++i) {
+    auto reference = b[i];
+    if (ranks[i] > 0) ASSERT_EQ(oracle::gelsy(a[i], reference, rcond), ranks[i]);
+    if (ranks[i] == 0) reference = oracle::Matrix<H>(a[i].cols, sides);
+    const auto solution = [&](const auto& of) { return block_of(of, 0, a[i].cols, sides).values; };
+    ASSERT_LT(oracle::distance(solution(x[i]), solution(reference)), 5000 * eps<T>) << i;
+  }
+}
+
+template <class T>
+void expect_batched_gelsy(const BatchCase& batch, int sides) {
+  expect_least_norm<T>(batch, sides, [&](auto& a, auto& b, double rcond) {
+    const auto rank = ints_for(batch.count());
+    call_on<T>(
+        batch.storage, [&](auto A, auto B) { batched::gelsy(Exec(), A, B, rcond, rank.view()); }, a,
+        b);
+    return rank.read();
+  });
+}
+
+GABBRO_SCALAR_SUITE(PivotedQr);
+
+const Shapes shapes{{0, 3},   {3, 0},   {1, 1},   {4, 3},   {5, 12},
+                    {19, 10}, {33, 33}, {73, 35}, {130, 66}};
+
+TYPED_TEST(PivotedQr, FactorsOfEveryShape) {
+  for_each_batch(shapes, [](const BatchCase& batch) { expect_geqp3<TypeParam>(batch, 0); });
+}
+
+TYPED_TEST(PivotedQr, OrdersColumnsWhoseSquaresUnderflow) {
+  const int grading = std::numeric_limits<Real<TypeParam>>::max_exponent / 12;
+  for_each_batch({{12, 10}},
+                 [&](const BatchCase& batch) { expect_geqp3<TypeParam>(batch, grading); });
+}
+
+TYPED_TEST(PivotedQr, LeastNormAtAnyRank) {
+  int turn = 0;
+  for_each_batch(shapes, [&](const BatchCase& batch) {
+    expect_batched_gelsy<TypeParam>(batch, ++turn % 3 * 2 + 1);
+  });
+}
+
+TYPED_TEST(PivotedQr, LeastNormKeepsItsRangeAndHidesNoNan) {
+  using T = TypeParam;
+  using M = HostMatrix<T>;
+  const M a = M::from_rows({{1, 2, 3}, {2, 1, 3}, {1, 1, 2}, {3, 5, 8}});
+  const M b = M::from_rows({{195}, {0}, {0}, {0}});
+  const int far = std::numeric_limits<Real<T>>::max_exponent - 9;
+  on_every_path([&] {
+    HostMatrices<T> all{a, scaled_by(a, far), scaled_by(a, -far - 20), a};
+    HostMatrices<T> x{b, scaled_by(b, far), scaled_by(b, -far - 20), b};
+    all[3](2, 1) = not_a_number<Host<T>>();
+    const auto rank = ints_for(4);
+    call_on<T>(
+        Layout::Row, [&](auto A, auto B) { batched::gelsy(Exec(), A, as_vectors(B), rank.view()); },
+        all, x);
+    EXPECT_EQ(rank.read(), (std::vector{2, 2, 2, 0}));
+    for (int i = 0; i < 3; ++i)
+      EXPECT_LT(oracle::distance(block_of(x[i], 0, 3, 1).values, Values<T>{-28, 29, 1}),
+                200 * eps<T>)
+          << i;
+    EXPECT_TRUE(is_nan(x[3](0, 0)));
+  });
+}
+
+// No diagonal entry of Kahan's matrix is small, and pivoting leaves it as it is.
+TYPED_TEST(PivotedQr, TheRankIsNotReadOffTheDiagonal) {
+  using T = TypeParam;
+  constexpr int n = 40;
+  HostMatrix<T> a(n, n);
+  for (int j = 0; j < n; ++j) {
+    for (int i = 0; i <= j; ++i)
+      a(i, j) = scalar<Host<T>>(std::pow(0.96, i) * std::pow(0.999, j) * (i == j ? 1 : -0.28));
+  }
+  auto reference = random_input<T>(n, 1);
+  HostMatrices<T> all{a};
+  HostMatrices<T> x{reference};
+  const auto rank = ints_for(1);
+  call_on<T>(
+      Layout::Column, [&](auto A, auto B) { batched::gelsy(Exec(), A, B, 1e-3, rank.view()); }, all,
+      x);
+  const int expected = oracle::gelsy(a, reference, 1e-3);
+  EXPECT_LT(expected, n - 5);
+  EXPECT_NEAR(rank.read()[0], expected, 2);
+}
+
+TYPED_TEST(PivotedQr, BatchesFormTheQOfQl) {
+  using T = TypeParam;
+  for_each_batch({{0, 0}, {3, 3}, {19, 10}, {70, 41}, {150, 60}}, [](const BatchCase& batch) {
+    const auto a = batch.members(
+        [](int m, int n, int seed) { return oracle::random_matrix<Host<T>>(m, n, seed); });
+    const auto tau = tau_for<T>(batch);
+    auto ql = a;
+    call_on<T>(batch.storage, [&](auto A) { batched::geqlf(Exec(), A, tau.view()); }, ql);
+    auto q = ql;
+    call_on<T>(batch.storage, [&](auto Q) { batched::ungql(Exec(), Q, tau.view()); }, q);
+    for (Index i = 0; i < batch.count(); ++i) {
+      const Index n = a[i].cols;
+      expect_orthogonal_factors(
+          a[i], q[i],
+          oracle::triangle_of(block_of(ql[i], a[i].rows - n, n, n), Uplo::Lower, Host<T>(0)));
+    }
+  });
+}
+
+template <class T>
+struct FitInKernel {
+  StridedView<T***> a;
+  StridedView<T***> b;
+  StridedView<T**> work;
+  StridedView<int**> columns;
+  double rcond;  // or 0 to factor only, with tau in b
+
+  KOKKOS_FUNCTION void operator()(const TeamMember& team) const {
+    const int i = team.league_rank();
+    const auto room = Kokkos::subview(work, i, Kokkos::ALL);
+    if (rcond == 0) {
+      return team::geqp3(team, member_of(team, a), Kokkos::subview(columns, i, Kokkos::ALL),
+                         Kokkos::subview(b, i, Kokkos::ALL, 0), room);
+    }
+    columns(i, 0) = team::gelsy(team, member_of(team, a), member_of(team, b), rcond, room);
+  }
+};
+
+TYPED_TEST(PivotedQr, InsideAKernel) {
+  using T = TypeParam;
+  const DeviceMatrix<T> work(HostMatrix<T>(4, team::gelsy_work_size(10)), Layout::Row);
+  const auto columns = ints_for(4, 10);
+  for_each_team_setting([&](TeamSetting setting) {
+    if (setting.in_scratch) return;
+    const auto run = [&](auto& a, auto& b, double rcond) {
+      const DeviceBatch<T> A(HostBatch<T>::joined(a));
+      const DeviceBatch<T> B(HostBatch<T>::joined(b), Layout::Row);
+      launch_teams(setting, FitInKernel<T>{A.view(), B.view(), work.view(), columns.view(), rcond},
+                   A.view());
+      b = B.read().split();
+      return block_of(columns.read(), 0, 4, 1).values;
+    };
+    expect_least_norm<T>({Shapes(4, {19, 10}), Layout::Column}, 2, run);
+    HostMatrices<T> a(4, random_input<T>(19, 10));
+    HostMatrices<T> tau(4, HostMatrix<T>(10, 1));
+    a[2](3, 7) = 100;
+    EXPECT_EQ(run(a, tau, 0)[2], 7);
+  });
+}
+
+TEST(PivotedQrCalls, RefuseBadArgumentsAndNeverWait) {
+  using T = AnyScalar;
+  const Exec exec;
+  const Kokkos::View<T***, Exec> a("A", 5, 3, 4);
+  const Kokkos::View<T**, Exec> b("B", 5, 4);
+  const Kokkos::View<T**, Exec> tau("tau", 5, 3);
+  const auto rank = ints_for(5);
+  EXPECT_TRUE(
+      throws([&] { batched::gelsy(exec, a, tau, rank.view()); }, {"B is 5 x 3", "max(m, n)"}));
+  EXPECT_TRUE(throws([&] { batched::gelsy(exec, a, b, -1, rank.view()); }, {"rcond"}));
+  EXPECT_TRUE(
+      throws([&] { batched::geqp3(exec, a, ints_for(5, 3).view(), tau); }, {"columns is 5 x 3"}));
+  EXPECT_TRUE(throws([&] { batched::orgqr(exec, a, tau); }, {"A is 5 x 3 x 4"}));
+  expect_no_allocation_or_wait([&] { batched::gelsy(exec, a, b, rank.view()); });
+}
+
+}  // namespace
+
+TYPED_TEST(Small, PivotedQr) {
+  const BatchCase batch{Shapes(6, {13, 7}), Layout::Column};
+  expect_geqp3<TypeParam>(batch, 0);
+  expect_batched_gelsy<TypeParam>(batch, 2);
+}
+
+}  // namespace gabbro::test
