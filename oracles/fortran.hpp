@@ -6,6 +6,15 @@
 
 #include <tuple>
 
+namespace gabbro::oracle {
+
+template <class T>
+int leading(const Matrix<T>& a) {
+  return static_cast<int>(std::max<Index>(a.rows, 1));
+}
+
+}  // namespace gabbro::oracle
+
 namespace gabbro::oracle::fortran {
 
 using Symbol = void();

@@ -15,10 +15,6 @@ template <class T>
 int cols_of(const Matrix<T>& a) {
   return static_cast<int>(a.cols);
 }
-template <class T>
-int leading(const Matrix<T>& a) {
-  return std::max(rows_of(a), 1);
-}
 
 // Calls a routine that ends in WORK, LWORK and INFO, with the workspace that it asks for.
 template <class T, class... Arguments>

@@ -7,11 +7,6 @@ namespace gabbro::oracle {
 namespace {
 
 template <class T>
-int leading(const Matrix<T>& a) {
-  return static_cast<int>(std::max<Index>(a.rows, 1));
-}
-
-template <class T>
 double one_norm(const Matrix<T>& a) {
   double largest = 0;
   for (Index j = 0; j < a.cols; ++j) {

@@ -83,8 +83,9 @@ class SolvesOperands {
       };
       switch (p_.routine) {
         case Solves::Potrf:
-          if (single) return static_cast<void>(potrf(exec, Uplo::Lower, a_.matrix()));
-          return batched::potrf(exec, Uplo::Lower, A, info);
+          if (!single) return batched::potrf(exec, Uplo::Lower, A, info);
+          static_cast<void>(potrf(exec, Uplo::Lower, a_.matrix()));
+          return;
         case Solves::TeamPotrf:
           return CholeskyInKernel<T>{A, info.data()}.launch();
         case Solves::Posv:

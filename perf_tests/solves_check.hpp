@@ -54,7 +54,8 @@ struct MultiplyStored {
 template <class T>
 WideVectors times_stored(const Operand<T>& a, Stored form, int rows, const WideVectors& x) {
   const WideVectors y("bench", x.extent(0), rows);
-  Kokkos::parallel_for("gabbro-bench::multiply_stored", range_policy(Exec(), y.size()),
+  Kokkos::parallel_for("gabbro-bench::multiply_stored",
+                       range_policy(Exec(), Index{x.extent_int(0)} * rows),
                        MultiplyStored<T>{a.view(), form, x, y});
   return y;
 }

@@ -84,7 +84,7 @@ class IndexSums {
   bool solve(int k, Index value, int& nodes) const {
     const auto [stride, most, reach, gcd] = unknowns_[k];
     if (--nodes < 0 || value < 0 || value - reach > stride * most) return false;
-    if (k == 0) return value % stride == 0;
+    if (k <= 0) return value % stride == 0;
     const Index first = value > reach ? divide_up(value - reach, stride) : 0;
     const Index last = smaller(value / stride, most);
     if (first > last) return false;

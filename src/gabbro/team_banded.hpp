@@ -54,7 +54,14 @@ template <class LowerView, class DiagonalView, class UpperView, class BView>
                       "lower and upper need n - 1 entries");
   GABBRO_ABORT_UNLESS("serial::gtsv", B.extent(0) == diagonal.extent(0), "B needs n rows");
   GABBRO_ABORT_IF_REPEATS("serial::gtsv", B, true);
+  GABBRO_ABORT_IF_REPEATS("serial::gtsv", lower, true);
+  GABBRO_ABORT_IF_REPEATS("serial::gtsv", diagonal, true);
+  GABBRO_ABORT_IF_REPEATS("serial::gtsv", upper, true);
   GABBRO_ABORT_IF_OVERLAP("serial::gtsv", lower, upper);
+  GABBRO_ABORT_IF_OVERLAP("serial::gtsv", lower, diagonal);
+  GABBRO_ABORT_IF_OVERLAP("serial::gtsv", upper, diagonal);
+  GABBRO_ABORT_IF_OVERLAP("serial::gtsv", B, lower);
+  GABBRO_ABORT_IF_OVERLAP("serial::gtsv", B, upper);
   GABBRO_ABORT_IF_OVERLAP("serial::gtsv", B, diagonal);
   return impl::solve_tridiagonal(
       impl::describe_in_kernel(lower), impl::describe_in_kernel(diagonal),

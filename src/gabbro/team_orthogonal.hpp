@@ -149,6 +149,9 @@ KOKKOS_FUNCTION void geqp3(const Team& member, const AView& A, const ColumnView&
                       work.extent_int(0) >= geqp3_work_size(A.extent_int(1)) &&
                           (work.extent(0) <= 1 || work.stride(0) == 1),
                       "work must be contiguous, with geqp3_work_size entries");
+  GABBRO_ABORT_IF_REPEATS("team::geqp3", columns, true);
+  GABBRO_ABORT_IF_OVERLAP("team::geqp3", columns, A);
+  GABBRO_ABORT_IF_OVERLAP("team::geqp3", columns, work);
   GABBRO_ABORT_IF_OVERLAP("team::geqp3", work, A);
   GABBRO_ABORT_IF_OVERLAP("team::geqp3", work, tau);
   impl::group_geqp3(impl::WholeTeam<Team>(member), impl::describe_in_kernel(A),

@@ -22,7 +22,7 @@ struct BatchCase {
 
   /// make(rows, cols, a seed) for each member.
   template <class Make>
-  auto members(Make make) const {
+  [[nodiscard]] auto members(Make make) const {
     std::vector<decltype(make(0, 0, 0))> all;
     for (const auto& [m, n] : shapes) all.push_back(make(m, n, static_cast<int>(all.size()) + 1));
     return all;

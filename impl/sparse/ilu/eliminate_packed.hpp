@@ -75,7 +75,7 @@ struct EliminatePacked {
 
   /// Both at once for a CPU's thread, which spreads a packed row over `w` and then needs no search.
   /// It also updates entries outside the pattern, which are never read.
-  void reduce_densely(Row row, T* w) const {
+  KOKKOS_FUNCTION void reduce_densely(Row row, T* w) const {
     const int* const columns = layout.columns + row.diagonal;
     for (int t = -row.lower; t <= row.upper; ++t) w[columns[t]] = pass.a[row.slot(t)];
     for (int t = -row.lower; t < 0; ++t) {

@@ -90,7 +90,7 @@ struct MakeCompact {
     const Real<T> earlier = pivot(smaller(entry.row, entry.column));
     const T value = entry.column < entry.row ? factors[entry.slot] : factors[entry.slot] / earlier;
     const double size = largest_part(value);
-    if (!(size > 0x1p-120 && size < 0x1p120)) return size > 0;
+    if (const bool fits = size > 0x1p-120 && size < 0x1p120; !fits) return size > 0;
     // A small pivot after a large one amplifies any change of the entry between them.
     const double squared_coupling =
         Kokkos::abs(size * size * (double{earlier} / pivot(larger(entry.row, entry.column))));

@@ -45,7 +45,7 @@ void expect_gtsv(const BatchCase& batch, const HostMatrices<T>& a, const HostMat
   x = b;
   call_on<T>(
       batch.storage,
-      [&](auto l, auto d, auto u, auto B) {
+      [&](const auto& l, const auto& d, const auto& u, const auto& B) {
         batched::gtsv(Exec(), as_vectors(l), as_vectors(d), as_vectors(u), B, info.view());
       },
       lower, diagonal, upper, x);
@@ -86,7 +86,7 @@ void expect_gbsv(const BatchCase& batch, int kl, int ku, int sides) {
   const Op op = sides % 2 == 0 ? Op::Trans : Op::ConjTrans;
   call_on<T>(
       batch.storage,
-      [&](auto AB, auto X, auto Y) {
+      [&](const auto& AB, const auto& X, const auto& Y) {
         batched::gbsv(Exec(), kl, ku, AB, pivots.view(), X, info.view());
         batched::gbtrs(Exec(), op, kl, ku, AB, pivots.view(), Y);
       },

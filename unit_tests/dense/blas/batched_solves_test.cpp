@@ -36,7 +36,10 @@ void expect_trsm(const BatchCase& batch, int variant, int sides) {
   auto x = b;
   call_on<T>(
       batch.storage,
-      [&](auto A, auto B) { batched::trsm(Exec(), side, uplo, op, diag, alpha, A, B); }, stored, x);
+      [&](const auto& A, const auto& B) {
+        batched::trsm(Exec(), side, uplo, op, diag, alpha, A, B);
+      },
+      stored, x);
   const auto a = triangles(H(0), H(1));
   for (Index i = 0; i < batch.count(); ++i) {
     const auto used = oracle::times(a[i], oracle::identity<H>(a[i].rows), op);
@@ -69,7 +72,7 @@ TYPED_TEST(BatchedSolves, DivideByATinyDiagonalAndReadNothingForAZeroAlpha) {
         batch.members([](int n, int, int) { return HostMatrix<T>(n, 2, not_a_number<Host<T>>()); });
     call_on<T>(
         batch.storage,
-        [&](auto A, auto X, auto Z) {
+        [&](const auto& A, const auto& X, const auto& Z) {
           batched::trsm(Exec(), Side::Left, Uplo::Lower, Op::NoTrans, Diag::NonUnit, 1, A, X);
           batched::trsm(Exec(), Side::Left, Uplo::Lower, Op::NoTrans, Diag::NonUnit, 0, A, Z);
         },
@@ -97,7 +100,7 @@ void expect_gemv(const BatchCase& batch, Op op, Host<T> beta) {
   }
   call_on<T>(
       batch.storage,
-      [&](auto A, auto X, auto Y) {
+      [&](const auto& A, const auto& X, const auto& Y) {
         batched::gemv(Exec(), op, 2, A, as_vectors(X), beta, as_vectors(Y));
       },
       a, x, y);
@@ -161,11 +164,11 @@ TYPED_TEST(BatchedSolves, AllMembersMayShareAnInput) {
   for (int i = 0; i < 9; ++i) a(i, i) = 2;
   for (const Side side : {Side::Left, Side::Right}) {
     const bool left = side == Side::Left;
-    expect_to_share<T>(a, left, [&](auto A, auto B) {
+    expect_to_share<T>(a, left, [&](const auto& A, const auto& B) {
       batched::trsm(exec, side, Uplo::Upper, Op::ConjTrans, Diag::NonUnit, 2, A, B);
       exec.fence();
     });
-    expect_to_share<T>(a, left, [&](auto A, auto C) {
+    expect_to_share<T>(a, left, [&](const auto& A, const auto& C) {
       const DeviceBatch<T> B(
           HostBatch<T>::random(C.extent_int(0), C.extent_int(1), C.extent_int(2), 2),
           C.stride(0) == 1 ? Layout::BatchFastest : Layout::Column);
@@ -173,13 +176,13 @@ TYPED_TEST(BatchedSolves, AllMembersMayShareAnInput) {
       if (!left) batched::gemm(exec, Op::NoTrans, Op::Trans, 2, B.view(), A, -1, C);
       exec.fence();
     });
-    expect_to_share<T>(a, left, [&](auto A, auto C) {
+    expect_to_share<T>(a, left, [&](const auto& A, const auto& C) {
       const auto tau = lists_like<T>(Values<T>(4, Host<T>(1.5)), A, C);
       batched::ormqr(exec, side, Op::NoTrans, A, tau.view(), C);
       exec.fence();
     });
   }
-  expect_to_share<T>(a, true, [&](auto A, auto B) {
+  expect_to_share<T>(a, true, [&](const auto& A, const auto& B) {
     const auto pivots = lists_like<int>({3, 1, 8, 4, 4, 7, 6, 8, 8}, A, B);
     batched::getrs(exec, Op::NoTrans, A, pivots.view(), B);
     batched::potrs(exec, Uplo::Lower, A, B);

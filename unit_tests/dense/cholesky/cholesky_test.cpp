@@ -69,7 +69,8 @@ void expect_batched_posv(const BatchCase& batch, Uplo uplo, int sides) {
   expect_posv<T>(batch, uplo, sides, [&](auto& a, auto& b) {
     const auto info = ints_for(batch.count());
     call_on<T>(
-        batch.storage, [&](auto A, auto B) { batched::posv(Exec(), uplo, A, B, info.view()); }, a,
+        batch.storage,
+        [&](const auto& A, const auto& B) { batched::posv(Exec(), uplo, A, B, info.view()); }, a,
         b);
     return info.read();
   });
@@ -100,7 +101,7 @@ TYPED_TEST(Cholesky, FactorsServeLaterSolves) {
     auto x = b;
     call_on<T>(
         batch.storage,
-        [&](auto A, auto B) {
+        [&](const auto& A, const auto& B) {
           batched::potrf(Exec(), Uplo::Upper, A, info.view());
           batched::potrs(Exec(), Uplo::Upper, A, as_vectors(B));
         },
@@ -120,7 +121,7 @@ TYPED_TEST(Cholesky, OneMatrix) {
     for (const int n : orders) {
       const Uplo uplo = turn % 2 == 0 ? Uplo::Lower : Uplo::Upper;
       const Layout layout = matrix_layouts.at(turn++ % matrix_layouts.size());
-      if (n > 300 && !(on_gpu && current_path() == Path::Best)) continue;
+      if (n > 300 && (!on_gpu || current_path() != Path::Best)) continue;
       SCOPED_TRACE(text(n, ", ", layout));
       expect_posv<T>({{{n, n}, {n, n}}, layout}, uplo, 2, [&](auto& a, auto& b) {
         std::vector<int> infos;
@@ -152,7 +153,8 @@ TYPED_TEST(Cholesky, AZeroPivotIsNotPositiveAndTinyOnesAre) {
                       scaled_by(good, most)};
     const auto info = ints_for(6);
     call_on<T>(
-        Layout::Column, [&](auto A) { batched::potrf(Exec(), Uplo::Lower, A, info.view()); }, a);
+        Layout::Column, [&](const auto& A) { batched::potrf(Exec(), Uplo::Lower, A, info.view()); },
+        a);
     EXPECT_EQ(info.read(), (std::vector{0, 2, 1, 2, 0, 0}));
     for (const auto& [member, exponent] : {std::pair{0, 0}, {4, least / 2}, {5, most / 2}}) {
       const M factor =

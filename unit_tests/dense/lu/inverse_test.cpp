@@ -48,7 +48,7 @@ void expect_inverses(const BatchCase& batch) {
   const DeviceVector<Real<T>> rcond(std::vector<Real<T>>(batch.count(), -1));
   call_on<T>(
       batch.storage,
-      [&](auto A, auto LU, auto X, auto Y) {
+      [&](const auto& A, const auto& LU, const auto& X, const auto& Y) {
         batched::invert(Exec(), A, X, info.view());
         batched::getrf(Exec(), LU, pivots.view(), lu_info.view());
         batched::getri(Exec(), LU, pivots.view(), Y);
@@ -111,7 +111,7 @@ TYPED_TEST(Inverse, KeepsItsRange) {
     const DeviceVector<Real<T>> rcond(std::vector<Real<T>>(4));
     call_on<T>(
         Layout::Column,
-        [&](auto A, auto LU, auto X) {
+        [&](const auto& A, const auto& LU, const auto& X) {
           batched::invert(Exec(), A, X, info.view());
           batched::getrf(Exec(), LU, pivots.view(), info.view());
           batched::gecon(Exec(), A, LU, pivots.view(), rcond.view());

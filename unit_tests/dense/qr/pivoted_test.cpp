@@ -8,7 +8,7 @@
 namespace gabbro::test {
 namespace {
 
-using Shapes = std::vector<std::pair<int, int>>;
+using MemberShapes = std::vector<std::pair<int, int>>;
 
 /// Q has orthonormal columns, and Q R is A.
 template <class H>
@@ -52,12 +52,13 @@ void expect_geqp3(const BatchCase& batch, int grading) {
   const auto columns = ints_for(batch.count(), batch.most_cols());
   const auto tau = tau_for<T>(batch);
   call_on<T>(
-      batch.storage, [&](auto A) { batched::geqp3(Exec(), A, columns.view(), tau.view()); }, qr);
+      batch.storage, [&](const auto& A) { batched::geqp3(Exec(), A, columns.view(), tau.view()); },
+      qr);
   const auto order = columns.read();
   auto q = qr;
   for (auto& member : q)
     member = block_of(member, 0, member.rows, std::min(member.rows, member.cols));
-  call_on<T>(batch.storage, [&](auto Q) { batched::orgqr(Exec(), Q, tau.view()); }, q);
+  call_on<T>(batch.storage, [&](const auto& Q) { batched::orgqr(Exec(), Q, tau.view()); }, q);
   for (Index i = 0; i < batch.count(); ++i) {
     auto permuted = a[i];
     for (Index e = 0; e < std::ssize(permuted.values); ++e)
@@ -103,7 +104,8 @@ void expect_batched_gelsy(const BatchCase& batch, int sides) {
   expect_least_norm<T>(batch, sides, [&](auto& a, auto& b, double rcond) {
     const auto rank = ints_for(batch.count());
     call_on<T>(
-        batch.storage, [&](auto A, auto B) { batched::gelsy(Exec(), A, B, rcond, rank.view()); }, a,
+        batch.storage,
+        [&](const auto& A, const auto& B) { batched::gelsy(Exec(), A, B, rcond, rank.view()); }, a,
         b);
     return rank.read();
   });
@@ -111,8 +113,8 @@ void expect_batched_gelsy(const BatchCase& batch, int sides) {
 
 GABBRO_SCALAR_SUITE(PivotedQr);
 
-const Shapes shapes{{0, 3},   {3, 0},   {1, 1},   {4, 3},   {5, 12},
-                    {19, 10}, {33, 33}, {73, 35}, {130, 66}};
+const MemberShapes shapes{{0, 3},   {3, 0},   {1, 1},   {4, 3},   {5, 12},
+                          {19, 10}, {33, 33}, {73, 35}, {130, 66}};
 
 TYPED_TEST(PivotedQr, FactorsOfEveryShape) {
   for_each_batch(shapes, [](const BatchCase& batch) { expect_geqp3<TypeParam>(batch, 0); });
@@ -143,15 +145,37 @@ TYPED_TEST(PivotedQr, LeastNormKeepsItsRangeAndHidesNoNan) {
     all[3](2, 1) = not_a_number<Host<T>>();
     const auto rank = ints_for(4);
     call_on<T>(
-        Layout::Row, [&](auto A, auto B) { batched::gelsy(Exec(), A, as_vectors(B), rank.view()); },
+        Layout::Row,
+        [&](const auto& A, const auto& B) {
+          batched::gelsy(Exec(), A, as_vectors(B), rank.view());
+        },
         all, x);
     EXPECT_EQ(rank.read(), (std::vector{2, 2, 2, 0}));
-    for (int i = 0; i < 3; ++i)
+    for (int i = 0; i < 3; ++i) {
       EXPECT_LT(oracle::distance(block_of(x[i], 0, 3, 1).values, Values<T>{-28, 29, 1}),
                 200 * eps<T>)
           << i;
+    }
     EXPECT_TRUE(is_nan(x[3](0, 0)));
   });
+}
+
+// Two rows of ones by turns: the condition is 1, however long they are.
+TYPED_TEST(PivotedQr, WideMembersKeepTheirRankAndSmallSidesTheirDigits) {
+  using T = TypeParam;
+  constexpr int n = 300;
+  const int far = std::numeric_limits<Real<T>>::max_exponent * 5 / 8;
+  HostMatrices<T> a{HostMatrix<T>(2, n)};
+  HostMatrices<T> x{HostMatrix<T>(n, 2)};
+  for (int j = 0; j < n; ++j) a[0](j % 2, j) = 1;
+  const auto size = [&](int k) { return std::ldexp(Real<T>(1), k == 0 ? far : -far); };
+  for (const int k : {0, 1}) x[0](0, k) = x[0](1, k) = size(k) * n / 2;
+  const auto rank = ints_for(1);
+  call_on<T>(
+      Layout::Column,
+      [&](const auto& A, const auto& B) { batched::gelsy(Exec(), A, B, 0.1, rank.view()); }, a, x);
+  EXPECT_EQ(rank.read()[0], 2);
+  for (const int k : {0, 1}) EXPECT_LT(std::abs(x[0](n - 1, k) / size(k) - Real<T>(1)), n * eps<T>);
 }
 
 // No diagonal entry of Kahan's matrix is small, and pivoting leaves it as it is.
@@ -168,7 +192,8 @@ TYPED_TEST(PivotedQr, TheRankIsNotReadOffTheDiagonal) {
   HostMatrices<T> x{reference};
   const auto rank = ints_for(1);
   call_on<T>(
-      Layout::Column, [&](auto A, auto B) { batched::gelsy(Exec(), A, B, 1e-3, rank.view()); }, all,
+      Layout::Column,
+      [&](const auto& A, const auto& B) { batched::gelsy(Exec(), A, B, 1e-3, rank.view()); }, all,
       x);
   const int expected = oracle::gelsy(a, reference, 1e-3);
   EXPECT_LT(expected, n - 5);
@@ -182,9 +207,9 @@ TYPED_TEST(PivotedQr, BatchesFormTheQOfQl) {
         [](int m, int n, int seed) { return oracle::random_matrix<Host<T>>(m, n, seed); });
     const auto tau = tau_for<T>(batch);
     auto ql = a;
-    call_on<T>(batch.storage, [&](auto A) { batched::geqlf(Exec(), A, tau.view()); }, ql);
+    call_on<T>(batch.storage, [&](const auto& A) { batched::geqlf(Exec(), A, tau.view()); }, ql);
     auto q = ql;
-    call_on<T>(batch.storage, [&](auto Q) { batched::ungql(Exec(), Q, tau.view()); }, q);
+    call_on<T>(batch.storage, [&](const auto& Q) { batched::ungql(Exec(), Q, tau.view()); }, q);
     for (Index i = 0; i < batch.count(); ++i) {
       const Index n = a[i].cols;
       expect_orthogonal_factors(
@@ -227,7 +252,7 @@ TYPED_TEST(PivotedQr, InsideAKernel) {
       b = B.read().split();
       return block_of(columns.read(), 0, 4, 1).values;
     };
-    expect_least_norm<T>({Shapes(4, {19, 10}), Layout::Column}, 2, run);
+    expect_least_norm<T>({MemberShapes(4, {19, 10}), Layout::Column}, 2, run);
     HostMatrices<T> a(4, random_input<T>(19, 10));
     HostMatrices<T> tau(4, HostMatrix<T>(10, 1));
     a[2](3, 7) = 100;
@@ -254,7 +279,7 @@ TEST(PivotedQrCalls, RefuseBadArgumentsAndNeverWait) {
 }  // namespace
 
 TYPED_TEST(Small, PivotedQr) {
-  const BatchCase batch{Shapes(6, {13, 7}), Layout::Column};
+  const BatchCase batch{MemberShapes(6, {13, 7}), Layout::Column};
   expect_geqp3<TypeParam>(batch, 0);
   expect_batched_gelsy<TypeParam>(batch, 2);
 }

@@ -27,13 +27,29 @@ KOKKOS_FORCEINLINE_FUNCTION LargestOrNan<Real<T>> mean_magnitude(const Vector<co
   return {sum};
 }
 
+enum class ConditionProbe { Even, Signs, Column, Alternating };
+
+/// Of the next vector to solve for, given the last solution.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T probe_entry(ConditionProbe probe, const Vector<T>& x, int i,
+                                          int column) {
+  using R = Real<T>;
+  if (probe == ConditionProbe::Signs) {
+    return x[i] == T(0) ? T(1) : divide(x[i], T(Kokkos::abs(x[i])));
+  }
+  if (probe == ConditionProbe::Alternating) {
+    return T((i % 2 == 0 ? 1 : -1) * (1 + static_cast<R>(i) / static_cast<R>(x.size - 1)));
+  }
+  return T(probe == ConditionProbe::Even || i == column ? 1 : 0);
+}
+
 /// `mean` is ||A|| / n, and solve(op) turns x into op(A)^-1 x and ends with a barrier. The vectors
 /// have the scale of A, so that only a hopeless condition overflows. That gives 0.
 template <Group G, class T, class Solve>
 KOKKOS_FORCEINLINE_FUNCTION Real<T> reciprocal_condition(const G& group, Real<T> mean,
                                                          const Vector<T>& x, Solve solve) {
   using R = Real<T>;
-  enum class Probe { Even, Signs, Column, Alternating };
+  using Probe = ConditionProbe;
   constexpr int most_rounds = 4;
   const auto n = static_cast<int>(x.size);
   if (n == 0) return 1;
@@ -44,15 +60,7 @@ KOKKOS_FORCEINLINE_FUNCTION Real<T> reciprocal_condition(const G& group, Real<T>
   int column = -1;
   int rounds = 0;
   for (Probe probe = Probe::Even;;) {
-    group.each(0, n, [&](int i) {
-      if (probe == Probe::Signs) {
-        x[i] = (x[i] == T(0) ? T(1) : divide(x[i], T(Kokkos::abs(x[i])))) * scale;
-      } else if (probe == Probe::Alternating) {
-        x[i] = scale * (i % 2 == 0 ? 1 : -1) * (1 + static_cast<R>(i) / static_cast<R>(n - 1));
-      } else {
-        x[i] = probe == Probe::Even || i == column ? scale : 0;
-      }
-    });
+    group.each(0, n, [&](int i) { x[i] = probe_entry(probe, x, i, column) * scale; });
     group.sync();
     solve(probe == Probe::Signs ? Op::ConjTrans : Op::NoTrans);
     const R norm = sum_over<R>(group, 0, n, [&](int i) { return Kokkos::abs(x[i]); });

@@ -25,10 +25,11 @@ struct RangeOfEntries {
   }
 };
 
-/// Brings a matrix near the ends of the range to order one. Returns the power of two that it was
-/// divided by, or RangeOfEntries::not_finite. Ends with a barrier.
+/// Brings a matrix near the ends of the range to order one, but a large one only down to
+/// 2^ceiling. Returns the power of two that it was divided by, or RangeOfEntries::not_finite. Ends
+/// with a barrier.
 template <Group G, class T>
-KOKKOS_FORCEINLINE_FUNCTION int bring_into_range(const G& group, const Matrix<T>& a) {
+KOKKOS_FORCEINLINE_FUNCTION int bring_into_range(const G& group, const Matrix<T>& a, int ceiling) {
   const auto range = group.template reduce<RangeOfEntries>(
       0, static_cast<int>(a.rows), [&](int i, RangeOfEntries& so_far) {
         Real<T> largest = 0;
@@ -38,28 +39,30 @@ KOKKOS_FORCEINLINE_FUNCTION int bring_into_range(const G& group, const Matrix<T>
           finite &= is_finite(a(i, j));
         }
         if (!finite || largest > 0)
-          so_far.join({finite ? exponent_of(largest) : so_far.not_finite});
+          so_far.join({finite ? exponent_of(largest) : RangeOfEntries::not_finite});
       });
   group.sync();
   constexpr int ordinary = std::is_same_v<Real<T>, float> ? 20 : 200;
-  const int shift = range.exponent;
-  if (shift == range.not_finite) return shift;
-  if (shift == -range.not_finite || Kokkos::abs(shift) <= ordinary) return 0;
+  const int exponent = range.exponent;
+  if (exponent == RangeOfEntries::not_finite) return exponent;
+  const bool is_tiny = exponent < -ordinary && exponent != -RangeOfEntries::not_finite;
+  if (!is_tiny && exponent <= larger(ordinary, ceiling)) return 0;
+  const int shift = is_tiny ? exponent : exponent - ceiling;
   group_change(group, a, [&](T& entry) { entry = scaled(entry, -shift); });
   return shift;
 }
 
 /// The order of R's largest leading triangle whose estimated condition is under 1 / rcond. The
 /// estimate is incremental (Bischof, SIAM J. Matrix Anal. Appl. 11, 1990): y solves R^H y = z, and
-/// each column gives the z of length one that makes y longest. R counts against its first row.
+/// each column gives the z of length one that makes y longest. The first row stands for the norm.
 template <Group G, class T>
 KOKKOS_FORCEINLINE_FUNCTION int estimate_rank(const G& group, const Matrix<const T>& r,
                                               Real<T> rcond, T* y) {
   using R = Real<T>;
   const auto steps = static_cast<int>(smaller(r.rows, r.cols));
   if (steps == 0 || r(0, 0) == T(0)) return 0;
-  const R unit = 1 / Kokkos::sqrt(sum_over<R>(group, 0, static_cast<int>(r.cols),
-                                              [&](int k) { return squared_modulus(r(0, k)); }));
+  const R unit = 1 / Kokkos::abs(r(0, 0));
+  R top = 0;    // the square of the triangle's first row
   R least = 1;  // singular value, as y is kept at length one
   for (int j = 0; j < steps; ++j) {
     group.sync();
@@ -85,7 +88,8 @@ KOKKOS_FORCEINLINE_FUNCTION int estimate_rank(const G& group, const Matrix<const
     const R added = s * coupling + c * last;
     const R length = Kokkos::sqrt(kept * kept + added * added);
     least *= pivot * Kokkos::sqrt(s * s + c * c) / length;
-    if (j > 0 && !(least > rcond)) return j;
+    top += squared_modulus(r(0, j) * unit);
+    if (j > 0 && !(least > rcond * Kokkos::sqrt(top))) return j;
     const T phase = divide(size == 0 ? T(1) : -inner / size, diagonal / Kokkos::abs(diagonal));
     group.sync();
     group.each(0, j + 1,
@@ -103,8 +107,11 @@ KOKKOS_FORCEINLINE_FUNCTION int group_least_norm(const G& group, const Matrix<T>
   const auto steps = static_cast<int>(smaller(a.rows, a.cols));
   const Matrix<T> given = b.row_range(0, a.rows);
   const Matrix<T> x = b.row_range(0, cols);
-  const int shift_of_a = bring_into_range(group, a);
-  const int shift_of_b = bring_into_range(group, given);
+  const int shift_of_a = bring_into_range(group, a, 0);
+  // One column of B may be tiny beside another, so it comes down only by what X may need to grow.
+  constexpr int ceiling =
+      Kokkos::Experimental::max_exponent_v<Real<T>> - Kokkos::Experimental::digits_v<Real<T>> - 8;
+  const int shift_of_b = bring_into_range(group, given, ceiling);
   if (larger(shift_of_a, shift_of_b) == RangeOfEntries::not_finite) {
     group_change(group, x, [](T& entry) { entry = not_a_number<T>(); });
     return 0;
