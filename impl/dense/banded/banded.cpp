@@ -3,7 +3,7 @@
 #include <gabbro/impl/core/disjoint.hpp>
 #include <gabbro/impl/core/region.hpp>
 #include <gabbro/impl/dense/banded/jobs.hpp>
-#include <gabbro/impl/dense/blas/members/run.hpp>
+#include <gabbro/impl/dense/blas/members/copy.hpp>
 #include <gabbro/impl/dense/lu/pivot_range.hpp>
 
 namespace gabbro::impl {
@@ -28,6 +28,40 @@ void require_band_sides(const char* routine, const Members<A>& ab, const Members
                  [](auto of_b, auto of_ab) { return of_b.rows == of_ab.cols; });
 }
 
+/// A thread walks along its system, so a GPU reads whole sectors only if neighbours' entries lie
+/// side by side. Returns false, having done nothing, unless a copy that has them so pays.
+template <class Exec, class T>
+bool solve_side_by_side(const Exec& exec, const TridiagonalJob<T>& job) {
+  const Members<T>& b = job.arguments.members[3];
+  const Index n = b.batch.first.rows;
+  if (!uses_device<Exec>() || b.ragged || b.count() < warp_size) return false;
+  if (job.arguments.members[0].batch.batch_fastest()) {
+    run_in_place(exec, job, {n, 1, b.count()}, {1});
+    return true;
+  }
+  const Index each = n * (3 + b.batch.first.cols);
+  const Index most = tuning::tridiagonal_copy_bytes / Index{sizeof(T)} / larger(each, 1);
+  if (n <= tuning::tridiagonal_staged_rows || most < warp_size) return false;
+  const Index chunk = divide_up(b.count(), divide_up(b.count(), most));
+  Workspace workspace(exec);
+  T* const room = workspace.template get<T>(Slot::Relayout, smaller(b.count(), most) * each);
+  for (Index first = 0; first < b.count(); first += chunk) {
+    const Index count = smaller(b.count() - first, chunk);
+    TridiagonalJob<T> part{job.arguments, job.info.segment(first, count)};
+    for (int i = 0; i < 4; ++i) {
+      const Batch<T> home = job.arguments.members[i].batch.members(first, count);
+      const Matrix<T> copy{room + i * n * count, home.first.rows, home.first.cols, count,
+                           n * count};
+      part.arguments.members[i] = {{copy, count, 1}};
+      if (!copy.empty()) copy_members(exec, home.as_const(), part.arguments.members[i].batch);
+    }
+    run_in_place(exec, part, {n, 1, count}, {1});
+    if (b.batch.first.empty()) continue;
+    copy_members(exec, part.arguments.members[3].batch.as_const(), b.batch.members(first, count));
+  }
+  return true;
+}
+
 }  // namespace
 
 template <class Exec, class T>
@@ -50,8 +84,8 @@ void Banded<Exec, T>::gtsv(const Exec& exec, Out lower, Out diagonal, Out upper,
   const Region region(routine, kernels_label<Exec>());
   // Nothing is promised of the diagonals, so their copies need not return.
   using enum Access;
-  run_on_members(
-      exec, TridiagonalJob<T>{{{diagonal, lower, upper, b}, {Read, Read, Read, ReadWrite}}, info});
+  const TridiagonalJob<T> job{{{diagonal, lower, upper, b}, {Read, Read, Read, ReadWrite}}, info};
+  if (!solve_side_by_side(exec, job)) run_on_members(exec, job);
 }
 
 template <class Exec, class T>

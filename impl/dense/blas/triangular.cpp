@@ -2,7 +2,9 @@
 // take. It never takes a whole solve, as it would lose the range of a division by the diagonal.
 #include <gabbro/impl/dense/blas/triangular.hpp>
 
+#include <gabbro/impl/dense/blas/batched/solve_job.hpp>
 #include <gabbro/impl/dense/blas/entrywise.hpp>
+#include <gabbro/impl/dense/blas/members/run.hpp>
 #include <gabbro/impl/dense/blas/multiply.hpp>
 #include <gabbro/impl/dense/blas/triangular_leaf.hpp>
 #include <gabbro/impl/dense/blas/trsv/launches.hpp>
@@ -13,8 +15,31 @@
 namespace gabbro::impl {
 namespace {
 
+/// Whether members are so many that short leaves, by a lane for each column, fill a GPU.
+template <class T>
+bool takes_short_leaves(const Triangular<T>& problem) {
+  return problem.action == Action::Solve && problem.count >= tuning::short_leaf_members &&
+         problem.b.cols >= tuning::short_leaf_columns;
+}
+
+template <class Exec, class T>
+void solve_short_leaf(const Exec& exec, const Triangular<T>& problem) {
+  const Members<const T> upper{problem.all_l().transposed()};
+  const Op op = problem.conjugated ? Op::ConjTrans : Op::Trans;
+  const Index n = problem.l.rows;
+  for (Index first = 0; first < problem.b.cols; first += warp_size) {
+    Triangular<T> part = problem;
+    part.b = problem.b.block(0, first, n, smaller(problem.b.cols - first, warp_size));
+    const SolveJob<T, tuning::long_column> job{
+        {{upper.unlocked(), {part.all_b()}}, {Access::Read, Access::ReadWrite}},
+        {Side::Left, problem.alpha, 1, {Uplo::Upper, op, problem.diag}}};
+    if (!run_in_scratch(exec, job, {n, n, problem.count})) TriangularLeaf<Exec, T>(part).run(exec);
+  }
+}
+
 template <class Exec, class T>
 void apply_leaf(const Exec& exec, const Triangular<T>& problem) {
+  if (takes_short_leaves(problem)) return solve_short_leaf(exec, problem);
   if constexpr (!is_gpu<Exec>) {
     if (uses_simd<Exec>()) return host::substitute(exec, problem);
   }
@@ -34,7 +59,8 @@ bool solves_by_vectors(const Triangular<T>& problem) {
 /// The rows of the upper half, or 0 for a leaf.
 template <class Exec, class T>
 Index top_rows(const Triangular<T>& problem) {
-  const Index leaf = uses_simd<Exec>() ? host::leaf_order(problem) : tuning::triangular_leaf;
+  Index leaf = uses_simd<Exec>() ? host::leaf_order(problem) : tuning::triangular_leaf;
+  if (takes_short_leaves(problem)) leaf = tuning::long_column;
   return problem.l.rows <= leaf ? 0 : divide_up(problem.l.rows, 2 * leaf) * leaf;
 }
 

@@ -30,6 +30,9 @@ inline constexpr int split_depth = 256;
 inline constexpr int halved_product = 256;
 /// Rows of a triangle that one launch solves or multiplies.
 inline constexpr int triangular_leaf = 128;
+/// A batch of so many members, with so many right-hand sides, is halved down to `long_column`.
+inline constexpr int short_leaf_members = 512;
+inline constexpr int short_leaf_columns = 16;
 /// On a GPU, up to so many right-hand sides are each solved for as a vector.
 inline constexpr int trsv_columns = 4;
 /// So are up to the second number, if the triangle is more than a leaf and B has at most these
@@ -64,6 +67,11 @@ inline constexpr int one_thread_workers = 4;
 inline constexpr int staged_least_workers = 4;
 /// Workspace for the rooms of members that stay in place.
 inline constexpr long long member_rooms_bytes = 192 << 20;
+/// Tridiagonal systems of over so many rows are copied to have the batch index fastest, in at most
+/// so much workspace. A thread keeps the loads of the last number of rows in flight.
+inline constexpr int tridiagonal_staged_rows = 96;
+inline constexpr long long tridiagonal_copy_bytes = 512 << 20;
+inline constexpr int tridiagonal_rows_ahead = 4;
 /// Each of a CPU's threads draws about so many handfuls of members.
 inline constexpr int host_member_handfuls = 16;
 /// Members go to the routines for one matrix if they have so many multiply-adds for each that could

@@ -8,6 +8,7 @@
 #include <gabbro/impl/dense/blas/look_ahead.hpp>
 #include <gabbro/impl/dense/blas/members/run.hpp>
 #include <gabbro/impl/dense/cholesky/batched/job.hpp>
+#include <gabbro/impl/dense/cholesky/panel/launches.hpp>
 
 namespace gabbro::impl {
 
@@ -29,25 +30,56 @@ class CholeskyFactorization {
 
   void run(const Exec& exec) const {
     const Index n = a_.first.rows;
-    if (!uses_device<Exec>() || a_.count > 1 || n <= tuning::cholesky_look_ahead) {
-      return factor(exec, 0, n);
+    if constexpr (has_device<Exec>) {
+      if (uses_device<Exec>() && a_.count == 1 && n > tuning::cholesky_leaf) {
+        Workspace workspace(exec);
+        return factor_by_panels(exec, workspace.template get<Mailbox>(Slot::Panel, 1));
+      }
     }
-    constexpr Index block = tuning::cholesky_block;
-    factor_panel(exec, 0, block);
-    for (Index first = block; first < n; first += block) {
-      const Index end = smaller(first + block, n);
-      look_ahead(
-          exec, end < n,
-          [&](const Exec& side) {
-            subtract_triangle(side, first - block, first, first, end);
-            subtract_below(side, first - block, first, end);
-            factor_panel(side, first, end);
-          },
-          [&] { subtract_triangle(exec, first - block, first, end, n); });
-    }
+    factor(exec, 0, n);
   }
 
  private:
+  using Mailbox = device::CholeskyMailbox<T>;
+
+  void factor_by_panels(const Exec& exec, Mailbox* mailbox) const
+    requires has_device<Exec>
+  {
+    const Index n = a_.first.rows;
+    if (n <= tuning::cholesky_look_ahead) return factor_columns(exec, 0, n, mailbox);
+    const auto end_of = [&](Index first) {
+      const Index panels = n - first > tuning::cholesky_wide_blocks ? 2 : 1;
+      return smaller(first + panels * tuning::cholesky_panel, n);
+    };
+    factor_columns(exec, 0, end_of(0), mailbox);
+    for (Index last = 0, first = end_of(0); first < n; last = first, first = end_of(first)) {
+      const Index end = end_of(first);
+      look_ahead(
+          exec, end < n,
+          [&](const Exec& side) {
+            subtract_from_columns(side, last, first, end);
+            factor_columns(side, first, end, mailbox);
+          },
+          [&] { subtract_triangle(exec, last, first, end, n); });
+    }
+  }
+
+  /// The columns [first, end), from the diagonal down.
+  void factor_columns(const Exec& exec, Index first, Index end, Mailbox* mailbox) const
+    requires has_device<Exec>
+  {
+    constexpr Index panel = tuning::cholesky_panel;
+    if (end - first <= panel) {
+      return device::factor_cholesky_panel(
+          exec, device::CholeskyPanel<T>{block(first, a_.first.rows, first, end).first,
+                                         static_cast<int>(first), info_.data, mailbox});
+    }
+    const Index middle = first + divide_up(end - first, 2 * panel) * panel;
+    factor_columns(exec, first, middle, mailbox);
+    subtract_from_columns(exec, first, middle, end);
+    factor_columns(exec, middle, end, mailbox);
+  }
+
   /// The diagonal block [first, end).
   void factor(const Exec& exec, Index first, Index end) const {
     const Index n = end - first;
@@ -62,11 +94,6 @@ class CholeskyFactorization {
     solve(exec, first, middle, end);
     subtract_triangle(exec, first, middle, middle, end);
     factor(exec, middle, end);
-  }
-
-  void factor_panel(const Exec& exec, Index first, Index end) const {
-    factor(exec, first, end);
-    solve(exec, first, end, a_.first.rows);
   }
 
   /// Finishes the columns [first, end) down to the row `last`.
@@ -89,9 +116,10 @@ class CholeskyFactorization {
     multiply_members(exec, "batched::herk", MemberProducts<T>::of(product));
   }
 
-  /// The same for what is below the diagonal block [to, end).
-  void subtract_below(const Exec& exec, Index from, Index to, Index end) const {
+  /// The same for all of the columns [to, end) of one matrix.
+  void subtract_from_columns(const Exec& exec, Index from, Index to, Index end) const {
     const Index n = a_.first.rows;
+    subtract_triangle(exec, from, to, to, end);
     gemm(exec, Op::NoTrans, Op::ConjTrans, T(-1), block(end, n, from, to).first.as_const(),
          block(to, end, from, to).first.as_const(), T(1), block(end, n, to, end).first);
   }

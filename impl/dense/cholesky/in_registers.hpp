@@ -37,7 +37,8 @@ struct LoneLane {
 };
 
 /// A lower triangle of at most Order rows, which the identity's fill up. Lane l of Width holds rows
-/// l, l + Width, and so on, each only as far as the longest of those beside it.
+/// l, l + Width, and so on, each only as far as the longest of those beside it. Loops have
+/// fixed bounds, or Clang would leave the rows in memory.
 template <int Order, int Width, class ShuffleLanes, class T>
 class CholeskyInRegisters {
  public:
@@ -47,7 +48,8 @@ class CholeskyInRegisters {
     for (int r = 0; r < own_rows; ++r) {
       const Index first = row(r) * a.row_stride;
       GABBRO_UNROLL
-      for (int c = 0; c < length(r); ++c) {
+      for (int c = 0; c < Order; ++c) {
+        if (c >= length(r)) continue;
         l_[r][c] = has(r, c) ? a.data[first + c * a.col_stride] : T(c == row(r) ? 1 : 0);
       }
     }
@@ -59,18 +61,22 @@ class CholeskyInRegisters {
     int info = 0;
     GABBRO_UNROLL
     for (int j = 0; j < Order; ++j) {
-      if (j >= steps) break;
+      if (j >= steps) continue;
       const R pivot = lanes_.broadcast(real_part(l_[j / Width][j]), j % Width);
       if (info == 0 && j < order_ && !(pivot > 0)) info = j + 1;
       const auto root = PivotRoot<R>::of(pivot);
       GABBRO_UNROLL
-      for (int r = j / Width; r < own_rows; ++r) l_[r][j] *= root.reciprocal;
+      for (int r = 0; r < own_rows; ++r) {
+        if (r >= j / Width) l_[r][j] *= root.reciprocal;
+      }
       GABBRO_UNROLL
-      for (int c = j + 1; c < Order; ++c) {
+      for (int c = 0; c < Order; ++c) {
+        if (c <= j) continue;
         const T factor = -conjugate(lanes_.broadcast(l_[c / Width][j], c % Width));
         GABBRO_UNROLL
-        for (int r = c / Width; r < own_rows; ++r)
-          l_[r][c] = multiply_add(l_[r][j], factor, l_[r][c]);
+        for (int r = 0; r < own_rows; ++r) {
+          if (r >= c / Width) l_[r][c] = multiply_add(l_[r][j], factor, l_[r][c]);
+        }
       }
       if (row(j / Width) != j) continue;
       l_[j / Width][j] = root.value;
@@ -84,7 +90,8 @@ class CholeskyInRegisters {
     for (int r = 0; r < own_rows; ++r) {
       const Index first = row(r) * a.row_stride;
       GABBRO_UNROLL
-      for (int c = 0; c < length(r); ++c) {
+      for (int c = 0; c < Order; ++c) {
+        if (c >= length(r)) continue;
         if (has(r, c)) a.data[first + c * a.col_stride] = l_[r][c];
       }
     }
@@ -109,10 +116,11 @@ class CholeskyInRegisters {
       x[r] = row(r) < order_ ? conjugate_if(conjugated, b[row(r)]) : T(0);
     GABBRO_UNROLL
     for (int j = 0; j < Order; ++j) {
-      if (j >= steps) break;
+      if (j >= steps) continue;
       const T solved = lanes_.broadcast(x[j / Width] * reciprocals_[j / Width], j % Width);
       GABBRO_UNROLL
-      for (int r = j / Width; r < own_rows; ++r) {
+      for (int r = 0; r < own_rows; ++r) {
+        if (r < j / Width) continue;
         if (row(r) >= j) x[r] = row(r) == j ? solved : multiply_add(-l_[r][j], solved, x[r]);
       }
     }
@@ -121,7 +129,8 @@ class CholeskyInRegisters {
       if (j >= steps) continue;
       T sum = 0;
       GABBRO_UNROLL
-      for (int r = j / Width; r < own_rows; ++r) {
+      for (int r = 0; r < own_rows; ++r) {
+        if (r < j / Width) continue;
         if (row(r) > j && row(r) < order_) sum = multiply_add(conjugate(l_[r][j]), x[r], sum);
       }
       GABBRO_UNROLL

@@ -53,6 +53,15 @@ void expect_trsm(const BatchCase& batch, int variant, int sides) {
 
 GABBRO_SCALAR_SUITE(BatchedSolves);
 
+TYPED_TEST(BatchedSolves, ManyMembersOfTwoLeaves) {
+  const std::vector shapes(tuning::short_leaf_members, std::pair{35, 35});
+  expect_trsm<TypeParam>({shapes, Layout::Column}, 2, 33);
+  if (!on_gpu) return;
+  for (const int variant : {0, 5, 7, 11, 13}) {
+    expect_trsm<TypeParam>({shapes, variant < 7 ? Layout::Row : Layout::BatchFastest}, variant, 17);
+  }
+}
+
 TYPED_TEST(BatchedSolves, EveryFlagAndSize) {
   int turn = 0;
   for_each_batch(squares({0, 1, 3, 12, 13, 32, 33, 70, 131}), [&](const BatchCase& batch) {

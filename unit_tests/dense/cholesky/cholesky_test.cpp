@@ -114,8 +114,8 @@ TYPED_TEST(Cholesky, FactorsServeLaterSolves) {
 
 TYPED_TEST(Cholesky, OneMatrix) {
   using T = TypeParam;
-  std::vector orders{0, 1, 32, 33, 65, 150};
-  if (!has_model) orders.insert(orders.end(), {300, tuning::cholesky_look_ahead + 70});
+  std::vector orders{0, 1, 32, 33, 65, 150, 300};
+  if (!has_model) orders.push_back(tuning::cholesky_look_ahead + 70);
   std::size_t turn = 0;
   on_every_path([&] {
     for (const int n : orders) {

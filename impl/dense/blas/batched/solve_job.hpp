@@ -42,40 +42,54 @@ struct SolveSteps {
   }
 };
 
-/// A worker holds all of a column of at most Order entries, and multiplies by the diagonal's
-/// reciprocals, which go to `room`. Returns false, having done nothing, unless those are safe.
+/// Solves for column j, of at most Order entries, in registers.
+template <int Order, class T>
+KOKKOS_FORCEINLINE_FUNCTION void solve_whole_column(const Triangular<T>& p, int j,
+                                                    const T* reciprocals) {
+  const auto order = static_cast<int>(p.l.rows);
+  const bool unit = p.diag == Diag::Unit;
+  // As this zero seems to depend on j, a compiler does not hold all offsets in registers.
+  const int zero = j < 0 ? 1 : 0;
+  const auto l = [&](int i, int k) {
+    const int offset = i * static_cast<int>(p.l.row_stride) + k * static_cast<int>(p.l.col_stride);
+    return conjugate_if(p.conjugated, p.l.data[offset]);
+  };
+  T* const column = &p.b(0, j);
+  const auto down = static_cast<int>(p.b.row_stride);
+  T x[Order] = {};
+  GABBRO_UNROLL
+  for (int i = 0; i < Order; ++i) {
+    if (i >= order) continue;
+    const int offset = i * down;
+    x[i] = times(p.alpha, column[offset]);
+    GABBRO_UNROLL
+    for (int k = 0; k < Order; ++k) {
+      if (k < i) x[i] = multiply_add(-l(i + zero, k), x[k], x[i]);
+    }
+    if (!unit) x[i] = times_reciprocal(x[i], reciprocals[i]);
+  }
+  GABBRO_UNROLL
+  for (int i = 0; i < Order; ++i) {
+    const int offset = i * down;
+    if (i < order) column[offset] = x[i];
+  }
+}
+
+/// A worker for each column. The diagonal's reciprocals go to `room`. Returns false, having done
+/// nothing, unless those are safe.
 template <int Order, Group G, class T>
 KOKKOS_FORCEINLINE_FUNCTION bool solve_whole_columns(const G& group, const Triangular<T>& p,
                                                      T* room) {
-  const auto order = static_cast<int>(p.l.rows);
-  const auto down = static_cast<int>(p.l.row_stride);
-  const auto across = static_cast<int>(p.l.col_stride);
-  const auto l = [&](int i, int k) {
-    const int offset = i * down + k * across;
-    return conjugate_if(p.conjugated, p.l.data[offset]);
-  };
   const bool unit = p.diag == Diag::Unit;
-  const int extreme = sum_over<int>(group, 0, unit ? 0 : order, [&](int i) {
-    const bool moderate = is_moderate(l(i, i));
-    if (moderate) room[i] = divide(T(1), l(i, i));
+  const int extreme = sum_over<int>(group, 0, unit ? 0 : static_cast<int>(p.l.rows), [&](int i) {
+    const bool moderate = is_moderate(p.l(i, i));
+    if (moderate) room[i] = divide(T(1), conjugate_if(p.conjugated, p.l(i, i)));
     return moderate ? 0 : 1;
   });
   if (extreme > 0 || p.alpha == T(0)) return false;
   group.sync();
-  group.each(0, static_cast<int>(p.b.cols), [&](int j) {
-    T* entry = &p.b(0, j);
-    T x[Order];
-    GABBRO_UNROLL
-    for (int i = 0; i < Order; ++i) {
-      if (i >= order) break;
-      x[i] = times(p.alpha, *entry);
-      GABBRO_UNROLL
-      for (int k = 0; k < i; ++k) x[i] = multiply_add(-l(i, k), x[k], x[i]);
-      if (!unit) x[i] = times_reciprocal(x[i], room[i]);
-      *entry = x[i];
-      entry += static_cast<int>(p.b.row_stride);
-    }
-  });
+  group.each(0, static_cast<int>(p.b.cols),
+             [&](int j) __attribute__((always_inline)) { solve_whole_column<Order>(p, j, room); });
   group.sync();
   return true;
 }
