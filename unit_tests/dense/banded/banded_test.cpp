@@ -121,8 +121,8 @@ TYPED_TEST(Banded, Tridiagonal) {
 }
 
 TYPED_TEST(Banded, ManyLongTridiagonalSystems) {
-  constexpr int n = tuning::tridiagonal_staged_rows + 7;
   on_every_path([] {
+    constexpr int n = tuning::tridiagonal_staged_rows + 7;
     for (const auto& [layout, sides] :
          {std::pair{Layout::Column, 1}, {Layout::Row, 3}, {Layout::BatchFastest, 2}}) {
       expect_random_gtsv<TypeParam>({std::vector(37, std::pair{n, n}), layout}, sides);
