@@ -92,7 +92,9 @@ void expect_least_norm(const BatchCase& batch, int sides, Run run) {
   ASSERT_EQ(run(spoilt, x, rcond), ranks);
   for (Index i = 0; i < batch.count(); ++i) {
     auto reference = b[i];
-    if (ranks[i] > 0) ASSERT_EQ(oracle::gelsy(a[i], reference, rcond), ranks[i]);
+    if (ranks[i] > 0) {
+      ASSERT_EQ(oracle::gelsy(a[i], reference, rcond), ranks[i]);
+    }
     if (ranks[i] == 0) reference = oracle::Matrix<H>(a[i].cols, sides);
     const auto solution = [&](const auto& of) { return block_of(of, 0, a[i].cols, sides).values; };
     ASSERT_LT(oracle::distance(solution(x[i]), solution(reference)), 5000 * eps<T>) << i;
@@ -113,11 +115,11 @@ void expect_batched_gelsy(const BatchCase& batch, int sides) {
 
 GABBRO_SCALAR_SUITE(PivotedQr);
 
-const MemberShapes shapes{{0, 3},   {3, 0},   {1, 1},   {4, 3},   {5, 12},
-                          {19, 10}, {33, 33}, {73, 35}, {130, 66}};
+const MemberShapes pivoted_shapes{{0, 3},   {3, 0},   {1, 1},   {4, 3},   {5, 12},
+                                  {19, 10}, {33, 33}, {73, 35}, {130, 66}};
 
 TYPED_TEST(PivotedQr, FactorsOfEveryShape) {
-  for_each_batch(shapes, [](const BatchCase& batch) { expect_geqp3<TypeParam>(batch, 0); });
+  for_each_batch(pivoted_shapes, [](const BatchCase& batch) { expect_geqp3<TypeParam>(batch, 0); });
 }
 
 TYPED_TEST(PivotedQr, OrdersColumnsWhoseSquaresUnderflow) {
@@ -128,7 +130,7 @@ TYPED_TEST(PivotedQr, OrdersColumnsWhoseSquaresUnderflow) {
 
 TYPED_TEST(PivotedQr, LeastNormAtAnyRank) {
   int turn = 0;
-  for_each_batch(shapes, [&](const BatchCase& batch) {
+  for_each_batch(pivoted_shapes, [&](const BatchCase& batch) {
     expect_batched_gelsy<TypeParam>(batch, ++turn % 3 * 2 + 1);
   });
 }
