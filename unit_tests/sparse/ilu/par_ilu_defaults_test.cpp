@@ -140,12 +140,12 @@ HostCsr<T> with_springs(int n, int gap, int size, double stiffest) {
 
 TYPED_TEST(ParIluDefaults, StiffSpringsCostFewIterations) {
   using T = TypeParam;
-  if (!std::is_same_v<Real<T>, double>) GTEST_SKIP() << "these springs need double precision";
   for (const auto& [n, gap, size, stiffest] : {std::tuple{21'000, 201, 2, 1e4},
                                                {21'000, 201, 2, 1e7},
                                                {21'000, 3, 3, 1e4},
                                                {21'000, 201, 3, 1e4},
                                                {150'000, 3001, 3, 1e6}}) {
+    if (stiffest * eps<T> > 1e-6) GTEST_SKIP() << "these springs need double precision";
     const auto A = upload<T>(with_springs<T>(n, gap, size, stiffest));
     const auto b = to_device<T>(oracle::random_vector<Host<T>>(n, 1));
     ParIlu<T> ilu(Exec(), A, {.hermitian = true});
