@@ -24,6 +24,7 @@ struct BatchCase {
   template <class Make>
   [[nodiscard]] auto members(Make make) const {
     std::vector<decltype(make(0, 0, 0))> all;
+    all.reserve(shapes.size());
     for (const auto& [m, n] : shapes) all.push_back(make(m, n, static_cast<int>(all.size()) + 1));
     return all;
   }
