@@ -126,6 +126,21 @@ TYPED_TEST(Inverse, KeepsItsRange) {
   });
 }
 
+TYPED_TEST(Inverse, MultiplesOfTheIdentityHaveConditionOne) {
+  using T = TypeParam;
+  using Limits = std::numeric_limits<Real<T>>;
+  constexpr int n = 8;
+  for (const Real<T> size : {Limits::denorm_min(), 3 * Limits::denorm_min(), Limits::max() / 2}) {
+    HostMatrix<T> a(n, n);
+    for (int i = 0; i < n; ++i) a(i, i) = size;
+    const DeviceMatrix<T> A(a);
+    const DeviceMatrix<T> LU(a);
+    const auto pivots = ints_for(n);
+    ASSERT_EQ(getrf(Exec(), LU.view(), pivots.view()), 0);
+    EXPECT_NEAR(gecon(Exec(), A.view(), LU.view(), pivots.view()), 1, 1e-5) << size;
+  }
+}
+
 TYPED_TEST(Inverse, TheConditionShowsWhatRoundingHidesFromInfo) {
   using T = TypeParam;
   const auto rcond_of = [](Host<T> corner) {

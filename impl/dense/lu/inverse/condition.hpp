@@ -8,24 +8,28 @@
 
 namespace gabbro::impl {
 
-/// The largest of some numbers, or NaN if one is.
+/// ||A||, which may overflow, and ||A|| / n, which may underflow. A NaN stays.
 template <class R>
-struct LargestOrNan {
-  R value = 0;
+struct OneNorm {
+  R sum = 0;
+  R mean = 0;
 
-  KOKKOS_FUNCTION void join(const LargestOrNan& other) {
-    if (other.value > value || Kokkos::isnan(other.value)) value = other.value;
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION static OneNorm of(const Vector<const T>& column) {
+    const R share = 1 / static_cast<R>(column.size);
+    OneNorm norm;
+    for (Index i = 0; i < column.size; ++i) {
+      norm.sum += Kokkos::abs(column[i]);
+      norm.mean += Kokkos::abs(column[i] * share);
+    }
+    return norm;
+  }
+
+  KOKKOS_FUNCTION void join(const OneNorm& other) {
+    if (other.sum > sum || Kokkos::isnan(other.sum)) sum = other.sum;
+    if (other.mean > mean || Kokkos::isnan(other.mean)) mean = other.mean;
   }
 };
-
-/// A column's share of ||A|| / n, which unlike that norm cannot overflow.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION LargestOrNan<Real<T>> mean_magnitude(const Vector<const T>& column) {
-  const auto order = static_cast<Real<T>>(column.size);
-  Real<T> sum = 0;
-  for (Index i = 0; i < column.size; ++i) sum += Kokkos::abs(column[i] * (1 / order));
-  return {sum};
-}
 
 enum class ConditionProbe { Even, Signs, Column, Alternating };
 
@@ -43,24 +47,28 @@ KOKKOS_FORCEINLINE_FUNCTION T probe_entry(ConditionProbe probe, const Vector<T>&
   return T(probe == ConditionProbe::Even || i == column ? 1 : 0);
 }
 
-/// `mean` is ||A|| / n, and solve(op) turns x into op(A)^-1 x and ends with a barrier. The vectors
+/// solve(op) turns x into op(A)^-1 x and ends with a barrier. The vectors
 /// have the scale of A, so that only a hopeless condition overflows. That gives 0.
 template <Group G, class T, class Solve>
-KOKKOS_FORCEINLINE_FUNCTION Real<T> reciprocal_condition(const G& group, Real<T> mean,
+KOKKOS_FORCEINLINE_FUNCTION Real<T> reciprocal_condition(const G& group, OneNorm<Real<T>> of_a,
                                                          const Vector<T>& x, Solve solve) {
   using R = Real<T>;
   using Probe = ConditionProbe;
   constexpr int most_rounds = 4;
   const auto n = static_cast<int>(x.size);
   if (n == 0) return 1;
-  if (!is_finite(mean) || mean == 0) return Kokkos::isnan(mean) ? mean : 0;
-  const R scale = smaller(mean, Kokkos::sqrt(mean));  // which leaves a solve room to grow
+  const bool is_huge = Kokkos::isinf(of_a.sum);
+  const R size = is_huge ? of_a.mean : of_a.sum;
+  if (!is_finite(size) || size == 0) return Kokkos::isnan(size) ? size : 0;
+  const R scale = smaller(size, Kokkos::sqrt(size));  // which leaves a solve room to grow
 
   R estimate = 0;
   int column = -1;
   int rounds = 0;
   for (Probe probe = Probe::Even;;) {
     group.each(0, n, [&](int i) { x[i] = probe_entry(probe, x, i, column) * scale; });
+    group.sync();
+    const R length = sum_over<R>(group, 0, n, [&](int i) { return Kokkos::abs(x[i]) / scale; });
     group.sync();
     solve(probe == Probe::Signs ? Op::ConjTrans : Op::NoTrans);
     const R norm = sum_over<R>(group, 0, n, [&](int i) { return Kokkos::abs(x[i]); });
@@ -76,14 +84,12 @@ KOKKOS_FORCEINLINE_FUNCTION Real<T> reciprocal_condition(const G& group, Real<T>
       column = largest.row;
       continue;
     }
-    const R length =
-        static_cast<R>(probe == Probe::Column ? 1 : n * (probe == Probe::Even ? 1 : 1.5));
     const bool gains = norm / length > estimate;
     estimate = larger(estimate, norm / length);
     if (probe == Probe::Alternating || n == 1) break;
     probe = gains && rounds++ < most_rounds ? Probe::Signs : Probe::Alternating;
   }
-  return scale / mean / estimate / static_cast<R>(n);
+  return scale / size / estimate / static_cast<R>(is_huge ? n : 1);
 }
 
 }  // namespace gabbro::impl

@@ -53,13 +53,14 @@ void invert_uniform(const Exec& exec, Batch<const T> a, Batch<T> inverse, Vector
 }
 
 template <class T>
-struct MeanMagnitudes {
+struct ColumnNorms {
   Matrix<const T> a;
   Vector<const int> pivots;
 
-  KOKKOS_FUNCTION void operator()(Index j, LargestOrNan<Real<T>>& largest) const {
-    largest.join(mean_magnitude(a.column(j)));
-    if (!names_a_row(pivots[j], static_cast<int>(a.rows))) largest.join({not_a_number<Real<T>>()});
+  KOKKOS_FUNCTION void operator()(Index j, OneNorm<Real<T>>& largest) const {
+    largest.join(OneNorm<Real<T>>::of(a.column(j)));
+    if (!names_a_row(pivots[j], static_cast<int>(a.rows)))
+      largest.join({not_a_number<Real<T>>(), not_a_number<Real<T>>()});
   }
 };
 
@@ -115,10 +116,9 @@ Real<T> Inverses<Exec, T>::gecon(const Exec& exec, Matrix<const T> a, Matrix<con
   require_pivots_in_range<Exec>("gecon", pivots, Named{"LU", lu});
   const Region region("gecon", kernels_label<Exec>());
   const Index n = a.rows;
-  LargestOrNan<Real<T>> norm;
-  Kokkos::parallel_reduce("gabbro::mean_magnitudes", range_policy(exec, n),
-                          MeanMagnitudes<T>{a, pivots},
-                          Join<LargestOrNan<Real<T>>, Kokkos::HostSpace>(norm));
+  OneNorm<Real<T>> norm;
+  Kokkos::parallel_reduce("gabbro::one_norm", range_policy(exec, n), ColumnNorms<T>{a, pivots},
+                          Join<OneNorm<Real<T>>, Kokkos::HostSpace>(norm));
   exec.fence("gabbro::gecon: reads the norm");
   Workspace workspace(exec);
   const Vector<T> solved{workspace.template get<T>(Slot::Inverses, n), n, 1};
@@ -128,7 +128,7 @@ Real<T> Inverses<Exec, T>::gecon(const Exec& exec, Matrix<const T> a, Matrix<con
     PivotedLu<Exec, T>::getrs(exec, op, lu, pivots, as_column(solved));
     copy_to_host(exec, solved.data, x.data(), n * sizeof(T));
   };
-  return reciprocal_condition(OneThread{}, norm.value, Vector<T>{x.data(), n, 1},
+  return reciprocal_condition(OneThread{}, norm, Vector<T>{x.data(), n, 1},
                               OnHost<decltype(solve)>{&solve});
 }
 

@@ -76,16 +76,16 @@ struct ConditionJob {
   template <Group G>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const G& group, Index member,
                                               const Matrices<T, 2>& own, T* room) const {
-    using Norm = LargestOrNan<Real<T>>;
+    using Norm = OneNorm<Real<T>>;
     const auto n = static_cast<int>(own[0].rows);
     const Vector<const int> swaps = row_of_member(pivots, member, n);
     const Norm norm = group.template reduce<Norm>(0, n, [&](int j, Norm& largest) {
-      largest.join(names_a_row(swaps[j], n) ? mean_magnitude(own[0].column(j).as_const())
+      largest.join(names_a_row(swaps[j], n) ? OneNorm<Real<T>>::of(own[0].column(j).as_const())
                                             : Norm{not_a_number<Real<T>>()});
     });
     group.sync();
     const Vector<T> x{room, n, 1};
-    const Real<T> found = reciprocal_condition(group, norm.value, x, [&](Op op) {
+    const Real<T> found = reciprocal_condition(group, norm, x, [&](Op op) {
       group_solve_lu(group, op, own[1].as_const(), swaps, as_column(x));
     });
     group.each(0, 1, [&](int /*i*/) { rcond[member] = found; });
