@@ -132,6 +132,9 @@ inline constexpr int ilu_wide_row = 16;
 inline constexpr int chain_least_depth = 512;
 inline constexpr int chain_rows_per_level = 16;
 inline constexpr int chain_long_rows_per_level = 4;
+/// A large triangle is first sampled in so many windows, of so many rows.
+inline constexpr int chain_windows = 16;
+inline constexpr int chain_window_rows = 1 << 14;
 /// Mirror images in a Hermitian matrix may differ by so many machine epsilons.
 inline constexpr int ilu_asymmetry = 64;
 /// Exact work takes one in so many of a GPU's threads: more would only crowd the memory as they

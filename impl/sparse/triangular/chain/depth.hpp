@@ -10,27 +10,33 @@
 
 namespace gabbro::impl::ilu {
 
-/// A link is a row in its upper half, or -1 at a path's end, and the steps to it in the lower. As
-/// it is read and written whole, any link that a thread finds is true.
+/// Follows the paths within windows of adjacent rows, each of which has a place in `links`. A link is
+/// a place in its upper half, or -1 at a path's end, and the steps to it in the lower. As it is read
+/// and written whole, any link that a thread finds is true.
 struct FollowPaths {
   Layout layout;
   Uplo uplo;
   bool furthest;
+  int windows;
+  int length;  // of each
   int enough;
   std::int64_t* links;
 
-  KOKKOS_FUNCTION void operator()(Index row) const {
-    const HalfRow half = layout.row(static_cast<int>(row)).half(uplo);
+  KOKKOS_FUNCTION void operator()(Index place) const {
+    const int window = static_cast<int>(place) / length;
+    const int first = window * (layout.rows / windows);
+    const int to_row = first - window * length;
+    const HalfRow half = layout.row(static_cast<int>(place) + to_row).half(uplo);
     int next = padding_column;
     for (int e = furthest ? half.length : smaller(half.length, 1); e > 0 && next == padding_column;
          --e) {
       next = layout.columns[half.slot(e - 1)];
     }
-    links[row] = Index{next} << 32 | 1;
+    links[place] = Index{next >= first && next - first < length ? next - to_row : -1} << 32 | 1;
   }
 
   KOKKOS_FUNCTION void operator()(Index step, int& depth) const {
-    std::int64_t* const mine = links + (uplo == Uplo::Lower ? step : layout.rows - 1 - step);
+    std::int64_t* const mine = links + (uplo == Uplo::Lower ? step : windows * length - 1 - step);
     std::int64_t link = load_shared(mine);
     while (link >= 0 && static_cast<int>(link) < enough) {
       link = load_shared(links + (link >> 32)) + static_cast<int>(link);
@@ -45,15 +51,23 @@ template <class Exec>
 bool is_chain(const Exec& exec, const Layout& layout, Uplo uplo, int* room) {
   const int rows_per_level =
       layout.has_long_arms() ? tuning::chain_long_rows_per_level : tuning::chain_rows_per_level;
-  const int enough = larger(layout.rows / rows_per_level, tuning::chain_least_depth);
-  if (!uses_device<Exec>() || layout.rows < enough) return false;
-  for (const bool furthest : {false, true}) {
-    const FollowPaths paths{layout, uplo, furthest, enough, reinterpret_cast<std::int64_t*>(room)};
-    Kokkos::parallel_for("gabbro::ilu::link_rows", range_policy(exec, layout.rows), paths);
+  const auto is_deep = [&](bool furthest, int windows, int length) {
+    const int enough = larger(length / rows_per_level, tuning::chain_least_depth);
+    if (length < enough) return false;
+    const FollowPaths paths{
+        layout, uplo, furthest, windows, length, enough, reinterpret_cast<std::int64_t*>(room)};
+    const auto places = range_policy(exec, Index{windows} * length);
+    Kokkos::parallel_for("gabbro::ilu::link_rows", places, paths);
     int depth = 0;
-    Kokkos::parallel_reduce("gabbro::ilu::follow_paths", range_policy(exec, layout.rows), paths,
-                            Kokkos::Max<int>(depth));
-    if (depth >= enough) return true;
+    Kokkos::parallel_reduce("gabbro::ilu::follow_paths", places, paths, Kokkos::Max<int>(depth));
+    return depth >= enough;
+  };
+  if (!uses_device<Exec>()) return false;
+  // A sample spares a large mesh the whole search.
+  const bool samples = layout.rows > 2 * tuning::chain_windows * tuning::chain_window_rows;
+  for (const bool furthest : {false, true}) {
+    if (samples && !is_deep(furthest, tuning::chain_windows, tuning::chain_window_rows)) continue;
+    if (is_deep(furthest, 1, layout.rows)) return true;
   }
   return false;
 }
