@@ -12,7 +12,7 @@ if(TARGET gabbro_oracle AND "double" IN_LIST Gabbro_SCALARS)
 endif()
 
 if("double" IN_LIST Gabbro_SCALARS)
-  foreach(example exchange fit lines plume reactions)
+  foreach(example exchange fit lines plume reactions stresses)
     add_executable(gabbro-${example} ${example}.cpp)
     target_link_libraries(gabbro-${example} PRIVATE Gabbro::gabbro)
     gabbro_enable_warnings(gabbro-${example})

@@ -5,6 +5,7 @@
 #include <oracles/lu_cases.hpp>
 #include <oracles/qr_oracle.hpp>
 #include <oracles/sparse_oracle.hpp>
+#include <oracles/spectral_oracle.hpp>
 
 #include <Kokkos_Random.hpp>
 
@@ -189,6 +190,27 @@ bool update_a_batch(const Exec& exec, const Random& random) {
                 error < oracle::rank_2k_limit<double>);
 }
 
+bool decompose_a_batch(const Exec& exec, const Random& random) {
+  const Kokkos::View<double***> A("A", 2000, 12, 12);
+  const Kokkos::View<double**, Kokkos::LayoutRight> w("w", 2000, 12);
+  const Kokkos::View<int*> info("info", 2000);
+  Kokkos::fill_random(A, random, -1.0, 1.0);
+  const auto input = host_copy(A);
+
+  const double ms = milliseconds(
+      [&] { gabbro::batched::syev(exec, gabbro::Job::Vectors, gabbro::Uplo::Lower, A, w, info); });
+
+  std::vector<double> expected(w.size());
+  for (int i = 0; i < A.extent_int(0); ++i) {
+    oracle::syev<double>(gabbro::Job::Values, A.extent_int(1),
+                         member_for_lapack(input, i).values.data(), nullptr,
+                         &expected[i * w.extent(1)]);
+  }
+  const double error = oracle::distance(to_vector(w), expected);
+  return report("batched::syev, 2000 of 12 x 12", ms, error,
+                error < oracle::spectral_limit<double>);
+}
+
 // LAPACK has no sparse solver, so this one is judged by a residual that is formed on the host.
 bool solve_a_sparse_system(const Exec& exec, const Random& random) {
   const auto A = gabbro::laplace3d<double>(exec, 32);
@@ -228,8 +250,9 @@ int main(int argc, char** argv) {
     std::cout << "Gabbro " << GABBRO_VERSION << " on " << Exec::name()
               << ", in double precision. These are first calls; gabbro-bench times warm ones.\n";
     bool all_ok = true;
-    for (const auto step : {multiply_and_solve, factor_a_panel, solve_a_dense_system,
-                            factor_a_batch, factor_as_ql, update_a_batch, solve_a_sparse_system}) {
+    for (const auto step :
+         {multiply_and_solve, factor_a_panel, solve_a_dense_system, factor_a_batch, factor_as_ql,
+          update_a_batch, decompose_a_batch, solve_a_sparse_system}) {
       all_ok = step(exec, random) && all_ok;
     }
     return all_ok ? 0 : 1;

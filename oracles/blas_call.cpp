@@ -3,10 +3,30 @@
 
 namespace gabbro::oracle {
 
-// A complex number's address is that of its real part, which serves herk and her2k.
+namespace {
+
+template <class T>
+Reduced host_sibling(const BlasCall<T>& p) {
+  using namespace fortran;
+  const char uplo = letter(p.uplo);
+  if (p.is(Blas::Nrm2)) return call<Real<T>>(asum_for<T>, p.m, p.a, 1);
+  if (p.is(Blas::Dot)) return call<T>(dotu_for<T>, p.m, p.a, 1, p.b, 1);
+  if (p.is(Blas::Swap)) call(rot_for<T>, p.m, p.a, 1, p.c, 1, p.alpha, p.beta);
+  if (p.is(Blas::Axpy)) call(copy_for<T>, p.m, p.a, 1, p.c, 1);
+  if (p.is(Blas::Syrk)) call(her_for<T>, uplo, p.m, p.alpha, p.a, 1, p.c, p.m);
+  if (p.is(Blas::Syr2k)) call(her2_for<T>, uplo, p.m, p.alpha, p.a, 1, p.b, 1, p.c, p.m);
+  if (p.is(Blas::Trmm))
+    call(trmv_for<T>, uplo, letter<T>(p.op), letter(p.diag), p.m, p.a, p.m, p.c, 1);
+  return 0;
+}
+
+}  // namespace
+
+// A complex number's address is that of its real part, which serves the routines that want one.
 template <class T>
 Reduced host_blas(const BlasCall<T>& p) {
   using namespace fortran;
+  if (p.sibling) return host_sibling(p);
   const Extents a = p.a_extents();
   const int lda = std::max(a.rows, 1);
   const int ldb = std::max(p.b_extents().rows, 1);

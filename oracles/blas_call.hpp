@@ -47,6 +47,10 @@ struct BlasProblem {
   Op op = Op::NoTrans;
   Op op_b = Op::NoTrans;  // gemm's second
   Diag diag = Diag::NonUnit;
+  /// Turns swap into rot, axpy into copy, nrm2 into asum, dot into dotu, and syrk, syr2k and trmm
+  /// on vectors into syr, syr2 and trmv. The factors must be those that these imply. Those of rot
+  /// are real, with its cosine in alpha.
+  bool sibling = false;
 
   [[nodiscard]] bool reduces() const { return is(Blas::Iamax, Blas::Nrm2, Blas::Dot); }
   [[nodiscard]] bool solves() const { return is(Blas::Trsv, Blas::Trsm); }

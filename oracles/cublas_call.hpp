@@ -66,6 +66,22 @@ Reduced cublas(cublasHandle_t handle, const BlasCall<T>& p) {
     check(routine(handle, arguments...), "a call of cuBLAS");
   };
 
+  if (p.sibling) {
+    Real<T> total = 0;
+    alignas(Vendor<T>) T sum{};
+    if (p.is(Blas::Nrm2)) run(GABBRO_CUBLAS_AS(Sasum, Dasum, Scasum, Dzasum), p.m, a, 1, &total);
+    if (p.is(Blas::Dot))
+      run(GABBRO_CUBLAS_AS(Sdot, Ddot, Cdotu, Zdotu), p.m, a, 1, b, 1, as_vendor(&sum));
+    if (p.is(Blas::Swap))
+      run(GABBRO_CUBLAS_AS(Srot, Drot, Csrot, Zdrot), p.m, a, 1, c, 1, &real_alpha, &real_beta);
+    if (p.is(Blas::Axpy)) run(GABBRO_CUBLAS(copy), p.m, a, 1, c, 1);
+    if (p.is(Blas::Syrk))
+      run(GABBRO_CUBLAS_AS(Ssyr, Dsyr, Cher, Zher), uplo, p.m, &real_alpha, a, 1, c, ldc);
+    if (p.is(Blas::Syr2k))
+      run(GABBRO_CUBLAS_AS(Ssyr2, Dsyr2, Cher2, Zher2), uplo, p.m, alpha, a, 1, b, 1, c, ldc);
+    if (p.is(Blas::Trmm)) run(GABBRO_CUBLAS(trmv), uplo, op, diag, p.m, a, lda, c, 1);
+    return sum + total;
+  }
   switch (p.routine) {
     case Blas::Swap:
       run(GABBRO_CUBLAS(swap), p.m, a, 1, c, 1);

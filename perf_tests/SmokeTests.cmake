@@ -38,7 +38,8 @@ endfunction()
 
 table_test(blas cublas swap:1001 scal:1001 axpy:1001 iamax:1001 nrm2:1001 dot:1001 gemv:70x33
            gerc:70x33 geru:33x70 hemv:70 symv:70 trsv:70 gemm:70x33x21 hemm:70x33 symm:70x33
-           herk:70x33 syrk:70x33 her2k:70x33 syr2k:70x33 trmm:70x33 trsm:70x33)
+           herk:70x33 syrk:70x33 her2k:70x33 syr2k:70x33 trmm:70x33 trsm:70x33
+           dotu:1001 asum:1001 copy:1001 rot:1001 trmv:70 her:70 her2:70)
 bench_test(gemm 0 "gemm C BT .* 9x20x7 .* ok\n" gemm 9x20x5,7 --scalar ${last}
            --op notrans,conjtrans --op-b trans)
 bench_test(trsm 0 "trsm R U C 1 .* portable .* ok\n" trsm 20x37 --scalar ${last} --path portable
@@ -53,7 +54,8 @@ bench_test(batched_qr 0 "batched_geqlf .* 19x10 +33 batch-fastest .* ok\n"
            batched_geqlf 7,19x10 --batch 33 --scalar ${last} --layout column,batch-fastest)
 table_test(cholesky cusolver potrf:70 batched_potrf:20 batched_posv:20 team_potrf:20)
 table_test(solves cublas batched_invert:20 batched_trsm:20x3 batched_gemv:20x9)
-foreach(routine gtsv gbsv gelsy)
+table_test(spectral cusolver batched_syev:5 team_syev:3 batched_gesvd:5)
+foreach(routine gtsv gbsv gelsy sygv)
   bench_test(${routine} 0 "batched_${routine} .* ok\n"
              batched_${routine} 12 --batch 33 --scalar ${last} --peer openblas --rest 0)
 endforeach()

@@ -17,7 +17,9 @@ template <class T>
 std::array<T, 2> blas_factors(const BlasProblem& p) {
   const bool real = p.hermitian && p.is(Blas::Syrk);
   const T alpha = oracle::scalar<T>(0.29, real ? 0 : -0.86);
-  if (p.is(Blas::Trsv)) return {1, 0};
+  if (p.sibling && p.is(Blas::Swap)) return {oracle::scalar<T>(0.6), oracle::scalar<T>(0.8)};
+  if (p.sibling && p.c_is_symmetric()) return {alpha, 1};
+  if (p.sibling || p.is(Blas::Trsv)) return {1, 0};
   if (p.is(Blas::Scal, Blas::Trmm, Blas::Trsm)) return {alpha, 0};
   return {alpha, oracle::scalar<T>(p.is(Blas::Axpy, Blas::Ger) ? 1 : -0.48)};
 }
@@ -54,6 +56,17 @@ class BlasOperands {
     const auto either = [&](const Action& hermitian, const Action& plain) {
       return time(p_.hermitian ? hermitian : plain);
     };
+    if (p_.sibling) {
+      return time([&] {
+        if (p_.is(Blas::Nrm2)) reduced_ = asum(exec, a);
+        if (p_.is(Blas::Dot)) reduced_ = Host<T>(dotu(exec, a, b));
+        if (p_.is(Blas::Swap)) rot(exec, a, c, std::real(alpha_), beta);
+        if (p_.is(Blas::Axpy)) gabbro::copy(exec, a, c);
+        if (p_.is(Blas::Syrk)) her(exec, uplo, std::real(alpha_), a, C);
+        if (p_.is(Blas::Syr2k)) her2(exec, uplo, alpha, a, b, C);
+        if (p_.is(Blas::Trmm)) trmv(exec, uplo, op, diag, A, c);
+      });
+    }
     switch (p_.routine) {
       case Blas::Swap:
         return time([&] { gabbro::swap(exec, a, c); });
@@ -136,11 +149,15 @@ Result measure_blas(const Case& request, const BlasProblem& problem) {
   if (request.routine == "ger" && is_complex<T>) {
     throw Unavailable("ger is for real scalars; complex ones have gerc and geru");
   }
+  if ((request.routine == "syr" || request.routine == "syr2") && is_complex<T>) {
+    throw Unavailable("for complex scalars, the peers have only her and her2");
+  }
   const double limit = std::max(16.0, 2 * std::sqrt(problem.k)) * oracle::eps<T>;
   const double flops = flops_per_operation<T> * operations(problem);
   Result result;
   if (flops > 0) result.flops = flops;
-  result.floor_ms = floor_ms(request.scalar, sizeof(T) * entries_moved(problem), flops);
+  result.floor_ms = floor_ms(request.scalar,
+                             sizeof(T) * entries_moved(problem, request.routine != "copy"), flops);
   {
     BlasOperands<T> ours(problem, request.layout);
     result.ms = ours.time_gabbro();
@@ -162,8 +179,10 @@ Result measure_blas(const Case& request, const BlasProblem& problem) {
 
 }  // namespace
 
-Result run_blas(const Case& request, Blas routine, bool hermitian) {
-  const BlasProblem problem = make_blas_problem(request, routine, hermitian);
+Result run_blas(const Case& request, Blas routine, bool hermitian, bool sibling) {
+  BlasProblem problem = make_blas_problem(request, routine, hermitian);
+  problem.sibling = sibling;
+  if (sibling) (problem.c_is_symmetric() ? problem.k : problem.n) = 1;
   return with_scalar(request.scalar, [&]<class T>(T) { return measure_blas<T>(request, problem); });
 }
 

@@ -60,6 +60,15 @@ double error_at(const BlasProblem& p, const BlasRun& run, Index i, Index j) {
   const Number result = run.c_after(i, j, 1, 1)(0, 0);
   const Number before = run.c(i, j);
   const auto exactly = [](Number x, Number y) { return oracle::relative(std::abs(x - y), 0); };
+  if (p.is(Blas::Swap) && p.sibling) {
+    WideSum x;
+    WideSum y;
+    x.add(run.alpha, run.a(i, j));
+    x.add(run.beta, before);
+    y.add(run.alpha, before);
+    y.add(-run.beta, run.a(i, j));
+    return oracle::worse(x.error_of(run.a_after(i, j, 1, 1)(0, 0)), y.error_of(result));
+  }
   if (p.is(Blas::Swap)) {
     return oracle::worse(exactly(result, run.a(i, j)),
                          exactly(run.a_after(i, j, 1, 1)(0, 0), before));
@@ -111,7 +120,8 @@ double reduction_error(const BlasProblem& p, const BlasRun& run) {
     for (Index i = Index{p.m} * part / parts; i < Index{p.m} * (part + 1) / parts; ++i) {
       const Number x = run.a(i, 0);
       most = std::max(most, size(x));
-      if (!p.is(Blas::Iamax)) sum.add(1, std::conj(x), p.is(Blas::Dot) ? run.b(i, 0) : x);
+      if (p.is(Blas::Dot)) sum.add(1, p.sibling ? x : std::conj(x), run.b(i, 0));
+      if (p.is(Blas::Nrm2)) p.sibling ? sum.add(1, size(x)) : sum.add(1, std::conj(x), x);
     }
     sums[part] = sum;
     largest[part] = most;
@@ -128,7 +138,7 @@ double reduction_error(const BlasProblem& p, const BlasRun& run) {
     total.value += sum.value;
     total.magnitude += sum.magnitude;
   }
-  if (p.is(Blas::Nrm2)) total.value = total.magnitude = std::sqrt(total.magnitude);
+  if (p.is(Blas::Nrm2) && !p.sibling) total.value = total.magnitude = std::sqrt(total.magnitude);
   return total.error_of(run.reduced);
 }
 

@@ -14,12 +14,12 @@ namespace gabbro::bench {
 
 enum class Scalar { Float, Double, ComplexFloat, ComplexDouble };
 enum class Layout { Column, Row, BatchFastest, Csr };
-enum class Input { Random, Ties };
+enum class Input { Random, Ties, Clustered };
 
 // How the command line and tables spell each enumeration, in its order.
 inline const std::vector<std::string> scalar_names{"s", "d", "c", "z"};
 inline const std::vector<std::string> layout_names{"column", "row", "batch-fastest", "csr"};
-inline const std::vector<std::string> input_names{"random", "ties"};
+inline const std::vector<std::string> input_names{"random", "ties", "clustered"};
 inline const std::vector<std::string> path_names{"best", "portable"};
 inline const std::vector<std::string> uplo_names{"lower", "upper"};
 inline const std::vector<std::string> op_names{"notrans", "trans", "conjtrans"};

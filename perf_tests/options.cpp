@@ -255,7 +255,8 @@ These too, for the routines that list them below:
   --op notrans,trans,conjtrans   where a routine has one transpose only, both names mean that one
   --op-b notrans,trans,conjtrans
   --diag nonunit,unit
-  --input random,ties       ties: small integers, mostly zeros, and some members singular
+  --input random,ties       ties, for LU: small integers, mostly zeros, and some members singular
+  --input clustered         for spectra: groups of values that are a few eps apart
   --apply-sweeps N          Jacobi sweeps on each factor; 0, the default, lets ParIlu choose
 Others:
   --batch-mib N             in place of --batch: as many members as give A that size

@@ -34,7 +34,7 @@ std::vector<Cell> cells(const Case& request, const Result& result, const Target*
   if (request.op != Op::NoTrans) routine += std::string(" ") + letter(request.op);
   if (request.op_b != Op::NoTrans) routine += std::string(" B") + letter(request.op_b);
   if (request.diag == Diag::Unit) routine += " 1";
-  if (request.input == Input::Ties) routine += " ties";
+  if (request.input != Input::Random) routine += " " + name_of(request.input, input_names);
   if (request.apply_sweeps > 0) routine += " x" + std::to_string(request.apply_sweeps);
   std::vector<Cell> row{{"routine", -18, routine},
                         {"", 1, name_of(request.scalar, scalar_names)},

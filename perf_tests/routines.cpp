@@ -37,8 +37,20 @@ Routine blas_row(const std::string& name, oracle::Blas routine, const std::strin
   using oracle::Blas;
   const bool hermitian = name.starts_with("he") || name == "gerc";
   const char* sizes = routine < Blas::Gemv ? "4194304" : routine < Blas::Gemm ? "4096" : "256:1024";
-  const auto run = [=](const Case& request) { return run_blas(request, routine, hermitian); };
+  const auto run = [=](const Case& request) {
+    return run_blas(request, routine, hermitian, false);
+  };
   return {name, run, shape, sizes, 1, matrix_layouts, {"cublas"}, flags};
+}
+
+/// See BlasProblem::sibling.
+Routine sibling_row(const std::string& name, oracle::Blas of,
+                    const std::vector<std::string>& flags = {}) {
+  const auto run = [=](const Case& request) {
+    return run_blas(request, of, name.starts_with("he"), true);
+  };
+  return {name,           run,        "N",  of < Blas::Gemv ? "4194304" : "4096", 1,
+          matrix_layouts, {"cublas"}, flags};
 }
 
 Routine lu_row(const std::string& name, Lu routine, const std::string& shape,
@@ -63,6 +75,12 @@ Routine solves_row(const std::string& name, Solves routine, const std::string& s
   const bool single = name == "potrf";
   return {name,   run, shape, sizes, single ? 1 : 2000, single ? matrix_layouts : batch_layouts,
           {peer}, {}};
+}
+
+Routine spectral_row(const std::string& name, Spectral routine) {
+  const auto run = [=](const Case& request) { return run_spectral(request, routine); };
+  return {name, run,           routine == Spectral::Gesvd ? "MxN" : "N",          "3,8,32",
+          2000, batch_layouts, {routine == Spectral::Sygv ? "none" : "cusolver"}, {"input"}};
 }
 
 Routine sparse_row(const std::string& name, const std::function<Result(const Case&)>& run,
@@ -111,6 +129,10 @@ const std::vector<Routine>& routines() {
       blas_row("iamax", Blas::Iamax, "N"),
       blas_row("nrm2", Blas::Nrm2, "N"),
       blas_row("dot", Blas::Dot, "N"),
+      sibling_row("dotu", Blas::Dot),
+      sibling_row("asum", Blas::Nrm2),
+      sibling_row("copy", Blas::Axpy),
+      sibling_row("rot", Blas::Swap),
       blas_row("gemv", Blas::Gemv, "MxN", {"op"}),
       blas_row("ger", Blas::Ger, "MxN"),
       blas_row("gerc", Blas::Ger, "MxN"),
@@ -118,6 +140,11 @@ const std::vector<Routine>& routines() {
       blas_row("hemv", Blas::Symv, "N", {"uplo"}),
       blas_row("symv", Blas::Symv, "N", {"uplo"}),
       blas_row("trsv", Blas::Trsv, "N", {"uplo", "op", "diag"}),
+      sibling_row("trmv", Blas::Trmm, {"uplo", "op", "diag"}),
+      sibling_row("her", Blas::Syrk, {"uplo"}),
+      sibling_row("syr", Blas::Syrk, {"uplo"}),
+      sibling_row("her2", Blas::Syr2k, {"uplo"}),
+      sibling_row("syr2", Blas::Syr2k, {"uplo"}),
       blas_row("gemm", Blas::Gemm, "MxNxK", {"op", "op-b"}),
       blas_row("hemm", Blas::Symm, "MxN", {"side", "uplo"}),
       blas_row("symm", Blas::Symm, "MxN", {"side", "uplo"}),
@@ -161,6 +188,10 @@ const std::vector<Routine>& routines() {
       solves_row("batched_gtsv", Solves::Gtsv, "N", "72,512", "cusparse"),
       solves_row("batched_gbsv", Solves::Gbsv, "N[xK]", "64:256x4", "none"),
       solves_row("batched_gelsy", Solves::Gelsy, "MxN", "40x10,20", "gels"),
+      spectral_row("batched_syev", Spectral::Syev),
+      spectral_row("team_syev", Spectral::TeamSyev),
+      spectral_row("batched_sygv", Spectral::Sygv),
+      spectral_row("batched_gesvd", Spectral::Gesvd),
       product_row("batched_gemm", Blas::Gemm),
       product_row("batched_herk", Blas::Syrk),
       product_row("batched_syrk", Blas::Syrk),
@@ -199,6 +230,10 @@ Result run(const Case& request) {
   }
   if (routine->default_batch == 1 && request.batch != 1) {
     throw Unavailable(routine->name + " takes no batch");
+  }
+  if (request.input != Input::Random &&
+      (request.input == Input::Ties) != (routine->name.find("get") != std::string::npos)) {
+    throw Unavailable(routine->name + " has no input " + name_of(request.input, input_names));
   }
   require_peer(*routine, request.peer, request.scalar);
 

@@ -6,6 +6,7 @@
 #include "orthogonal_problem.hpp"
 #include "product_problem.hpp"
 #include "solves_problem.hpp"
+#include "spectral_problem.hpp"
 
 #include <oracles/blas_call.hpp>
 
@@ -44,10 +45,11 @@ std::string default_peer(const Routine& routine);
 /// Times and checks a case. Throws Unavailable if this build cannot run it.
 Result run(const Case& request);
 
-Result run_blas(const Case& request, oracle::Blas routine, bool hermitian);
+Result run_blas(const Case& request, oracle::Blas routine, bool hermitian, bool sibling);
 Result run_orthogonal(const Case& request, Orthogonal routine);
 Result run_lu(const Case& request, Lu routine);
 Result run_solves(const Case& request, Solves routine);
+Result run_spectral(const Case& request, Spectral routine);
 Result run_ragged_lu(const Case& request);
 Result run_products(const Case& request, Blas routine, Batching batching);
 Result run_parilu(const Case& request, int fill);

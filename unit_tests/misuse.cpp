@@ -26,6 +26,11 @@ void misuse_solves(const Exec& exec, Uplo uplo) {
   batched::gtsv(exec, view<const T**>(), view<T**>(), view<T**>(), view<T**>(), view<int*>());
   // expect: gabbro::batched::gelsy: rank must be
   batched::gelsy(exec, view<T***>(), view<T**>(), view<long*>());
+  // expect: gabbro::batched::syev: w must be a non-const rank-2 View of the matching real type
+  batched::syev(exec, Job::Values, uplo, view<T***>(), view<int**>(), view<int*>());
+  // expect: gabbro::batched::gesvd: Vh must be a non-const rank-3 View
+  batched::gesvd(exec, view<T***>(), view<impl::Real<T>**>(), view<T***>(), view<const T***>(),
+                 view<int*>());
 }
 
 void misuse_blas_1(const Exec& exec) {

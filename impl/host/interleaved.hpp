@@ -14,10 +14,13 @@ class InterleavedMembers {
  public:
   /// If `lower`, only those triangles are copied.
   explicit InterleavedMembers(const Batch<T>& batch, bool lower = false)
+      : InterleavedMembers(batch, lower, batch.first.column_major()) {}
+
+  InterleavedMembers(const Batch<T>& batch, bool lower, bool by_columns)
       : batch_(batch),
         real_kernels_(kernels_for<R>()),
         lower_(lower),
-        by_columns_(batch.first.column_major()),
+        by_columns_(by_columns),
         stored_(by_columns_ ? batch : batch.transposed()),
         // Lines that are a power of two apart would compete for the same sets of a cache.
         pitch_(static_cast<int>(stored_.first.rows + (stored_.first.rows % 8 == 0 ? 1 : 0))) {}
@@ -53,6 +56,7 @@ class InterleavedMembers {
       const Index end = one_run ? a.rows * a.cols : (lower_ && !by_columns_ ? j + 1 : a.rows);
       R* const home = reinterpret_cast<R*>(&a(first, j));
       R* const lane = room + (j * pitch_ + first) * parts * lanes();
+      if (inwards && lower_ && a.row_stride == 1) ask_for_next(members, &a(first, j), end - first);
       if (a.row_stride == 1) {
         copy_run(home, (end - first) * parts, 1, lane, lanes());
         continue;
@@ -65,6 +69,15 @@ class InterleavedMembers {
   }
 
  private:
+  /// The hardware does not foresee the short runs of triangles.
+  void ask_for_next(Range members, const T* run, Index length) const {
+    for (Index next = members.size();
+         next < smaller(2 * members.size(), stored_.count - members.begin); ++next) {
+      const T* const first = run + next * stored_.stride;
+      for (Index i = 0; i < length; i += 64 / sizeof(T)) prefetch(first + i);
+    }
+  }
+
   Batch<T> batch_;
   const Kernels<EntryOf<R>>& real_kernels_;
   bool lower_;

@@ -3,6 +3,7 @@
 
 #include <gabbro/impl/host/simd/copy.hpp>
 #include <gabbro/impl/host/simd/interleaved_cholesky.hpp>
+#include <gabbro/impl/host/simd/interleaved_jacobi.hpp>
 #include <gabbro/impl/host/simd/interleaved_lu.hpp>
 #include <gabbro/impl/host/simd/multiply.hpp>
 #include <gabbro/impl/host/simd/substitute.hpp>
@@ -71,7 +72,8 @@ const Kernels<E>& kernels() {
                                     sweep_block<Isa, E>,
                                     substitute_panel<Isa, E>,
                                     lu_interleaved<Isa, E>,
-                                    cholesky_interleaved<Isa, E>};
+                                    cholesky_interleaved<Isa, E>,
+                                    jacobi_interleaved<Isa, E>};
   return table;
 }
 

@@ -128,6 +128,15 @@ struct Interleaved {
   int* info;
 };
 
+/// The arguments of Jacobi's methods in core/jacobi.hpp, with a vector of reals for each value.
+template <class E>
+struct InterleavedSpectra {
+  bool hermitian;  // or else singular values are wanted
+  Interleaved<E> a;
+  Interleaved<E> vectors;
+  typename E::Real* values;
+};
+
 template <class E>
 struct Kernels {
   int lanes;  // entries in a vector, a power of two
@@ -139,6 +148,7 @@ struct Kernels {
   void (*substitute)(const Substitution<E>&);
   void (*lu_interleaved)(const Interleaved<E>&);
   void (*cholesky_interleaved)(const Interleaved<E>&);
+  void (*jacobi_interleaved)(const InterleavedSpectra<E>&);
 
   static const Kernels& of(InstructionSet set);
 };

@@ -8,6 +8,7 @@
 #include "../lu_problem.hpp"
 #include "../orthogonal_problem.hpp"
 #include "../solves_problem.hpp"
+#include "../spectral_problem.hpp"
 
 #include <oracles/blas_call.hpp>
 
@@ -47,6 +48,10 @@ Action vendor_qr(Stream stream, const OrthogonalCall<T>& call);
 /// Each way in which cuSOLVER, cuBLAS or cuSPARSE does the call.
 template <class T>
 std::vector<Action> vendor_solves(Stream stream, const SolvesCall<T>& call);
+
+/// Each way in which cuSOLVER does the call. Its SVD gives V in place of the adjoint.
+template <class T>
+std::vector<Action> vendor_spectra(Stream stream, const SpectralCall<T>& call);
 
 // In the next two, `first` is the call on the first of `batch` members that follow one another.
 

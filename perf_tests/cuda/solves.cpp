@@ -3,10 +3,6 @@
 
 #include <cusparse.h>
 
-/// The one of four routines that is for T.
-#define GABBRO_FOR_T(library, name) \
-  for_scalar<T>(library##S##name, library##D##name, library##C##name, library##Z##name)
-
 namespace gabbro::bench::peer {
 namespace {
 
@@ -119,5 +115,3 @@ std::vector<Action> vendor_solves(Stream stream, const SolvesCall<T>& call) {
 GABBRO_FOR_EACH_PEER_SCALAR(GABBRO_INSTANTIATE)
 
 }  // namespace gabbro::bench::peer
-
-#undef GABBRO_FOR_T

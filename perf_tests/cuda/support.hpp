@@ -16,6 +16,10 @@
 #define GABBRO_FOR_EACH_PEER_SCALAR(X) \
   X(float) X(double) X(std::complex<float>) X(std::complex<double>)
 
+/// The one of four routines that is for T.
+#define GABBRO_FOR_T(library, name) \
+  for_scalar<T>(library##S##name, library##D##name, library##C##name, library##Z##name)
+
 namespace gabbro::bench::peer {
 
 using oracle::as_vendor;

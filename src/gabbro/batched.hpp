@@ -12,3 +12,4 @@
 #include <gabbro/batched_rank_k.hpp>
 #include <gabbro/cholesky.hpp>
 #include <gabbro/inverse.hpp>
+#include <gabbro/spectral.hpp>

@@ -14,4 +14,7 @@ enum class Side { Left, Right };
 /// Whether a triangular matrix's diagonal is stored or taken as ones.
 enum class Diag { NonUnit, Unit };
 
+/// Whether a routine finds eigenvalues alone, or their vectors too.
+enum class Job { Values, Vectors };
+
 }  // namespace gabbro

@@ -18,3 +18,4 @@
 #include <gabbro/team_cholesky.hpp>
 #include <gabbro/team_lu.hpp>
 #include <gabbro/team_orthogonal.hpp>
+#include <gabbro/team_spectral.hpp>

@@ -133,8 +133,8 @@ template <class Team, class AView, class BView, class WorkView>
 
 /// The entries of work that geqp3 and gelsy take, for an A with n columns.
 KOKKOS_FUNCTION constexpr std::int64_t geqp3_work_size(std::int64_t n) { return n; }
-KOKKOS_FUNCTION constexpr std::int64_t gelsy_work_size(std::int64_t n) {
-  return impl::least_norm_room(n);
+KOKKOS_FUNCTION constexpr std::int64_t gelsy_work_size(std::int64_t n, std::int64_t nrhs) {
+  return impl::least_norm_room(n, nrhs);
 }
 
 /// A P = Q R in place. Column j of A P is column columns(j) of A, counted from 0.
@@ -169,7 +169,7 @@ template <class Team, class AView, class BView, class WorkView>
   GABBRO_REQUIRE_OUTPUT_EITHER("team::gelsy", B, 1, 2);
   GABBRO_REQUIRE_OUTPUT("team::gelsy", work, 1);
   GABBRO_ABORT_UNLESS("team::gelsy",
-                      work.extent_int(0) >= gelsy_work_size(A.extent_int(1)) &&
+                      work.extent_int(0) >= gelsy_work_size(A.extent_int(1), B.extent_int(1)) &&
                           (work.extent(0) <= 1 || work.stride(0) == 1),
                       "work must be contiguous, with gelsy_work_size entries");
   GABBRO_ABORT_IF_OVERLAP("team::gelsy", work, A);

@@ -8,7 +8,7 @@ namespace gabbro::test {
 
 /// One call that writes B, with a square A.
 struct OverlapKernel {
-  enum Routine { Gemm, Syr2k, UnitTrsm, Trsm, Gesv, Ormqr };
+  enum Routine { Gemm, Syr2k, UnitTrsm, Trsm, Gesv, Ormqr, Gtsv };
   using T = AnyScalar;
 
   Routine routine;
@@ -25,6 +25,11 @@ struct OverlapKernel {
       team::syr2k(member, Uplo::Lower, op, 1, a, a, 0, b);
     } else if (routine == Ormqr) {
       team::ormqr(member, Side::Left, op, a, tau, b);
+    } else if (routine == Gtsv) {
+      const auto column = [&](int j, int size) {
+        return Kokkos::subview(a, Kokkos::pair(0, size), j);
+      };
+      (void)serial::gtsv(column(0, 3), column(1, 4), column(2, 3), b);
     } else if (routine == Gesv) {
       (void)serial::gesv(a, pivots, b);
     } else {
@@ -55,6 +60,8 @@ TEST(TeamOverlapDeathTest, AShiftedSubviewOrAStrideOfZeroAborts) {
   EXPECT_DEATH(run(K::Trsm, A, shifted), "team::trsm: the output B overlaps A");
   EXPECT_DEATH(run(K::Gesv, shifted, A), "serial::gesv: the output B overlaps A");
   EXPECT_DEATH(run(K::Gesv, packed, far, 2), "pivots overlaps A");
+  EXPECT_DEATH(run(K::Gtsv, A, array.block(0, 2, 4, 1)),
+               "serial::gtsv: the output B overlaps upper");
   EXPECT_DEATH(run(K::Ormqr, A, array.block(0, 1, 4, 3)), "team::ormqr: the output C overlaps A");
 }
 

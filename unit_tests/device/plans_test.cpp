@@ -1,5 +1,6 @@
 // Every size gets a launch that fits, on GPUs that need not be there.
 #include <gabbro/impl/dense/blas/batched/plan.hpp>
+#include <gabbro/impl/dense/blas/members/plan.hpp>
 #include <gabbro/impl/dense/blas/relayout/relayout.hpp>
 #include <gabbro/impl/dense/blas/tiles/plan.hpp>
 #include <gabbro/impl/dense/lu/batched/plan.hpp>
@@ -7,6 +8,7 @@
 #include <gabbro/impl/dense/qr/batched/strip_plan.hpp>
 #include <gabbro/impl/dense/qr/batched/tile_plan.hpp>
 #include <gabbro/impl/dense/qr/panel/plan.hpp>
+#include <gabbro/impl/dense/spectral/jobs.hpp>
 #include <support/harness.hpp>
 
 #include <map>
@@ -229,6 +231,28 @@ TYPED_TEST(Plans, ProductsFit) {
           ASSERT_GE(plan.tiles * plan.size * plan.size, n * n);
           ASSERT_EQ(n % plan.run, 0);
         }
+      }
+    }
+  });
+}
+
+TYPED_TEST(Plans, JobsInScratchFit) {
+  using T = TypeParam;
+  on_every_gpu([](const Device& gpu) {
+    for (int n = 1; n <= 260; ++n) {
+      const impl::JobArguments<T, 1> arguments{{{batch_of<T>(5000, n, n, n % 2 == 0)}},
+                                               {impl::Access::ReadWrite}};
+      const impl::Selection all{n, n, 5000};
+      const auto bounds = arguments.bounds(all);
+      for (const bool by_teams : {false, true}) {
+        const auto needs =
+            by_teams ? impl::EigenvaluesJob<T>::needs(bounds) : impl::JobNeeds{n % 3 + 1};
+        const auto plan = impl::plan_staging(gpu, arguments, all, bounds, needs, by_teams);
+        if (plan.launch.teams == 0 && n > 48) continue;
+        ASSERT_TRUE(fits(gpu, plan.launch)) << n;
+        ASSERT_GE(plan.launch.teams * plan.members, all.count);
+        ASSERT_LE(plan.members * plan.lanes, plan.launch.threads);
+        ASSERT_GE(plan.launch.scratch, plan.members * (n * n + needs.room) * sizeof(T));
       }
     }
   });

@@ -89,6 +89,14 @@ inline DeviceMatrix<int> ints_for(Index count, Index each) {
   return DeviceMatrix<int>(oracle::Matrix<int>(count, each, -7), Layout::Row);
 }
 
+/// Of a Hermitian matrix, with NaN in all that must not be read.
+template <class H>
+oracle::Matrix<H> stored_triangle(const oracle::Matrix<H>& a, Uplo uplo) {
+  auto stored = oracle::triangle_of(a, uplo, not_a_number<H>());
+  for (Index i = 0; i < a.rows; ++i) stored(i, i) = scalar<H>(std::real(a(i, i)), std::nan(""));
+  return stored;
+}
+
 template <class H>
 oracle::Matrix<H> scaled_by(oracle::Matrix<H> a, int exponent) {
   for (H& entry : a.values) {

@@ -8,6 +8,7 @@
 #include <gabbro/impl/dense/cholesky/tuning.hpp>
 #include <gabbro/impl/dense/lu/tuning.hpp>
 #include <gabbro/impl/dense/qr/tuning.hpp>
+#include <gabbro/impl/dense/spectral/tuning.hpp>
 #include <gabbro/impl/device/vendor_blas.hpp>
 #include <gabbro/impl/host/tuning.hpp>
 #include <gabbro/impl/sparse/tuning.hpp>

@@ -26,9 +26,10 @@ KOKKOS_FORCEINLINE_FUNCTION void with_loads_ahead(int count, Load load, Use use)
   }
 }
 
-/// Leaves U in the three diagonals, with its second superdiagonal in `lower`. Returns LAPACK's
-/// info, and unless that is 0 makes b NaN. The row that is still open and b's first column stay in
-/// registers, so that no step waits for the store of the last.
+/// U goes to the three diagonals, with its second superdiagonal in `lower`. Until the first swap,
+/// that is zero and the first is A's, so neither is stored. Returns LAPACK's info, and unless that
+/// is 0 makes b NaN. The row that is still open and b's first column stay in registers, so that no
+/// step waits for the store of the last.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION int solve_tridiagonal(const Vector<T>& lower, const Vector<T>& diagonal,
                                                   const Vector<T>& upper, const Matrix<T>& b) {
@@ -46,6 +47,7 @@ KOKKOS_FORCEINLINE_FUNCTION int solve_tridiagonal(const Vector<T>& lower, const 
                solves ? b(i + 1, 0) : T(0)};
   };
   int info = 0;
+  int first_swap = n;
   Row open{diagonal[0], n > 1 ? upper[0] : T(0), T(0), solves ? b(0, 0) : T(0)};
   with_loads_ahead(n - 1, row_under, [&](int i, const Row& next) {
     const bool swaps = pivot_key(next.left) > pivot_key(open.left);
@@ -57,8 +59,11 @@ KOKKOS_FORCEINLINE_FUNCTION int solve_tridiagonal(const Vector<T>& lower, const 
             multiply_add(factor, pivot.right, other.right), T(0),
             multiply_add(factor, pivot.side, other.side)};
     diagonal[i] = pivot.left;
-    upper[i] = pivot.middle;
-    lower[i] = pivot.right;
+    if (swaps) first_swap = smaller(first_swap, i);
+    if (i >= first_swap) {
+      upper[i] = pivot.middle;
+      lower[i] = pivot.right;
+    }
     if (solves) b(i, 0) = pivot.side;
     for (Index j = 1; j < b.cols; ++j) {
       if (swaps) Kokkos::kokkos_swap(b(i, j), b(i + 1, j));
@@ -71,7 +76,7 @@ KOKKOS_FORCEINLINE_FUNCTION int solve_tridiagonal(const Vector<T>& lower, const 
   for (Index j = 0; j < b.cols; ++j) {
     const auto factored = [&](int step) {
       const int i = n - 2 - step;
-      return Row{diagonal[i], upper[i], lower[i], b(i, j)};
+      return Row{diagonal[i], upper[i], i >= first_swap ? lower[i] : T(0), b(i, j)};
     };
     T below = 0;
     T x = info != 0 ? not_a_number<T>() : divide(j == 0 ? open.side : b(n - 1, j), open.left);

@@ -56,16 +56,19 @@ inline constexpr int one_by_one_side = 6144;
 
 // ---- Jobs on members ----
 
-/// A team of at most so many threads keeps about so many bytes of members in scratch. Members of
-/// over the last size stay in place.
+/// A team of at most so many threads keeps about so many bytes of members in scratch, or more to
+/// fill a warp while a compute unit holds so many teams. Members of over the last size stay in
+/// place, unless a whole team can take one.
 inline constexpr int staged_threads = 128;
 inline constexpr int staged_team_bytes = 24 << 10;
+inline constexpr int staged_least_teams = 3;
 inline constexpr int staged_member_bytes = 56 << 10;
 /// A job may give a thread to a member that has work for up to so many. It then stays in place
 /// unless a team in scratch would keep the second number busy.
 inline constexpr int one_thread_workers = 4;
 inline constexpr int staged_least_workers = 4;
-/// Workspace for the rooms of members that stay in place.
+/// Workspace for the rooms of members that stay in place, unless each is small enough for scratch.
+inline constexpr int room_in_scratch_bytes = 16 << 10;
 inline constexpr long long member_rooms_bytes = 192 << 20;
 /// Tridiagonal systems of over so many rows are copied to have the batch index fastest, in at most
 /// so much workspace. A thread keeps the loads of the last number of rows in flight.
@@ -79,9 +82,12 @@ inline constexpr int host_member_handfuls = 16;
 inline constexpr long long in_turn_work_cpu = 1 << 16;
 inline constexpr long long in_turn_work_gpu = 1 << 21;
 inline constexpr int in_turn_members = 256;
-/// The lengths of columns that a triangular solve is compiled to hold in a worker's registers.
+/// The lengths of columns that a triangular solve is compiled to hold in a worker's registers. Only
+/// an inverse takes the last.
 inline constexpr int short_column = 12;
 inline constexpr int long_column = 32;
+template <class T>
+inline constexpr int longest_column = sizeof(T) <= 8 ? 64 : 40;
 
 // ---- Inside a kernel ----
 

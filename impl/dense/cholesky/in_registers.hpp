@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/impl/core/matrix.hpp>
+#include <gabbro/impl/device/reciprocal_root.hpp>
 
 namespace gabbro::impl {
 
@@ -13,13 +14,15 @@ struct PivotRoot {
 
   KOKKOS_FORCEINLINE_FUNCTION static PivotRoot of(R pivot) {
 #if GABBRO_DEVICE_CODE
-    // A root and a division would take longer than the rest of a step. One of Newton's steps for
-    // each makes them as good.
-    const R rough = Kokkos::rsqrt(pivot);
-    const R guess = pivot * rough;
-    const R root = multiply_add(multiply_add(-guess, guess, pivot), rough / 2, guess);
-    if (rough == 0) return {pivot, 0};
-    return {root, multiply_add(multiply_add(-root, rough, R(1)), rough, rough)};
+    // A root and a division would take longer than the rest of a step.
+    const bool is_tiny = pivot < R(0x1p-100);
+    const R raised = is_tiny ? pivot * R(0x1p64) : pivot;
+    const R reciprocal = reciprocal_root(raised);
+    const R guess = raised * reciprocal;
+    const R root = multiply_add(multiply_add(-guess, guess, raised), reciprocal / 2, guess);
+    const bool is_infinite = pivot > Kokkos::Experimental::finite_max_v<R>;
+    return {is_infinite ? pivot : (is_tiny ? root * R(0x1p-32) : root),
+            is_infinite ? 0 : (is_tiny ? reciprocal * R(0x1p32) : reciprocal)};
 #else
     const R root = Kokkos::sqrt(pivot);
     return {root, 1 / root};
@@ -56,18 +59,26 @@ class CholeskyInRegisters {
   }
 
   /// Returns LAPACK's info. `steps` is at least the order, and the same for all who shuffle at
-  /// once.
+  /// once. Each root is taken a step ahead, while the last column updates the rest.
   KOKKOS_FORCEINLINE_FUNCTION int factor(int steps) {
     int info = 0;
+    const auto root_of = [&](int j, T entry) {
+      const R pivot = lanes_.broadcast(real_part(entry), j % Width);
+      info = info == 0 && j < order_ && !(pivot > 0) ? j + 1 : info;
+      return PivotRoot<R>::of(pivot);
+    };
+    PivotRoot<R> next = root_of(0, l_[0][0]);
     GABBRO_UNROLL
     for (int j = 0; j < Order; ++j) {
       if (j >= steps) continue;
-      const R pivot = lanes_.broadcast(real_part(l_[j / Width][j]), j % Width);
-      if (info == 0 && j < order_ && !(pivot > 0)) info = j + 1;
-      const auto root = PivotRoot<R>::of(pivot);
+      const PivotRoot<R> root = next;
       GABBRO_UNROLL
       for (int r = 0; r < own_rows; ++r) {
         if (r >= j / Width) l_[r][j] *= root.reciprocal;
+      }
+      if (j + 1 < Order) {
+        const T(&own)[Order] = l_[(j + 1) / Width];
+        next = root_of(j + 1, multiply_add(own[j], -conjugate(own[j]), own[j + 1]));
       }
       GABBRO_UNROLL
       for (int c = 0; c < Order; ++c) {

@@ -11,6 +11,21 @@ __device__ __forceinline__ void prefetch_line([[maybe_unused]] const void* addre
 #endif
 }
 
+/// To 20 bits or more.
+template <class R>
+__device__ __forceinline__ R rough_reciprocal_root(R x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<R, float>) {
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  } else {
+    asm("rsqrt.approx.ftz.f64 %0, %0;" : "+d"(x));
+  }
+  return x;
+#else
+  return Kokkos::rsqrt(x);
+#endif
+}
+
 /// An aligned run of lanes in one warp, a power of two of them. Kokkos has vector lanes along x.
 class UserLanes {
  public:

@@ -4,6 +4,7 @@
 #include <gabbro/impl/host/simd/vector.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 namespace gabbro::impl::host {
 
@@ -59,6 +60,16 @@ struct InterleavedEntries {
               imaginary * other.real - real * other.imaginary};
     }
   };
+
+  GABBRO_INLINE static Reals root(const Reals& x) {
+    R values[lanes];
+    std::memcpy(values, &x, sizeof(Reals));
+#pragma GCC unroll 1  // which leaves it a loop, to be vectorized
+    for (R& value : values) value = std::sqrt(value);
+    Reals roots;
+    std::memcpy(&roots, values, sizeof(Reals));
+    return roots;
+  }
 
   GABBRO_INLINE static R* at(const Interleaved<E>& a, Index i, Index j) {
     return a.a + (i * a.row_stride + j * a.col_stride) * (lanes * E::parts);

@@ -3,8 +3,6 @@
 
 #include <gabbro/impl/host/simd/interleaved.hpp>
 
-#include <cmath>
-
 namespace gabbro::impl::host {
 
 /// Left-looking, by blocks. Entries above the diagonal only ever reach one another.
@@ -34,13 +32,11 @@ class InterleavedCholeskyKernel : InterleavedEntries<Isa, E> {
       }
       return entry;
     };
-    Reals root = updated(j).real;
+    const Reals pivot = updated(j).real;
     for (int lane = 0; lane < lanes; ++lane) {
-      const bool positive = root[lane] > 0;
-      if (!positive && a.info[lane] == 0) a.info[lane] = j + 1;
-      root[lane] =
-          positive ? std::sqrt(root[lane]) : std::numeric_limits<typename E::Real>::quiet_NaN();
+      if (!(pivot[lane] > 0) && a.info[lane] == 0) a.info[lane] = j + 1;
     }
+    const Reals root = Base::root(pivot > 0 ? pivot : Reals{} - 1);
     Pack{root, Reals{}}.store(at(a, j, j));
     const Reals reciprocal = 1 / root;
     for (int i = j + 1; i < a.rows; ++i) {

@@ -2,13 +2,12 @@
 // is inlined into a kernel, and so takes on that kernel's instruction set.
 #pragma once
 
+#include <gabbro/impl/core/inline.hpp>
 #include <gabbro/impl/host/kernels.hpp>
 
 #include <cstring>
 #include <type_traits>
 #include <utility>
-
-#define GABBRO_INLINE __attribute__((always_inline))
 
 namespace gabbro::impl::host {
 

@@ -1,7 +1,7 @@
 // A hash that recognizes a pattern, and makes random draws that repeat.
 #pragma once
 
-#include <gabbro/impl/core/policy.hpp>
+#include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/sparse/csr/csr.hpp>
 
 namespace gabbro::impl {
@@ -27,14 +27,15 @@ KOKKOS_INLINE_FUNCTION int draw_row(int rows, int stream) {
   return static_cast<int>(draw(stream, -1) % rows);
 }
 
-/// Each task takes a few offsets and columns, `tasks` apart.
+/// Each task takes a few offsets and columns, `tasks` apart, with all its loads in flight at once.
 struct FingerprintPattern {
-  static constexpr int group = 8;
+  static constexpr int group = 12;
+  static constexpr int rows = 2;
 
   Pattern a;
   const int* flag = nullptr;  // is copied too, which spares the host a transfer of its own
   int* flag_on_host = nullptr;
-  Index tasks = divide_up(larger(a.nonzeros, a.rows), group);
+  Index tasks = larger(divide_up(a.nonzeros, group), divide_up(a.rows, rows));
 
   KOKKOS_FUNCTION void operator()(Index task, std::uint64_t& sum) const {
     if (task == 0 && flag != nullptr) *flag_on_host = *flag;
@@ -43,9 +44,13 @@ struct FingerprintPattern {
     for (int g = 0; g < group; ++g) {
       columns[g] = task + g * tasks < a.nonzeros ? a.columns[task + g * tasks] : 0;
     }
-    for (Index row = task; row < a.rows; row += tasks) {
-      sum += row_fingerprint(static_cast<int>(row), a.row_map[row], a.row_map[row + 1]);
-    }
+    const Index first = task == 0 && a.rows > 0 ? a.row_map[0] : 0;
+    transfer_group<rows>(
+        0, task < a.rows ? (task + tasks < a.rows ? rows : 1) : 0,
+        [&](int g) { return a.row_map[task + g * tasks + 1]; },
+        [&](int g, Index end) {
+          sum += row_fingerprint(static_cast<int>(task + g * tasks), first, end);
+        });
     GABBRO_UNROLL
     for (int g = 0; g < group; ++g) {
       const Index e = task + g * tasks;

@@ -8,14 +8,6 @@
 namespace gabbro::test {
 namespace {
 
-/// With NaN in all that must not be read.
-template <class H>
-oracle::Matrix<H> stored_triangle(const oracle::Matrix<H>& a, Uplo uplo) {
-  auto stored = oracle::triangle_of(a, uplo, not_a_number<H>());
-  for (Index i = 0; i < a.rows; ++i) stored(i, i) = scalar<H>(std::real(a(i, i)), std::nan(""));
-  return stored;
-}
-
 template <class H>
 void expect_factor_of(const oracle::Matrix<H>& a, Uplo uplo, const oracle::Matrix<H>& factor) {
   auto reference = oracle::triangle_of(a, uplo, H(0));

@@ -166,7 +166,7 @@ TYPED_TEST(PivotedQr, LeastNormKeepsItsRangeAndHidesNoNan) {
 TYPED_TEST(PivotedQr, WideMembersKeepTheirRankAndSmallSidesTheirDigits) {
   using T = TypeParam;
   constexpr int n = 300;
-  const int far = std::numeric_limits<Real<T>>::max_exponent * 5 / 8;
+  const int far = std::numeric_limits<Real<T>>::max_exponent - 10;
   HostMatrices<T> a{HostMatrix<T>(2, n)};
   HostMatrices<T> x{HostMatrix<T>(n, 2)};
   for (int j = 0; j < n; ++j) a[0](j % 2, j) = 1;
@@ -242,7 +242,7 @@ struct FitInKernel {
 
 TYPED_TEST(PivotedQr, InsideAKernel) {
   using T = TypeParam;
-  const DeviceMatrix<T> work(HostMatrix<T>(4, team::gelsy_work_size(10)), Layout::Row);
+  const DeviceMatrix<T> work(HostMatrix<T>(4, team::gelsy_work_size(10, 2)), Layout::Row);
   const auto columns = ints_for(4, 10);
   for_each_team_setting([&](TeamSetting setting) {
     if (setting.in_scratch) return;

@@ -23,7 +23,7 @@ struct ProductByEntries {
     const Matrix<const T> x = w.x.batch[member];
     const Matrix<const T> y = w.y.batch[member];
     T sum = 0;
-    transfer<loads_in_flight<Exec>>(
+    transfer<(is_gpu<Exec> ? 128 / sizeof(T) : 1)>(
         0, static_cast<int>(x.cols), [&](int k) { return Kokkos::pair(x(i, k), y(0, k)); },
         [&](int /*k*/, Kokkos::pair<T, T> factors) {
           sum = multiply_add(conjugate_if(w.x.conjugated, factors.first),
@@ -39,7 +39,8 @@ template <class Exec, class T>
 void multiply_by_entries(const Exec& exec, const Product<T>& product) {
   const Index rows = product.c.first.rows;
   for_each_launch(product, static_cast<int>(rows), [&](const Product<T>& part) {
-    Kokkos::parallel_for("gabbro::product_by_entries", range_policy(exec, rows * part.c.count),
+    Kokkos::parallel_for("gabbro::product_by_entries",
+                         range_policy<RegistersFor<512>>(exec, rows * part.c.count),
                          ProductByEntries<Exec, T>{part, part.w.x.batch.batch_fastest()});
   });
 }

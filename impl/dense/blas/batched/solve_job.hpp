@@ -42,36 +42,46 @@ struct SolveSteps {
   }
 };
 
-/// Solves for column j, of at most Order entries, in registers.
+/// Solves for column j, of at most Order entries, in registers. A few rows take their terms at
+/// once, as each term waits for the last one of its row.
 template <int Order, class T>
 KOKKOS_FORCEINLINE_FUNCTION void solve_whole_column(const Triangular<T>& p, int j,
                                                     const T* reciprocals) {
+  constexpr int block = 4;
   const auto order = static_cast<int>(p.l.rows);
   const bool unit = p.diag == Diag::Unit;
   // As this zero seems to depend on j, a compiler does not hold all offsets in registers.
   const int zero = j < 0 ? 1 : 0;
-  const auto l = [&](int i, int k) {
-    const int offset = i * static_cast<int>(p.l.row_stride) + k * static_cast<int>(p.l.col_stride);
-    return conjugate_if(p.conjugated, p.l.data[offset]);
-  };
-  T* const column = &p.b(0, j);
+  const auto across = static_cast<int>(p.l.col_stride);
   const auto down = static_cast<int>(p.b.row_stride);
+  T* const column = &p.b(0, j);
   T x[Order] = {};
   GABBRO_UNROLL
-  for (int i = 0; i < Order; ++i) {
-    if (i >= order) continue;
-    const int offset = i * down;
-    x[i] = times(p.alpha, column[offset]);
+  for (int top = 0; top < Order; top += block) {
+    if (top >= order) continue;
+    const T* rows[block];
+    GABBRO_UNROLL
+    for (int r = 0; r < block; ++r) {
+      const int i = smaller(top + r, order - 1) + zero;
+      const int offsets[] = {i * static_cast<int>(p.l.row_stride), i * down};
+      rows[r] = p.l.data + offsets[0];
+      x[top + r] = times(p.alpha, column[offsets[1]]);
+    }
     GABBRO_UNROLL
     for (int k = 0; k < Order; ++k) {
-      if (k < i) x[i] = multiply_add(-l(i + zero, k), x[k], x[i]);
+      if (k >= top + block || (k >= top && k >= order)) continue;
+      if (k >= top) {
+        const int offset = k * down;
+        if (!unit) x[k] = times_reciprocal(x[k], reciprocals[k]);
+        column[offset] = x[k];
+      }
+      const int offset = k * across;
+      GABBRO_UNROLL
+      for (int r = 0; r < block; ++r) {
+        if (top + r <= k) continue;
+        x[top + r] = multiply_add(-conjugate_if(p.conjugated, rows[r][offset]), x[k], x[top + r]);
+      }
     }
-    if (!unit) x[i] = times_reciprocal(x[i], reciprocals[i]);
-  }
-  GABBRO_UNROLL
-  for (int i = 0; i < Order; ++i) {
-    const int offset = i * down;
-    if (i < order) column[offset] = x[i];
   }
 }
 

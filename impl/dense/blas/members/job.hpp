@@ -14,7 +14,8 @@
 
 namespace gabbro::impl {
 
-/// What a copy of an argument must take in and give back. One that stays in place has no copy.
+/// What a copy of an argument must take in and give back. One that stays in place has no copy, and
+/// a job that may be in scratch finds it through its `arguments`.
 enum class Access { InPlace, Read, Write, ReadWrite };
 
 /// The groups that a job is compiled for on a GPU. It needs a thread or a team, unless its caller
@@ -24,6 +25,7 @@ struct JobTraits {
   bool in_scratch = true;
   bool by_teams = true;
   bool by_threads = false;
+  bool by_teams_in_scratch = false;  // for which the visits of a `reduce` must bear repeating
 };
 
 struct JobNeeds {

@@ -1,5 +1,5 @@
 // A team fetches a few members into scratch, gives each some lanes to do a job there, and puts them
-// back.
+// back. A large member has the team to itself.
 #pragma once
 
 #include <gabbro/impl/dense/blas/members/staging.hpp>
@@ -7,8 +7,36 @@
 
 namespace gabbro::impl::device {
 
+/// Some lanes or, if that is more than a warp's, the whole team. Each warp reduces for itself.
+class LanesOrTeam {
+ public:
+  GABBRO_DEVICE explicit LanesOrTeam(int size)
+      : size_(size),
+        rank_(size > warp_size ? Team::rank() : Team::rank() & (size - 1)),
+        lanes_(smaller(size, warp_size)) {}
+
+  template <class Visit>
+  GABBRO_DEVICE void each(int first, int last, Visit visit) const {
+#pragma unroll 1
+    for (int i = first + rank_; i < last; i += size_) visit(i);
+  }
+
+  template <class Value, class Visit>
+  [[nodiscard]] GABBRO_DEVICE Value reduce(int first, int last, Visit visit) const {
+    return lanes_.reduce<Value>(first, last, visit);
+  }
+
+  GABBRO_DEVICE void sync() const { size_ > warp_size ? Team::sync() : lanes_.sync(); }
+
+ private:
+  int size_;
+  int rank_;
+  WarpLanes lanes_;
+};
+
 template <class Job, int Count>
 struct StagedKernel {
+  using Workers = std::conditional_t<Job::traits.by_teams_in_scratch, LanesOrTeam, WarpLanes>;
   using T = typename decltype(Job::arguments)::Scalar;
   static constexpr KernelTraits traits{Job::traits.label, tuning::staged_threads, 2,
                                        Needs::LargeScratch};
@@ -30,7 +58,8 @@ struct StagedKernel {
     const auto move_all = [&](Access unless, auto move) {
 #pragma unroll
       for (int i = 0; i < Count; ++i) {
-        if (job.arguments.access[i] == unless) continue;
+        if (job.arguments.access[i] == unless || job.arguments.access[i] == Access::InPlace)
+          continue;
 #pragma unroll 1
         for (int place = 0; place < (one_by_one ? count : 1); ++place) {
           const Index member = some[first + place];
@@ -53,7 +82,7 @@ struct StagedKernel {
       for (int i = 0; i < Count; ++i) {
         own[i] = copy_of(batch_of_one(own[i]), plan.places[i], scratch)[place];
       }
-      job(WarpLanes(plan.lanes), member, own,
+      job(Workers(plan.lanes), member, own,
           reinterpret_cast<T*>(scratch) + (plan.room.offset + place * plan.room.stride));
     }
     Team::sync();

@@ -46,13 +46,17 @@ struct StagingPlan {
 
 template <class T, int Count>
 StagingPlan<Count> plan_staging(const Device& gpu, const JobArguments<T, Count>& arguments,
-                                const Selection& some, const Matrices<T, Count>& bounds,
-                                JobNeeds needs) {
+                                const Selection& some, Matrices<T, Count> bounds, JobNeeds needs,
+                                bool by_teams) {
   constexpr Index entry = sizeof(T);
   Index bytes = larger(needs.room, 1) * entry;
   bool side_by_side = false;
   for (int i = 0; i < Count; ++i) {
     const Members<T>& argument = arguments.members[i];
+    if (arguments.access[i] == Access::InPlace) {
+      bounds[i] = {};
+      continue;
+    }
     bytes += (bounds[i].rows | 1) * bounds[i].cols * entry;
     side_by_side = side_by_side || argument.batch.batch_fastest();
     if (!argument.ragged && !can_be_staged(argument.batch, tuning::staged_threads)) return {};
@@ -60,15 +64,22 @@ StagingPlan<Count> plan_staging(const Device& gpu, const JobArguments<T, Count>&
       if (!can_be_staged(batch_of_one(argument.on_host(some.on_host(place))), 1)) return {};
     }
   }
-  if (bytes > tuning::staged_member_bytes) return {};
+  if (bytes > (by_teams ? gpu.team_scratch : tuning::staged_member_bytes)) return {};
 
   StagingPlan<Count> plan;
   plan.lanes = power_of_two_between(1, needs.workers, warp_size);
   // Neighbouring members fill a sector where their index is the fastest.
-  const Index least = side_by_side ? smaller(32 / entry, gpu.team_scratch / 2 / bytes) : 1;
-  const Index wanted = larger(larger(tuning::staged_team_bytes / bytes, least), 1);
+  const Index sector = side_by_side ? smaller(32 / entry, gpu.team_scratch / 2 / bytes) : 1;
+  const Index warp =
+      smaller<Index>(warp_size / plan.lanes, gpu.unit_scratch / tuning::staged_least_teams / bytes);
+  const Index wanted = larger(larger(tuning::staged_team_bytes / bytes, larger(sector, warp)), 1);
   plan.members = smaller(static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(wanted))),
                          tuning::staged_threads / plan.lanes);
+  if (by_teams && needs.workers > warp_size) {
+    plan.lanes =
+        static_cast<int>(smaller(round_up(needs.workers, warp_size), tuning::staged_threads));
+    plan.members = 1;
+  }
   ScratchPlace last;
   for (int i = 0; i < Count; ++i) last = plan.places[i] = last.next(bounds[i], plan.members, 1);
   plan.room = last.next(Matrix<T>{nullptr, needs.room, 1, 0, 0}, plan.members, 1);

@@ -16,21 +16,24 @@ struct JobInPlace {
   Job job;
   Selection some;
   Index first;
-  T* rooms;
+  T* rooms;  // or null, if each team has its own in scratch
   Index room;
 
-  KOKKOS_FUNCTION void operator()(Index index) const { run(OneThread{}, first + index, index); }
+  KOKKOS_FUNCTION void operator()(Index index) const {
+    run(OneThread{}, first + index, rooms + index * room);
+  }
   KOKKOS_FUNCTION void operator()(const TeamHandle<Exec>& team) const {
     if constexpr (Job::traits.by_teams) {
-      run(WholeTeam<TeamHandle<Exec>>(team), first + team.league_rank(), team.league_rank());
+      run(WholeTeam<TeamHandle<Exec>>(team), first + team.league_rank(),
+          rooms != nullptr ? rooms + team.league_rank() * room : team_scratch<T>(team, room));
     }
   }
 
   template <Group G>
-  KOKKOS_FORCEINLINE_FUNCTION void run(const G& group, Index place, Index which_room) const {
+  KOKKOS_FORCEINLINE_FUNCTION void run(const G& group, Index place, T* own_room) const {
     const Index member = some[place];
     if (job.arguments.skips(member)) return;
-    job(group, member, job.arguments[member], rooms + which_room * room);
+    job(group, member, job.arguments[member], own_room);
   }
 };
 
@@ -51,7 +54,7 @@ void run_in_host_threads(const Exec& exec, const Job& job, const Selection& some
   host::on_threads(exec, Job::traits.label, threads, [&](int thread) {
     for (Index first = 0; (first = next_number(&tickets) * handful) < some.count;) {
       for (Index place = first; place < smaller(first + handful, some.count); ++place) {
-        all.run(OneThread{}, place, thread);
+        all.run(OneThread{}, place, all.rooms + thread * room);
       }
     }
   });
@@ -64,21 +67,28 @@ void run_in_place(const Exec& exec, const Job& job, const Selection& some, JobNe
   constexpr JobTraits traits = Job::traits;
   const Index bytes = larger(needs.room * Index{sizeof(T)}, 1);
   const Index at_once = smaller(larger(tuning::member_rooms_bytes / bytes, 1), some.count);
+  const bool by_threads =
+      traits.by_threads && (!traits.by_teams || needs.workers <= tuning::one_thread_workers);
+  const bool in_scratch = !by_threads && bytes <= tuning::room_in_scratch_bytes;
   Workspace workspace(exec);
-  T* const rooms = workspace.template get<T>(Slot::MemberRooms, at_once * needs.room);
+  T* const rooms =
+      in_scratch ? nullptr : workspace.template get<T>(Slot::MemberRooms, at_once * needs.room);
   for (Index first = 0; first < some.count; first += at_once) {
     const Index count = smaller(some.count - first, at_once);
     const Kernel kernel{job, some, first, rooms, needs.room};
     if constexpr (traits.by_threads) {
-      if (!traits.by_teams || needs.workers <= tuning::one_thread_workers) {
+      if (by_threads) {
         Kokkos::parallel_for(traits.label, range_policy(exec, count), kernel);
         continue;
       }
     }
     if constexpr (traits.by_teams) {
       const int threads = power_of_two_between(warp_size, needs.workers, 256);
-      Kokkos::parallel_for(traits.label, team_policy<RegistersFor<256>>(exec, count, {threads}),
-                           kernel);
+      Kokkos::parallel_for(
+          traits.label,
+          team_policy<RegistersFor<256>>(exec, count, {threads},
+                                         in_scratch ? scratch_bytes<T>(needs.room) : 0),
+          kernel);
     }
   }
 }
@@ -91,7 +101,8 @@ bool run_in_scratch([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Jo
     if (!uses_device<Exec>()) return false;
     const auto bounds = job.arguments.bounds(some);
     const JobNeeds needs = job.needs(bounds);
-    const auto plan = plan_staging(device_of(exec), job.arguments, some, bounds, needs);
+    const auto plan = plan_staging(device_of(exec), job.arguments, some, bounds, needs,
+                                   Job::traits.by_teams_in_scratch);
     // Scratch would hold too few of the members that each take only a thread or two.
     const bool starves = Job::traits.by_threads && needs.workers <= tuning::one_thread_workers &&
                          plan.members * plan.lanes < tuning::staged_least_workers;

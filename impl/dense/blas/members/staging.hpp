@@ -68,14 +68,28 @@ GABBRO_DEVICE void for_each_staged(const Batch<T>& home, const Batch<Value>& cop
   const CopyAxis to_plane = outer.after_all_of(middle);
   const unsigned thread = Team::rank();
   const unsigned threads = Team::size();
-  move(thread, count, threads, [&](unsigned entry) {
+  const auto offsets = [&](unsigned entry) {
     const unsigned runs = by_run.quotient(entry);
     const unsigned planes = by_plane.quotient(entry);
-    return Places<T, Value>{
-        home.first.data + static_cast<int>(entry * inner.global + runs * to_run.global +
-                                           planes * to_plane.global),
-        copy.first.data + static_cast<int>(entry * inner.shared + runs * to_run.shared +
-                                           planes * to_plane.shared)};
+    return Kokkos::pair(
+        static_cast<int>(entry * inner.global + runs * to_run.global + planes * to_plane.global),
+        static_cast<int>(entry * inner.shared + runs * to_run.shared + planes * to_plane.shared));
+  };
+  const auto locate = [&](unsigned entry) {
+    const auto [global, shared] = offsets(entry);
+    return Places<T, Value>{home.first.data + global, copy.first.data + shared};
+  };
+  // If the team takes whole planes at a time, or whole runs of the only one, addresses just
+  // advance.
+  const unsigned step = outer.extent > 1 ? by_plane.quotient(threads) * inner.extent * middle.extent
+                                         : by_run.quotient(threads) * inner.extent;
+  if (step == 0) return move(thread, count, threads, locate);
+  Places<T, Value> next = locate(thread);
+  const auto advance = offsets(step);
+  move(thread < step ? thread : count, count, step, [&](unsigned /*entry*/) {
+    const Places<T, Value> places = next;
+    next = {places.global + advance.first, places.kept + advance.second};
+    return places;
   });
 }
 

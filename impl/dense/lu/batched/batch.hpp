@@ -21,6 +21,9 @@ struct LuBatch {
   int first = 0;
   const Placement* table = nullptr;
   const Index* list = nullptr;
+  /// If this has members, those of `a` are square and only read. The kernel for lanes puts their
+  /// inverses here, unless they are singular, and the resident one their factors.
+  Batch<T> result{};
 
   /// Some columns, from their diagonal down.
   [[nodiscard]] LuBatch part(Columns columns) const {

@@ -101,7 +101,50 @@ class MemberInLanes {
     }
   }
 
+  /// Replaces the factors by the inverse. A lane solves for the columns of P whose ones were in its
+  /// rows.
+  GABBRO_DEVICE void invert() {
+#pragma unroll
+    for (int i = 0; i < Size; ++i) {
+#pragma unroll
+      for (int r = 0; r < own_rows; ++r) a_[r][i] = T(position_[r] == i ? 1 : 0);
+      if (i < n_) subtract_solved(i, 0, i);
+    }
+#pragma unroll
+    for (int i = Size - 1; i >= 0; --i) {
+      if (i >= n_) continue;
+      subtract_solved(i, i + 1, Size);
+      const T pivot = staged_[i * pitch + i];
+      const T reciprocal = moderate_reciprocal(pivot);
+#pragma unroll
+      for (int r = 0; r < own_rows; ++r) {
+        a_[r][i] = is_moderate(pivot) ? times_reciprocal(a_[r][i], reciprocal)
+                                      : careful_quotient(a_[r][i], pivot);
+      }
+    }
+    Warp::sync();
+#pragma unroll
+    for (int r = 0; r < own_rows; ++r) {
+#pragma unroll
+      for (int i = 0; i < Size; ++i) {
+        if (row(r) < n_) staged_[row(r) * pitch + i] = a_[r][i];
+      }
+    }
+    Warp::sync();
+  }
+
  private:
+  /// The terms [begin, end) of the factors' row i. Past the last column both sides are zero.
+  GABBRO_DEVICE void subtract_solved(int i, int begin, int end) {
+#pragma unroll
+    for (int k = 0; k < Size; ++k) {
+      if (k < begin || k >= end) continue;
+      const T factor = -staged_[k * pitch + i];
+#pragma unroll
+      for (int r = 0; r < own_rows; ++r) a_[r][i] = multiply_add(factor, a_[r][k], a_[r][i]);
+    }
+  }
+
   [[nodiscard]] GABBRO_DEVICE static int row(int r) { return r * lanes + Warp::rank() % lanes; }
 
   template <class Value>
@@ -224,7 +267,10 @@ struct LanesKernel {
     };
     Member held(matrix(), staged);
     const int info = held.factor();
-    if (exists) {
+    if (batch.result.count > 0) {
+      held.invert();
+      if (exists && info == 0) held.store(batch.result[member], {});
+    } else if (exists) {
       held.store(matrix(), batch.pivots.transposed().column(member).segment(
                                0, smaller(batch.a.first.rows, batch.a.first.cols)));
     }

@@ -24,7 +24,8 @@ bool is_packed(const LuBatch<T>& batch) {
   const Index n = a.rows;
   const bool dense =
       n == 1 || (smaller(a.row_stride, a.col_stride) == 1 && a.row_stride * a.col_stride == n);
-  return batch.table == nullptr && n <= 2 && a.cols == n && dense && batch.a.stride == n * n &&
+  return batch.table == nullptr && batch.result.count == 0 && n <= 2 && a.cols == n && dense &&
+         batch.a.stride == n * n &&
          reinterpret_cast<std::uintptr_t>(a.data) % smaller(n * n * sizeof(T), 16) == 0;
 }
 

@@ -23,13 +23,15 @@ class ResidentMembers {
       : batch_(batch), bytes_(bytes), scratch_(scratch) {}
 
   GABBRO_DEVICE void factor() const {
-    for_each_entry([](State&, int i) { return i; }, Fetch<4>());
+    for_each_entry(false, [](State&, int i) { return i; }, Fetch<4>());
     atom::commit_copies();
     reset_tables();
     atom::wait_for_copies<0>();
     Team::sync();
     factor_strips();
-    for_each_entry([](State& state, int i) { return state.origins[i]; }, PutBack<4>());
+    for_each_entry(
+        batch_.result.count > 0, [](State& state, int i) { return state.origins[i]; },
+        PutBack<4>());
     const Index member = first_member() + Team::rank() / threads;
     if (member < batch_.a.count) finish(batch_.member(member));
   }
@@ -76,12 +78,13 @@ class ResidentMembers {
   /// Moves this thread's entries of the team's members, which are next to its neighbours'.
   /// Row i of A goes with the row kept_row(state, i).
   template <class KeptRow, class Move>
-  GABBRO_DEVICE void for_each_entry(KeptRow kept_row, Move move) const {
+  GABBRO_DEVICE void for_each_entry(bool of_result, KeptRow kept_row, Move move) const {
     const unsigned thread = atom::rank_afresh();
     const unsigned index = together() == 1 ? thread : thread / together();
     const unsigned member = thread - index * together();
     if (first_member() + member >= batch_.a.count) return;
-    const Matrix<T> a = batch_.matrix(batch_.member(first_member() + member));
+    const Matrix<T> a = of_result ? batch_.result[first_member() + member]
+                                  : batch_.matrix(batch_.member(first_member() + member));
     State& state = state_of(member);
     const auto move_row = [&](int i, int first, int step) {
       T* kept = state.column(first) + kept_row(state, i);

@@ -7,6 +7,7 @@
 #include <gabbro/impl/dense/blas/entrywise.hpp>
 #include <gabbro/impl/dense/blas/members/copy.hpp>
 #include <gabbro/impl/dense/lu/batched/batched.hpp>
+#include <gabbro/impl/dense/lu/batched/launches.hpp>
 #include <gabbro/impl/dense/lu/inverse/jobs.hpp>
 #include <gabbro/impl/dense/lu/lu.hpp>
 #include <gabbro/impl/dense/lu/pivot_range.hpp>
@@ -22,19 +23,42 @@ void invert_from_lu(const Exec& exec, const Members<const T>& lu, Matrix<const i
                     const Members<T>& inverse, Vector<const int> info) {
   if (lu.count() == 0 || lu.batch.first.empty()) return;
   const JobArguments<T, 2> arguments{{lu.unlocked(), inverse}, {Access::Read, Access::Write}, info};
-  const bool done = !lu.ragged && with_column_order(lu.batch.first.rows, [&](auto order) {
-    return run_in_scratch(exec, InverseFromLuJob<T, decltype(order)::value>{arguments, pivots},
-                          {lu.batch.first.rows, lu.batch.first.rows, lu.count()});
-  });
-  if (done) return;
+  const Index n = lu.batch.first.rows;
+  const auto in_scratch = [&](auto order) {
+    return !lu.ragged && n <= order &&
+           run_in_scratch(exec, InverseFromLuJob<T, decltype(order)::value>{arguments, pivots},
+                          {n, n, lu.count()});
+  };
+  if (with_column_order(n, in_scratch) ||
+      in_scratch(std::integral_constant<int, tuning::longest_column<T>>()))
+    return;
   run_on_members(exec, InverseFromLuJob<T>{arguments, pivots});
   solve_with_triangles(exec, SolveSteps<T>::of_lu(), lu, inverse, info);
 }
 
-/// A chunk of members at a time is copied, and factored by the batched LU.
+/// Returns false, having done nothing, unless the plan for these members names that kernel.
+template <class Exec, class T>
+bool factor_elsewhere([[maybe_unused]] const Exec& exec, [[maybe_unused]] BatchedLuKernel kernel,
+                      [[maybe_unused]] const LuBatch<T>& batch) {
+  if constexpr (has_device<Exec>) {
+    if (!uses_device<Exec>()) return false;
+    const BatchedLuPlan plan = plan_batched_lu(device_of(exec), batch);
+    if (plan.kernel == kernel) device::factor_batch(exec, plan, batch);
+    return plan.kernel == kernel;
+  } else {
+    return false;
+  }
+}
+
+/// Unless a GPU's lanes do it all, the factors of a chunk of members at a time go to workspace.
 template <class Exec, class T>
 void invert_uniform(const Exec& exec, Batch<const T> a, Batch<T> inverse, Vector<int> info) {
   const Index n = a.first.rows;
+  const Batch<T> given{a.first.unlocked(), a.count, a.stride};
+  if (factor_elsewhere(
+          exec, BatchedLuKernel::Lanes,
+          LuBatch<T>{.a = given, .pivots = {}, .info = info, .b = {}, .result = inverse}))
+    return;
   const Index each = n * n + n;
   const Index most = larger(tuning::member_rooms_bytes / Index{sizeof(T)} / each, 1);
   const Index chunk = divide_up(a.count, divide_up(a.count, most));
@@ -44,11 +68,17 @@ void invert_uniform(const Exec& exec, Batch<const T> a, Batch<T> inverse, Vector
     const Index count = smaller(a.count - first, chunk);
     const Members<T> lu{{{room, n, n, 1, n}, count, n * n}};
     const Matrix<int> pivots{reinterpret_cast<int*>(room + count * n * n), count, n, n, 1};
-    copy_members(exec, a.members(first, count), lu.batch);
-    batched_getrf(exec, lu, pivots, info.segment(first, count));
+    const LuBatch<T> part{.a = given.members(first, count),
+                          .pivots = pivots,
+                          .info = info.segment(first, count),
+                          .b = {},
+                          .result = lu.batch};
+    if (!factor_elsewhere(exec, BatchedLuKernel::Resident, part)) {
+      copy_members(exec, a.members(first, count), lu.batch);
+      batched_getrf(exec, lu, pivots, part.info);
+    }
     invert_from_lu(exec, lu.as_const(), pivots.as_const(),
-                   Members<T>{inverse.members(first, count)},
-                   info.segment(first, count).as_const());
+                   Members<T>{inverse.members(first, count)}, part.info.as_const());
   }
 }
 

@@ -4,6 +4,7 @@
 #include <gabbro/impl/dense/blas/batched/solve_job.hpp>
 #include <gabbro/impl/dense/lu/inverse/condition.hpp>
 #include <gabbro/impl/dense/lu/inverse/group_inverse.hpp>
+#include <gabbro/impl/device/device.hpp>
 
 namespace gabbro::impl {
 
@@ -11,7 +12,8 @@ namespace gabbro::impl {
 /// for.
 template <class T, int Order = 0>
 struct InverseFromLuJob {
-  static constexpr JobTraits traits{"gabbro::batched_getri", Order > 0, Order == 0};
+  static constexpr JobTraits traits{"gabbro::batched_getri", Order > 0, Order == 0, false,
+                                    (Order > warp_size)};
 
   JobArguments<T, 2> arguments;
   Matrix<const int> pivots;

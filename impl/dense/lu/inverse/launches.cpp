@@ -3,9 +3,10 @@
 
 namespace gabbro::impl::device {
 
-#define GABBRO_INSTANTIATE(T)                                         \
-  GABBRO_COMPILE_STAGED(2, InverseFromLuJob<T, tuning::short_column>) \
-  GABBRO_COMPILE_STAGED(2, InverseFromLuJob<T, tuning::long_column>)  \
+#define GABBRO_INSTANTIATE(T)                                              \
+  GABBRO_COMPILE_STAGED(2, InverseFromLuJob<T, tuning::short_column>)      \
+  GABBRO_COMPILE_STAGED(2, InverseFromLuJob<T, tuning::long_column>)       \
+  GABBRO_COMPILE_STAGED(2, InverseFromLuJob<T, tuning::longest_column<T>>) \
   GABBRO_COMPILE_STAGED(2, ConditionJob<T>)
 GABBRO_FOR_EACH_SCALAR(GABBRO_INSTANTIATE)
 

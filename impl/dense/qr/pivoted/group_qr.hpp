@@ -3,41 +3,11 @@
 // downdated.
 #pragma once
 
-#include <gabbro/impl/core/groups.hpp>
 #include <gabbro/impl/core/pivot_key.hpp>
 #include <gabbro/impl/core/sum_of_squares.hpp>
-#include <gabbro/impl/core/transfer.hpp>
-#include <gabbro/impl/dense/qr/columns.hpp>
+#include <gabbro/impl/dense/qr/group_reflectors.hpp>
 
 namespace gabbro::impl {
-
-/// x = H^H x, for the reflector whose v follows the 1 that v[0] stands for. Returns the sum of the
-/// squares of x[1] on.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION Real<T> reflect_alone(const Vector<const T>& v, T tau,
-                                                  const Vector<T>& x) {
-  constexpr int group = 4;
-  const auto rows = static_cast<int>(v.size);
-  T sums[group] = {x[0]};
-  int first = 1;
-  for (; first + group <= rows; first += group) {
-    GABBRO_UNROLL
-    for (int g = 0; g < group; ++g)
-      sums[g] = multiply_add(conjugate(v[first + g]), x[first + g], sums[g]);
-  }
-  for (int i = first; i < rows; ++i) sums[0] = multiply_add(conjugate(v[i]), x[i], sums[0]);
-  const T weight =
-      tau == T(0) ? T(0) : -conjugate(tau) * ((sums[0] + sums[1]) + (sums[2] + sums[3]));
-  x[0] += weight;
-  Real<T> squares = 0;
-  transfer<group>(
-      1, rows, [&](int i) { return multiply_add(v[i], weight, x[i]); },
-      [&](int i, T entry) {
-        x[i] = entry;
-        squares += squared_modulus(entry);
-      });
-  return squares;
-}
 
 /// The longest of the columns from j on, below row j, given their squares. Ties go to the first.
 template <Group G, class T>

@@ -38,7 +38,7 @@ struct LeastNormJob {
 
   [[nodiscard]] static JobNeeds needs(const Matrices<T, 2>& bounds) {
     return {larger((bounds[0].cols + bounds[1].cols) * 2 / 3, bounds[0].rows / 4),
-            least_norm_room(bounds[0].cols)};
+            least_norm_room(bounds[0].cols, bounds[1].cols)};
   }
 
   template <Group G>

@@ -2,13 +2,16 @@
 // rank short, a QR of the transpose of R's leading rows.
 #pragma once
 
+#include <gabbro/impl/dense/blas/group_range.hpp>
 #include <gabbro/impl/dense/blas/group_solve.hpp>
 #include <gabbro/impl/dense/qr/pivoted/group_qr.hpp>
 
 namespace gabbro::impl {
 
-/// The scalars of room: for each column a norm, a tau and a swap.
-KOKKOS_FUNCTION constexpr Index least_norm_room(Index cols) { return 3 * cols; }
+/// The scalars of room: for each column of A a norm, a tau and a swap, and for each of B a shift.
+KOKKOS_FUNCTION constexpr Index least_norm_room(Index cols, Index sides) {
+  return 3 * cols + sides;
+}
 
 /// What stands in for an rcond that is not given.
 template <class T>
@@ -16,40 +19,13 @@ KOKKOS_FUNCTION Real<T> default_rcond(const Matrix<T>& a) {
   return static_cast<Real<T>>(larger(a.rows, a.cols)) * Kokkos::Experimental::epsilon_v<Real<T>>;
 }
 
-struct RangeOfEntries {
-  static constexpr int not_finite = 1 << 20;
-  int exponent = -not_finite;
-
-  KOKKOS_FUNCTION void join(const RangeOfEntries& other) {
-    exponent = larger(exponent, other.exponent);
-  }
-};
-
-/// Brings a matrix near the ends of the range to order one, but a large one only down to
-/// 2^ceiling. Returns the power of two that it was divided by, or RangeOfEntries::not_finite. Ends
-/// with a barrier.
-template <Group G, class T>
-KOKKOS_FORCEINLINE_FUNCTION int bring_into_range(const G& group, const Matrix<T>& a, int ceiling) {
-  const auto range = group.template reduce<RangeOfEntries>(
-      0, static_cast<int>(a.rows), [&](int i, RangeOfEntries& so_far) {
-        Real<T> largest = 0;
-        bool finite = true;
-        for (Index j = 0; j < a.cols; ++j) {
-          largest = larger(largest, largest_part(a(i, j)));
-          finite &= is_finite(a(i, j));
-        }
-        if (!finite || largest > 0)
-          so_far.join({finite ? exponent_of(largest) : RangeOfEntries::not_finite});
-      });
-  group.sync();
-  constexpr int ordinary = std::is_same_v<Real<T>, float> ? 20 : 200;
-  const int exponent = range.exponent;
-  if (exponent == RangeOfEntries::not_finite) return exponent;
-  const bool is_tiny = exponent < -ordinary && exponent != -RangeOfEntries::not_finite;
-  if (!is_tiny && exponent <= larger(ordinary, ceiling)) return 0;
-  const int shift = is_tiny ? exponent : exponent - ceiling;
-  group_change(group, a, [&](T& entry) { entry = scaled(entry, -shift); });
-  return shift;
+/// The power of two that brings entries near the ends of the range to order one, but large ones
+/// only down to 2^ceiling.
+template <class R>
+KOKKOS_FORCEINLINE_FUNCTION int shift_into_range(int exponent, int ceiling) {
+  constexpr int ordinary = std::is_same_v<R, float> ? 20 : 200;
+  if (exponent < -ordinary) return exponent == LargestExponent::of_zero ? 0 : exponent;
+  return exponent <= larger(ordinary, ceiling) ? 0 : exponent - ceiling;
 }
 
 /// The order of R's largest leading triangle whose estimated condition is under 1 / rcond. The
@@ -62,6 +38,10 @@ KOKKOS_FORCEINLINE_FUNCTION int estimate_rank(const G& group, const Matrix<const
   const auto steps = static_cast<int>(smaller(r.rows, r.cols));
   if (steps == 0 || r(0, 0) == T(0)) return 0;
   const R unit = 1 / Kokkos::abs(r(0, 0));
+  // Pivoting bounds the inverse (Faddeev, Kublanovskaya and Faddeeva, 1968), which mostly settles
+  // it.
+  const R last_pivot = largest_part(r(steps - 1, steps - 1)) * unit;
+  if (scaled(last_pivot, -steps) > rcond * static_cast<R>(steps)) return steps;
   R top = 0;    // the square of the triangle's first row
   R least = 1;  // singular value, as y is kept at length one
   for (int j = 0; j < steps; ++j) {
@@ -107,15 +87,25 @@ KOKKOS_FORCEINLINE_FUNCTION int group_least_norm(const G& group, const Matrix<T>
   const auto steps = static_cast<int>(smaller(a.rows, a.cols));
   const Matrix<T> given = b.row_range(0, a.rows);
   const Matrix<T> x = b.row_range(0, cols);
-  const int shift_of_a = bring_into_range(group, a, 0);
-  // One column of B may be tiny beside another, so it comes down only by what X may need to grow.
-  constexpr int ceiling =
-      Kokkos::Experimental::max_exponent_v<Real<T>> - Kokkos::Experimental::digits_v<Real<T>> - 8;
-  const int shift_of_b = bring_into_range(group, given, ceiling);
-  if (larger(shift_of_a, shift_of_b) == RangeOfEntries::not_finite) {
+  const int of_a = largest_exponent(group, a.as_const());
+  const int of_b = largest_exponent(group, given.as_const());
+  if (larger(of_a, of_b) == LargestExponent::not_finite) {
     group_change(group, x, [](T& entry) { entry = not_a_number<T>(); });
     return 0;
   }
+  const int shift_of_a = shift_into_range<Real<T>>(of_a, 0);
+  if (shift_of_a != 0)
+    group_change(group, a, [&](T& entry) { entry = scaled(entry, -shift_of_a); });
+  // A column of B keeps its small entries, as it comes down only by what X may need to grow.
+  constexpr int ceiling =
+      Kokkos::Experimental::max_exponent_v<Real<T>> - Kokkos::Experimental::digits_v<Real<T>> - 8;
+  int* const shifts = reinterpret_cast<int*>(room + 3 * Index{cols});
+  group.each(0, static_cast<int>(b.cols), [&](int k) {
+    const int own =
+        b.cols == 1 ? of_b : LargestExponent::among(a.rows, [&](Index i) { return b(i, k); }).value;
+    const int shift = shifts[k] = shift_into_range<Real<T>>(own, ceiling);
+    for (Index i = 0; i < a.rows && shift != 0; ++i) b(i, k) = scaled(b(i, k), -shift);
+  });
 
   const Vector<T> tau{room + cols, steps, 1};
   int* const swaps = reinterpret_cast<int*>(room + 2 * Index{cols});
@@ -144,8 +134,8 @@ KOKKOS_FORCEINLINE_FUNCTION int group_least_norm(const G& group, const Matrix<T>
     multiply_by_q(AsLanes<OneThread>{thread}, FormOfQ::conjugate(), rows_of_r.as_const(),
                   tau.segment(0, deficient ? rank : 0).as_const(), x.column(k));
     for (int j = steps - 1; j >= 0; --j) Kokkos::kokkos_swap(x(j, k), x(swaps[j], k));
-    for (int j = 0; j < cols && shift_of_a != shift_of_b; ++j)
-      x(j, k) = scaled(x(j, k), shift_of_b - shift_of_a);
+    for (int j = 0; j < cols && shift_of_a != shifts[k]; ++j)
+      x(j, k) = scaled(x(j, k), shifts[k] - shift_of_a);
   });
   group.sync();
   return rank;
