@@ -34,31 +34,35 @@ class Jacobi {
     const int n = a.cols();
     const Scale scale = normalize<true>(a);
     set_to_identity(z);
-    const V fault = scale.fault + sweep(n, [&](int p, int q, V& moved) GABBRO_INLINE {
-                      V& first = a(p, p).part[0];
-                      V& second = a(q, q).part[0];
-                      const V product = first * second;
-                      const V limit =
-                          (product < 0 ? -product : product) * (epsilon * epsilon) + least_square;
-                      if (!Lanes::any_exceeds(squared(a(q, p)), limit)) return;
-                      const Rotation turn = Rotation::of(first, second, a(q, p), limit);
-                      moved += turn.made;
-                      first -= turn.shift;
-                      second += turn.shift;
-                      a(q, p) = times(a(q, p), 1 - turn.made);
-                      GABBRO_UNROLL
-                      for (int k = 0; k < n; ++k) {
-                        if (k == p || k == q) continue;
-                        Number& in_p = k > p ? a(k, p) : a(p, k);
-                        Number& in_q = k > q ? a(k, q) : a(q, k);
-                        Number x = conjugate_if(k < p, in_p);
-                        Number y = conjugate_if(k < q, in_q);
-                        turn.apply(x, y);
-                        in_p = conjugate_if(k < p, x);
-                        in_q = conjugate_if(k < q, y);
-                      }
-                      turn.apply_to_columns(z, p, q);
-                    });
+    const auto rotate = [&](int p, int q, V& moved) GABBRO_INLINE {
+      V& first = a(p, p).part[0];
+      V& second = a(q, q).part[0];
+      const V product = first * second;
+      const V limit = (product < 0 ? -product : product) * (epsilon * epsilon) + least_square;
+      if (!Lanes::any_exceeds(squared(a(q, p)), limit)) return;
+      const Rotation turn = Rotation::of(first, second, a(q, p), limit);
+      moved += turn.made;
+      first -= turn.shift;
+      second += turn.shift;
+      a(q, p) = times(a(q, p), 1 - turn.made);
+      const auto turn_rest = [&](int begin, int end, bool above_p, bool above_q) GABBRO_INLINE {
+        GABBRO_UNROLL
+        for (int k = begin; k < end; ++k) {
+          Number& in_p = above_p ? a(p, k) : a(k, p);
+          Number& in_q = above_q ? a(q, k) : a(k, q);
+          Number x = conjugate_if(above_p, in_p);
+          Number y = conjugate_if(above_q, in_q);
+          turn.apply(x, y);
+          in_p = conjugate_if(above_p, x);
+          in_q = conjugate_if(above_q, y);
+        }
+      };
+      turn_rest(0, p, true, true);
+      turn_rest(p + 1, q, false, true);
+      turn_rest(q + 1, n, false, false);
+      turn.apply_to_columns(z, p, q);
+    };
+    const V fault = scale.fault + sweep(n, rotate);
     GABBRO_UNROLL
     for (int j = 0; j < n; ++j) w[j] = a(j, j).part[0];
     sort(n, w, 1, z);
@@ -73,19 +77,19 @@ class Jacobi {
     const Scale scale = normalize<false>(a);
     set_to_identity(right);
     const R tolerance = epsilon * epsilon * static_cast<R>(rows < 4 ? 4 : rows);
-    const V fault = scale.fault + sweep(n, [&](int p, int q, V& moved) GABBRO_INLINE {
-                      const V first = column_squares(a, p);
-                      const V second = column_squares(a, q);
-                      const Number inner = inner_product(a, q, p);
-                      const V limit = (first < second ? first : second) > least_square
-                                          ? first * second * tolerance
-                                          : V{} + never;
-                      if (!Lanes::any_exceeds(squared(inner), limit)) return;
-                      const Rotation turn = Rotation::of(first, second, inner, limit);
-                      moved += turn.made;
-                      turn.apply_to_columns(a, p, q);
-                      turn.conjugated().apply_to_columns(right, p, q);
-                    });
+    const auto rotate = [&](int p, int q, V& moved) GABBRO_INLINE {
+      const V first = column_squares(a, p);
+      const V second = column_squares(a, q);
+      const Number inner = inner_product(a, q, p);
+      const V limit = (first < second ? first : second) > least_square ? first * second * tolerance
+                                                                       : V{} + never;
+      if (!Lanes::any_exceeds(squared(inner), limit)) return;
+      const Rotation turn = Rotation::of(first, second, inner, limit);
+      moved += turn.made;
+      turn.apply_to_columns(a, p, q);
+      turn.conjugated().apply_to_columns(right, p, q);
+    };
+    const V fault = scale.fault + sweep(n, rotate);
     GABBRO_UNROLL
     for (int j = 0; j < n; ++j) s[j] = column_squares(a, j);
     sort(n, s, -1, a, right);

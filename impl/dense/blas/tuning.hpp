@@ -61,7 +61,7 @@ inline constexpr int one_by_one_side = 6144;
 /// place, unless a whole team can take one.
 inline constexpr int staged_threads = 128;
 inline constexpr int staged_team_bytes = 24 << 10;
-inline constexpr int staged_least_teams = 3;
+inline constexpr int staged_least_teams = 5;
 inline constexpr int staged_member_bytes = 56 << 10;
 /// A job may give a thread to a member that has work for up to so many. It then stays in place
 /// unless a team in scratch would keep the second number busy.

@@ -14,19 +14,14 @@ struct Givens {
   R c;
   R s;
 
-  /// The rotation that turns (f, g) into (length, 0).
+  /// The rotation that turns (f, g) into (length, 0). A nudge far below rounding keeps the squares
+  /// from underflow, where a branch would lengthen each step.
   KOKKOS_FORCEINLINE_FUNCTION static Givens of(R f, R g, R& length) {
-    R squares = multiply_add(f, f, g * g);
-    R unit = 1;
-    if (squares < static_cast<R>(sizeof(R) == 4 ? 0x1p-100 : 0x1p-900)) [[unlikely]] {
-      unit = larger(Kokkos::abs(f), Kokkos::abs(g));
-      f = unit > 0 ? f / unit : 1;
-      g = unit > 0 ? g / unit : 0;
-      squares = f * f + g * g;
-    }
-    const R reciprocal = reciprocal_root(squares);
-    length = squares * unit * reciprocal;
-    return {f * reciprocal, g * reciprocal};
+    const R nudged = f + Kokkos::copysign(static_cast<R>(sizeof(R) == 4 ? 0x1p-62 : 0x1p-500), f);
+    const R reciprocal = reciprocal_root(multiply_add(nudged, nudged, g * g));
+    const Givens turn{nudged * reciprocal, g * reciprocal};
+    length = multiply_add(turn.c, f, turn.s * g);
+    return turn;
   }
 
   template <class T>
@@ -52,6 +47,7 @@ struct UnreducedBlock {
     R taken = 0;  // from the diagonal entry
     R coupling = e[first];
     Givens<R> turn{1, 1};
+    GABBRO_UNROLL_SOME
     for (int i = first; i < last; ++i) {
       const R next = d[i + 1];
       const R next_coupling = e[i + 1];
@@ -60,7 +56,7 @@ struct UnreducedBlock {
       turn = turns[i] = Givens<R>::of(g, turn.s * coupling, length);
       if (i > first) e[i - 1] = length;
       diagonal -= taken;
-      const R r = (next - diagonal) * turn.s + 2 * b * turn.c;
+      const R r = multiply_add(next - diagonal, turn.s, (b + b) * turn.c);
       taken = turn.s * r;
       d[i] = diagonal + taken;
       g = turn.c * r - b;

@@ -36,7 +36,8 @@ struct EigenvaluesJob {
 
   [[nodiscard]] static JobNeeds needs(const Matrices<T, 1>& bounds) {
     const Index n = bounds[0].rows;
-    return Order > 0 ? JobNeeds{1} : JobNeeds{spectral_workers(n, n), eigenvalues_room<T>(n)};
+    return Order > 0 ? JobNeeds{1}
+                     : JobNeeds{spectral_workers<T>(n, n * n), eigenvalues_room<T>(n)};
   }
 
   template <Group G>
@@ -66,7 +67,8 @@ struct SingularValuesJob {
   [[nodiscard]] JobNeeds needs(const Matrices<T, 3>& bounds) const {
     const auto& [data, m, n, row_stride, col_stride] = bounds[0];
     return Order > 0 ? JobNeeds{1}
-                     : JobNeeds{spectral_workers(m, n), singular_values_room<T>(job, m, n)};
+                     : JobNeeds{spectral_workers<T>(larger(m, n), smaller(m, n) * (m + n)),
+                                singular_values_room<T>(job, m, n)};
   }
 
   template <Group G>
@@ -94,9 +96,7 @@ struct StandardFormJob {
   Vector<int> info;
   Uplo uplo;
 
-  [[nodiscard]] static JobNeeds needs(const Matrices<T, 2>& bounds) {
-    return {spectral_workers(bounds[0].rows, bounds[0].rows)};
-  }
+  [[nodiscard]] static JobNeeds needs(const Matrices<T, 2>& bounds) { return {bounds[0].rows / 2}; }
 
   template <Group G>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const G& group, Index member,

@@ -13,11 +13,11 @@ KOKKOS_FUNCTION constexpr int order_in_registers(Index m, Index n) {
   return larger(m, n) <= rows_in_registers(static_cast<int>(least)) ? static_cast<int>(least) : 0;
 }
 
-inline Index spectral_workers(Index m, Index n) {
-  const Index rows = larger(m, n);
-  if (const char* e = std::getenv("GW")) return std::atoi(e);  // TUNE
-  return rows <= tuning::spectral_shared_order ? divide_up(rows, tuning::spectral_rows_per_lane)
-                                               : rows;
+/// For members with a longer side of `rows`, of which so many entries are worked on.
+template <class T>
+Index spectral_workers(Index rows, Index entries) {
+  return smaller(divide_up(entries * Index{sizeof(T)}, tuning::spectral_bytes_per_worker),
+                 rows <= tuning::spectral_paired_rows ? divide_up(rows, 2) : rows);
 }
 
 }  // namespace gabbro::impl

@@ -60,8 +60,7 @@ void find_eigenvalues(const Exec& exec, Job job, Uplo uplo, const Members<T>& a,
                       const Spectra<Real<T>>& spectra) {
   const bool vectors = job == Job::Vectors;
   if constexpr (!is_gpu<Exec>) {
-    Index most = tuning::eigenvalues_interleaved;
-    if (const char* e = std::getenv("GI")) most = std::atoi(e);  // TUNE
+    constexpr Index most = tuning::eigenvalues_interleaved;
     if (go_in_lanes<Exec>(a, most, most)) {
       const bool upper = uplo == Uplo::Upper;
       return host::find_spectra(exec, "gabbro::batched_syev", true,
@@ -143,9 +142,8 @@ void Spectral<Exec, T>::gesvd(const Exec& exec, Job job, Members<const T> a, Val
   const Region region(routine, kernels_label<Exec>());
   const Spectra<Real<T>> spectra{s, info};
   if constexpr (!is_gpu<Exec>) {
-    Index most = tuning::singular_values_interleaved;
-    if (const char* e = std::getenv("GI")) most = std::atoi(e);  // TUNE
-    if (go_in_lanes<Exec>(a, most, tuning::singular_values_interleaved_rows)) {
+    if (go_in_lanes<Exec>(a, tuning::singular_values_interleaved,
+                          tuning::singular_values_interleaved_rows)) {
       const Batch<T> given = a.unlocked().batch;
       const bool wide = given.first.rows < given.first.cols;
       return host::find_spectra(exec, "gabbro::batched_gesvd", false,

@@ -1,7 +1,7 @@
 // A hash that recognizes a pattern, and makes random draws that repeat.
 #pragma once
 
-#include <gabbro/impl/core/transfer.hpp>
+#include <gabbro/impl/core/policy.hpp>
 #include <gabbro/impl/sparse/csr/csr.hpp>
 
 namespace gabbro::impl {
@@ -39,22 +39,27 @@ struct FingerprintPattern {
 
   KOKKOS_FUNCTION void operator()(Index task, std::uint64_t& sum) const {
     if (task == 0 && flag != nullptr) *flag_on_host = *flag;
-    int columns[group];
+    const bool is_whole = task + (group - 1) * tasks < a.nonzeros;
+    int columns[group] = {};
+    if (is_whole) {
+      GABBRO_UNROLL
+      for (int g = 0; g < group; ++g) columns[g] = a.columns[task + g * tasks];
+    }
+    Index ends[rows];
     GABBRO_UNROLL
-    for (int g = 0; g < group; ++g) {
-      columns[g] = task + g * tasks < a.nonzeros ? a.columns[task + g * tasks] : 0;
+    for (int g = 0; g < rows; ++g)
+      ends[g] = a.rows > 0 ? a.row_map[smaller(task + g * tasks + 1, a.rows)] : 0;
+    if (is_whole) {
+      GABBRO_UNROLL
+      for (int g = 0; g < group; ++g) sum += fingerprint(task + g * tasks, columns[g]);
+    } else {
+      for (Index e = task; e < a.nonzeros; e += tasks) sum += fingerprint(e, a.columns[e]);
     }
     const Index first = task == 0 && a.rows > 0 ? a.row_map[0] : 0;
-    transfer_group<rows>(
-        0, task < a.rows ? (task + tasks < a.rows ? rows : 1) : 0,
-        [&](int g) { return a.row_map[task + g * tasks + 1]; },
-        [&](int g, Index end) {
-          sum += row_fingerprint(static_cast<int>(task + g * tasks), first, end);
-        });
     GABBRO_UNROLL
-    for (int g = 0; g < group; ++g) {
-      const Index e = task + g * tasks;
-      sum += e < a.nonzeros ? fingerprint(e, columns[g]) : 0;
+    for (int g = 0; g < rows; ++g) {
+      const Index row = task + g * tasks;
+      sum += row < a.rows ? row_fingerprint(static_cast<int>(row), first, ends[g]) : 0;
     }
   }
 

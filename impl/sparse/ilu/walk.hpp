@@ -57,28 +57,32 @@ struct Walker {
                                                        Uplo uplo, int stream) const {
     const HalfRow half = row.half(uplo);
     const int samples = smaller(half.length, tuning::ilu_walk_samples);
-    const Real<T> own = root(row);
+    const Real<T> own = Kokkos::rsqrt(pivot(row));
+    const float share =
+        samples == half.length ? 1 : static_cast<float>(half.length) / static_cast<float>(samples);
     Exit exit;
     Kokkos::parallel_reduce(
         Kokkos::ThreadVectorRange(team, samples),
         [&](int sample, Exit& partial) {
-          const Index slot = half.slot(static_cast<int>(Index{sample} * half.length / samples));
+          const Index slot = half.slot(
+              samples == half.length
+                  ? sample
+                  : static_cast<int>(Index{sample} * half.length / tuning::ilu_walk_samples));
           const int k = layout.columns[slot];
           if (k == padding_column) return;
-          const Real<T> entry = Kokkos::abs(factors[slot]) / own;
-          const Real<T> theirs = root(layout.row(k));
-          const auto size =
-              static_cast<float>(uplo == Uplo::Lower ? entry * theirs : entry / theirs);
+          const Real<T> entry = Kokkos::abs(factors[slot]) * own;
+          const Real<T> theirs = pivot(layout.row(k));
+          const auto size = static_cast<float>(
+              entry * (Kokkos::rsqrt(theirs) * (uplo == Uplo::Lower ? theirs : 1)));
           const float uniform = (static_cast<float>(draw(stream, sample) >> 9) + 0.5F) * 0x1p-23F;
-          const float share = static_cast<float>(half.length) / static_cast<float>(samples);
           partial.join({size * share, size / -Kokkos::log(uniform), k});
         },
         Join(exit));
     return exit;
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION Real<T> root(Row row) const {
-    return Kokkos::sqrt(Kokkos::abs(factors[row.diagonal]));
+  [[nodiscard]] KOKKOS_FUNCTION Real<T> pivot(Row row) const {
+    return Kokkos::abs(factors[row.diagonal]);
   }
 };
 

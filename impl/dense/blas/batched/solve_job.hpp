@@ -1,8 +1,11 @@
 // Triangular solves of a batch, as a job.
 #pragma once
 
+#include <gabbro/impl/core/inline.hpp>
+#include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/dense/blas/group_solve.hpp>
 #include <gabbro/impl/dense/blas/members/job.hpp>
+#include <gabbro/impl/device/device.hpp>
 
 namespace gabbro::impl {
 
@@ -42,69 +45,91 @@ struct SolveSteps {
   }
 };
 
-/// Solves for column j, of at most Order entries, in registers. A few rows take their terms at
-/// once, as each term waits for the last one of its row.
-template <int Order, class T>
-KOKKOS_FORCEINLINE_FUNCTION void solve_whole_column(const Triangular<T>& p, int j,
-                                                    const T* reciprocals) {
-  constexpr int block = 4;
-  const auto order = static_cast<int>(p.l.rows);
-  const bool unit = p.diag == Diag::Unit;
-  // As this zero seems to depend on j, a compiler does not hold all offsets in registers.
-  const int zero = j < 0 ? 1 : 0;
-  const auto across = static_cast<int>(p.l.col_stride);
-  const auto down = static_cast<int>(p.b.row_stride);
-  T* const column = &p.b(0, j);
+/// A lower triangle by rows of even length, with the reciprocals of its diagonal. Whatever the
+/// matrix's layout was, a solve then loads pairs from constant offsets.
+template <class T>
+class PackedTriangle {
+  using Pair = Pack<T, 2>;
+
+ public:
+  /// A solve reads whole blocks of so many rows.
+  static constexpr int block = 4;
+
+  static Index room(Index order) { return start(round_up(static_cast<int>(order), block)) + 3; }
+
+  KOKKOS_FORCEINLINE_FUNCTION explicit PackedTriangle(T* room)
+      : pairs_(reinterpret_cast<Pair*>(
+            reinterpret_cast<char*>(room) +
+            (-reinterpret_cast<std::uintptr_t>(room) & (alignof(Pair) - 1)))) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(int i, int k) const {
+    const auto place = static_cast<unsigned>(start(i) + k);
+    return pairs_[place / 2].at[place % 2];
+  }
+
+ private:
+  KOKKOS_FUNCTION static constexpr int start(int i) { return (i + 1) * (i + 1) >> 1; }
+
+  Pair* pairs_;
+};
+
+/// x = alpha L^-1 x, for at most Order entries in scratch. l(i, i) is a reciprocal. A few rows take
+/// their terms at once, as each term waits for the last one of its row.
+template <int Order, class T, class Entry>
+KOKKOS_FORCEINLINE_FUNCTION void solve_whole_column(Entry l, Diag diag, T alpha,
+                                                    const Vector<T>& column) {
+  constexpr int block = PackedTriangle<T>::block;
+  const auto order = static_cast<int>(column.size);
   T x[Order] = {};
   GABBRO_UNROLL
   for (int top = 0; top < Order; top += block) {
     if (top >= order) continue;
-    const T* rows[block];
     GABBRO_UNROLL
     for (int r = 0; r < block; ++r) {
-      const int i = smaller(top + r, order - 1) + zero;
-      const int offsets[] = {i * static_cast<int>(p.l.row_stride), i * down};
-      rows[r] = p.l.data + offsets[0];
-      x[top + r] = times(p.alpha, column[offsets[1]]);
+      if (top + r < order) x[top + r] = times(alpha, column[top + r]);
     }
     GABBRO_UNROLL
     for (int k = 0; k < Order; ++k) {
-      if (k >= top + block || (k >= top && k >= order)) continue;
-      if (k >= top) {
-        const int offset = k * down;
-        if (!unit) x[k] = times_reciprocal(x[k], reciprocals[k]);
-        column[offset] = x[k];
-      }
-      const int offset = k * across;
+      if (k >= top + block) continue;
+      if (k >= top && diag != Diag::Unit) x[k] = times_reciprocal(x[k], l(k, k));
       GABBRO_UNROLL
       for (int r = 0; r < block; ++r) {
-        if (top + r <= k) continue;
-        x[top + r] = multiply_add(-conjugate_if(p.conjugated, rows[r][offset]), x[k], x[top + r]);
+        if (top + r > k) x[top + r] = multiply_add(-l(top + r, k), x[k], x[top + r]);
       }
+    }
+    GABBRO_UNROLL
+    for (int r = 0; r < block; ++r) {
+      if (top + r < order) column[top + r] = x[top + r];
     }
   }
 }
 
-/// A worker for each column. The diagonal's reciprocals go to `room`. Returns false, having done
-/// nothing, unless those are safe.
+/// A worker for each column. Returns false, having done nothing, unless the diagonal's reciprocals
+/// are safe.
 template <int Order, Group G, class T>
 KOKKOS_FORCEINLINE_FUNCTION bool solve_whole_columns(const G& group, const Triangular<T>& p,
                                                      T* room) {
-  const bool unit = p.diag == Diag::Unit;
-  const int extreme = sum_over<int>(group, 0, unit ? 0 : static_cast<int>(p.l.rows), [&](int i) {
-    const bool moderate = is_moderate(p.l(i, i));
-    if (moderate) room[i] = divide(T(1), conjugate_if(p.conjugated, p.l(i, i)));
-    return moderate ? 0 : 1;
-  });
+  const auto order = static_cast<int>(p.l.rows);
+  const int extreme = sum_over<int>(group, 0, p.diag == Diag::Unit ? 0 : order,
+                                    [&](int i) { return is_moderate(p.l(i, i)) ? 0 : 1; });
   if (extreme > 0 || p.alpha == T(0)) return false;
+  const PackedTriangle<T> packed(room);
+  group.each(0, order, [&](int i) {
+    T* const row = &packed(i, 0);
+    transfer<8>(
+        0, i, [&](int k) { return p.l(i, k); },
+        [&](int k, T entry) { row[k] = conjugate_if(p.conjugated, entry); });
+    if (p.diag != Diag::Unit) row[i] = divide(T(1), conjugate_if(p.conjugated, p.l(i, i)));
+  });
   group.sync();
-  group.each(0, static_cast<int>(p.b.cols),
-             [&](int j) __attribute__((always_inline)) { solve_whole_column<Order>(p, j, room); });
+  group.each(0, static_cast<int>(p.b.cols), [&](int j) GABBRO_INLINE {
+    solve_whole_column<Order>(packed, p.diag, p.alpha, p.b.column(j));
+  });
   group.sync();
   return true;
 }
 
-/// Unless Order is 0, it bounds that of A, which is in scratch, and `room` has as many entries.
+/// Unless Order is 0, it bounds that of A, B is in scratch, and `room` is a PackedTriangle's.
 template <int Order, Group G, class T>
 KOKKOS_FORCEINLINE_FUNCTION void group_solve_steps(const G& group, const SolveSteps<T>& steps,
                                                    const Matrix<const T>& a, const Matrix<T>& b,
@@ -129,7 +154,8 @@ struct SolveJob {
 
   [[nodiscard]] JobNeeds needs(const Matrices<T, 2>& bounds) const {
     const Matrix<T> b = facing(steps.side, bounds[1]);
-    return {Order > 0 ? b.cols : b.rows * b.cols / 8, Order > 0 ? b.rows : 0};
+    if (Order == 0) return {b.rows * b.cols / 8};
+    return {larger(b.cols, b.rows / 4), PackedTriangle<T>::room(b.rows)};
   }
 
   template <Group G>

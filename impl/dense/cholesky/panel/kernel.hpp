@@ -19,7 +19,6 @@ struct CholeskyPanelKernel {
   struct Scratch {
     T own[side * side];
     T other[side * side];
-    T reciprocals[side];
     int block;
   };
   /// A thread's entries of a tile: neighbours in the row of its lane.
@@ -65,13 +64,12 @@ struct CholeskyPanelKernel {
     put(scratch.other, receive(j, j));
     Team::sync();
     if (Team::rank() < warp_size) {
-      const Triangular<T> rows{
-          Action::Solve, T(1),          as_matrix(scratch.other, whole()).as_const(),
-          true,          Diag::NonUnit, as_matrix(scratch.own, side).transposed()};
+      const Matrix<T> l = as_matrix(scratch.other, side);
       // The reciprocal of a root is always in range.
-      scratch.reciprocals[Warp::rank()] = 1 / real_part(rows.l(Warp::rank(), Warp::rank()));
+      l(Warp::rank(), Warp::rank()) = 1 / real_part(l(Warp::rank(), Warp::rank()));
       Warp::sync();
-      solve_whole_column<side>(rows, Warp::rank(), scratch.reciprocals);
+      solve_whole_column<side>([&](int row, int k) { return conjugate(l(row, k)); }, Diag::NonUnit,
+                               T(1), Vector<T>{scratch.own + Warp::rank(), whole(), side});
     }
     Team::sync();
     return take(scratch.own);

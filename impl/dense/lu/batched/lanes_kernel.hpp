@@ -238,7 +238,7 @@ class MemberInLanes {
   int pivots_[own_rows] = {};
 };
 
-template <class T, int Size>
+template <class T, int Size, bool Inverts>
 struct LanesKernel {
   static constexpr int members = LanesShape<T>{Size}.members();
   static constexpr int staged_size = LanesShape<T>{Size}.staged_size();
@@ -267,7 +267,7 @@ struct LanesKernel {
     };
     Member held(matrix(), staged);
     const int info = held.factor();
-    if (batch.result.count > 0) {
+    if constexpr (Inverts) {
       held.invert();
       if (exists && info == 0) held.store(batch.result[member], {});
     } else if (exists) {
@@ -275,7 +275,7 @@ struct LanesKernel {
                                0, smaller(batch.a.first.rows, batch.a.first.cols)));
     }
     if (exists && Team::rank() % Member::lanes == 0) batch.info[member] = info;
-    for (Index c = 0; c < batch.b.first.cols; ++c) {
+    for (Index c = 0; !Inverts && c < batch.b.first.cols; ++c) {
       held.solve(batch.b[member].column(c), exists && info == 0);
     }
   }

@@ -19,7 +19,10 @@ void factor_batch(const Exec& exec, const BatchedLuPlan& plan, LuBatch<T> batch)
   } else if (plan.kernel == BatchedLuKernel::Lanes) {
     with_constant<2, 4, 8, 12, 16, 20>(plan.rows, [&](auto size) {
       constexpr int side = decltype(size)::value;
-      if constexpr (side <= tuning::batched_lu_lanes<T>) run(LanesKernel<T, side>{batch});
+      if constexpr (side <= tuning::batched_lu_lanes<T>) {
+        if (batch.result.count > 0) return run(LanesKernel<T, side, true>{batch});
+        run(LanesKernel<T, side, false>{batch});
+      }
     });
   } else if (plan.kernel == BatchedLuKernel::Resident) {
     const int bytes = plan.launch.scratch / (plan.launch.threads / plan.rows);

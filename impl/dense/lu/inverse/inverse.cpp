@@ -25,9 +25,9 @@ void invert_from_lu(const Exec& exec, const Members<const T>& lu, Matrix<const i
   const JobArguments<T, 2> arguments{{lu.unlocked(), inverse}, {Access::Read, Access::Write}, info};
   const Index n = lu.batch.first.rows;
   const auto in_scratch = [&](auto order) {
-    return !lu.ragged && n <= order &&
-           run_in_scratch(exec, InverseFromLuJob<T, decltype(order)::value>{arguments, pivots},
-                          {n, n, lu.count()});
+    InverseFromLuJob<T, decltype(order)::value> job{arguments, pivots};
+    if (job.in_place) job.arguments.access[0] = Access::InPlace;
+    return !lu.ragged && n <= order && run_in_scratch(exec, job, {n, n, lu.count()});
   };
   if (with_column_order(n, in_scratch) ||
       in_scratch(std::integral_constant<int, tuning::longest_column<T>>()))

@@ -12,14 +12,16 @@ namespace gabbro::impl {
 /// for.
 template <class T, int Order = 0>
 struct InverseFromLuJob {
+  /// Whether LU stays out of scratch, which would otherwise hold too few members.
+  static constexpr bool in_place = Order > warp_size;
   static constexpr JobTraits traits{"gabbro::batched_getri", Order > 0, Order == 0, false,
-                                    (Order > warp_size)};
+                                    in_place};
 
   JobArguments<T, 2> arguments;
   Matrix<const int> pivots;
 
   [[nodiscard]] static JobNeeds needs(const Matrices<T, 2>& bounds) {
-    return {bounds[1].cols, Order > 0 ? bounds[1].rows : 0};
+    return {bounds[1].cols, Order > 0 ? PackedTriangle<T>::room(bounds[1].rows) : 0};
   }
 
   template <Group G>
@@ -28,7 +30,9 @@ struct InverseFromLuJob {
                                               [[maybe_unused]] T* room) const {
     group_set_to_permutation(group, row_of_member(pivots, member, own[1].rows), own[1]);
     if constexpr (Order > 0) {
-      group_solve_steps<Order>(group, SolveSteps<T>::of_lu(), own[0].as_const(), own[1], room);
+      group_solve_steps<Order>(group, SolveSteps<T>::of_lu(),
+                               (in_place ? arguments.members[0][member] : own[0]).as_const(),
+                               own[1], room);
     }
   }
 };
