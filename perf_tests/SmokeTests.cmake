@@ -54,6 +54,9 @@ bench_test(batched_qr 0 "batched_geqlf .* 19x10 +33 batch-fastest .* ok\n"
            batched_geqlf 7,19x10 --batch 33 --scalar ${last} --layout column,batch-fastest)
 table_test(cholesky cusolver potrf:70 batched_potrf:20 batched_posv:20 team_potrf:20)
 table_test(solves cublas batched_invert:20 batched_trsm:20x3 batched_gemv:20x9)
+table_test(steps openblas potrs:20x2 posv:20 getri:20 gecon:20 batched_potrs:9 batched_getri:9
+           batched_gecon:9 batched_gbtrf:12x2 batched_gbtrs:12x2 batched_geqp3:12x7
+           batched_orgqr:12x7 batched_orgql:12x7)
 table_test(spectral cusolver batched_syev:5 team_syev:3 batched_gesvd:5)
 foreach(routine gtsv gbsv gelsy sygv)
   bench_test(${routine} 0 "batched_${routine} .* ok\n"

@@ -122,13 +122,17 @@ class Operand {
     };
   }
 
-  /// What a member holds at the time of each call.
+  /// What a member holds now.
+  [[nodiscard]] oracle::Matrix<Host<T>> member(Index index) const {
+    oracle::Matrix<Host<T>> matrix(view_.extent_int(1), view_.extent_int(2));
+    matrix.values = packed({view_, index, 0, 0, matrix.rows, nullptr}, matrix.cols);
+    return matrix;
+  }
+
+  /// What it holds at the time of each call.
   [[nodiscard]] Blocks blocks(Index index = 0) const {
     return [all = view_, index](Index i, Index j, Index rows, Index cols) {
-      const auto packed = uninitialized<T, Space>(rows * cols);
-      Kokkos::parallel_for("gabbro-bench::pack", range_policy(Space(), rows * cols),
-                           PackBlock<Strided<T***>>{all, index, i, j, rows, packed.data()});
-      const auto values = to_host(packed);
+      const auto values = packed({all, index, i, j, rows, nullptr}, cols);
       oracle::Matrix<Number> block(rows, cols);
       std::copy(values.begin(), values.end(), block.values.begin());
       return block;
@@ -136,6 +140,13 @@ class Operand {
   }
 
  private:
+  static std::vector<Host<T>> packed(PackBlock<Strided<T***>> block, Index cols) {
+    const auto values = uninitialized<T, Space>(block.rows * cols);
+    block.packed = values.data();
+    Kokkos::parallel_for("gabbro-bench::pack", range_policy(Space(), block.rows * cols), block);
+    return to_host(values);
+  }
+
   static Index checked_size(Index batch, Index rows, Index cols) {
     constexpr Index most = std::numeric_limits<Index>::max() / sizeof(T);
     if (rows * cols > most / batch) throw std::invalid_argument("no memory holds that batch");

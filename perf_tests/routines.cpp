@@ -77,6 +77,14 @@ Routine solves_row(const std::string& name, Solves routine, const std::string& s
           {peer}, {}};
 }
 
+Routine step_row(const std::string& name, Step routine, const std::string& shape,
+                 const std::string& peer = "none") {
+  const auto run = [=](const Case& request) { return run_step(request, routine); };
+  if (name.starts_with("batched"))
+    return {name, run, shape, "8:64", 2000, batch_layouts, {peer}, {}};
+  return {name, run, shape, "256:2048", 1, matrix_layouts, {peer}, {}};
+}
+
 Routine spectral_row(const std::string& name, Spectral routine) {
   const auto run = [=](const Case& request) { return run_spectral(request, routine); };
   return {name, run,           routine == Spectral::Gesvd ? "MxN" : "N",          "3,8,32",
@@ -188,6 +196,18 @@ const std::vector<Routine>& routines() {
       solves_row("batched_gtsv", Solves::Gtsv, "N", "72,512", "cusparse"),
       solves_row("batched_gbsv", Solves::Gbsv, "N[xK]", "64:256x4", "none"),
       solves_row("batched_gelsy", Solves::Gelsy, "MxN", "40x10,20", "gels"),
+      step_row("potrs", Step::Potrs, "N[xK]", "cusolver"),
+      step_row("posv", Step::Posv, "N[xK]", "cusolver"),
+      step_row("getri", Step::Getri, "N"),
+      step_row("gecon", Step::Gecon, "N"),
+      step_row("batched_potrs", Step::Potrs, "N[xK]", "cusolver"),
+      step_row("batched_getri", Step::Getri, "N", "cublas"),
+      step_row("batched_gecon", Step::Gecon, "N"),
+      step_row("batched_gbtrf", Step::Gbtrf, "N[xK]"),
+      step_row("batched_gbtrs", Step::Gbtrs, "N[xK]"),
+      step_row("batched_geqp3", Step::Geqp3, "MxN"),
+      step_row("batched_orgqr", Step::Orgqr, "MxN"),
+      step_row("batched_orgql", Step::Orgql, "MxN"),
       spectral_row("batched_syev", Spectral::Syev),
       spectral_row("team_syev", Spectral::TeamSyev),
       spectral_row("batched_sygv", Spectral::Sygv),

@@ -7,6 +7,7 @@
 #include "product_problem.hpp"
 #include "solves_problem.hpp"
 #include "spectral_problem.hpp"
+#include "steps_problem.hpp"
 
 #include <oracles/blas_call.hpp>
 
@@ -49,6 +50,7 @@ Result run_blas(const Case& request, oracle::Blas routine, bool hermitian, bool 
 Result run_orthogonal(const Case& request, Orthogonal routine);
 Result run_lu(const Case& request, Lu routine);
 Result run_solves(const Case& request, Solves routine);
+Result run_step(const Case& request, Step routine);
 Result run_spectral(const Case& request, Spectral routine);
 Result run_ragged_lu(const Case& request);
 Result run_products(const Case& request, Blas routine, Batching batching);

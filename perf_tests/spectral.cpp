@@ -126,10 +126,10 @@ class SpectralOperands {
     double worst = 0;
     for (Index member = batch_ - 1; member >= 0; member -= batch_ / 16 + 1) {
       const oracle::Matrix<H>& a = given_[member % given_.size()];
-      const std::vector<R> values = read(values_, member).values;
-      const oracle::Matrix<H> z = read(is_svd() ? b_ : a_, member);
+      const std::vector<R> values = values_.member(member).values;
+      const oracle::Matrix<H> z = (is_svd() ? b_ : a_).member(member);
       const oracle::Matrix<H> u = routine_ == Spectral::Sygv ? oracle::times(definite_, z) : z;
-      oracle::Matrix<H> vh = is_svd() ? read(vh_, member) : u;
+      oracle::Matrix<H> vh = is_svd() ? vh_.member(member) : u;
       if (!is_svd() || holds_v) vh = oracle::adjoint_of(vh);
       worst = oracle::worse(worst, oracle::decomposition_error(a, u, values, vh));
       if (routine_ == Spectral::Sygv) continue;
@@ -151,16 +151,6 @@ class SpectralOperands {
 
  private:
   [[nodiscard]] bool is_svd() const { return routine_ == Spectral::Gesvd; }
-
-  template <class Value>
-  static oracle::Matrix<Host<Value>> read(const Operand<Value, Space>& from, Index member) {
-    const auto wide = from.blocks(member)(0, 0, from.view().extent(1), from.view().extent(2));
-    oracle::Matrix<Host<Value>> matrix(wide.rows, wide.cols);
-    std::ranges::transform(wide.values, matrix.values.begin(), [](Number x) {
-      return oracle::scalar<Host<Value>>(x.real(), x.imag());
-    });
-    return matrix;
-  }
 
   Spectral routine_;
   int m_;

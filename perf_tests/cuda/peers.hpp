@@ -9,6 +9,7 @@
 #include "../orthogonal_problem.hpp"
 #include "../solves_problem.hpp"
 #include "../spectral_problem.hpp"
+#include "../steps_problem.hpp"
 
 #include <oracles/blas_call.hpp>
 
@@ -48,6 +49,11 @@ Action vendor_qr(Stream stream, const OrthogonalCall<T>& call);
 /// Each way in which cuSOLVER, cuBLAS or cuSPARSE does the call.
 template <class T>
 std::vector<Action> vendor_solves(Stream stream, const SolvesCall<T>& call);
+
+/// The step before and the one that is timed, for Cholesky by cuSOLVER and a batch's getri by
+/// cuBLAS.
+template <class T>
+std::pair<Action, Action> vendor_step(Stream stream, const StepCall<T>& call);
 
 /// Each way in which cuSOLVER does the call. Its SVD gives V in place of the adjoint.
 template <class T>

@@ -8,32 +8,68 @@ namespace {
 
 constexpr cublasFillMode_t lower_triangle = CUBLAS_FILL_MODE_LOWER;
 
+using Steps = std::pair<Action, Action>;
+
+Action in_turn(const Steps& steps) {
+  return [=] {
+    steps.first();
+    steps.second();
+  };
+}
+
+/// potrf and potrs.
 template <class T>
-Action cusolver_cholesky(Stream stream, const SolvesCall<T>& p) {
+Steps cusolver_cholesky(Stream stream, const SolvesCall<T>& p) {
   const auto handle = make_cusolver(stream);
-  if (p.batch == 1 && p.factors_only()) {
+  if (p.batch == 1) {
     int size = 0;
     check(GABBRO_FOR_T(cusolverDn, potrf_bufferSize)(handle.get(), lower_triangle, p.n,
                                                      as_vendor(p.a), p.n, &size),
           "cuSOLVER's potrf_bufferSize");
-    return [=, work = allocate<Vendor<T>>(size + 1)] {
-      check(GABBRO_FOR_T(cusolverDn, potrf)(handle.get(), lower_triangle, p.n, as_vendor(p.a), p.n,
-                                            work.get(), size, p.info()),
-            "cuSOLVER's potrf");
-    };
+    return {[=, work = allocate<Vendor<T>>(size + 1)] {
+              check(GABBRO_FOR_T(cusolverDn, potrf)(handle.get(), lower_triangle, p.n,
+                                                    as_vendor(p.a), p.n, work.get(), size, p.ints),
+                    "cuSOLVER's potrf");
+            },
+            [=] {
+              check(
+                  GABBRO_FOR_T(cusolverDn, potrs)(handle.get(), lower_triangle, p.n, p.k,
+                                                  as_vendor(p.a), p.n, as_vendor(p.b), p.n, p.ints),
+                  "cuSOLVER's potrs");
+            }};
   }
   if (p.b_cols() > 1) throw Unavailable("the peer cusolver solves for one right-hand side");
   const auto a = member_pointers(stream, p.a, p.a_size(), p.batch);
   const auto b = member_pointers(stream, p.b, p.b_size(), p.batch);
-  return [=] {
-    check(GABBRO_FOR_T(cusolverDn, potrfBatched)(handle.get(), lower_triangle, p.n, a.get(), p.n,
-                                                 p.info(), p.batch),
-          "cuSOLVER's batched potrf");
-    if (p.factors_only()) return;
-    check(GABBRO_FOR_T(cusolverDn, potrsBatched)(handle.get(), lower_triangle, p.n, 1, a.get(), p.n,
-                                                 b.get(), p.n, p.ints, p.batch),
-          "cuSOLVER's batched potrs");
-  };
+  return {[=] {
+            check(GABBRO_FOR_T(cusolverDn, potrfBatched)(handle.get(), lower_triangle, p.n, a.get(),
+                                                         p.n, p.ints, p.batch),
+                  "cuSOLVER's batched potrf");
+          },
+          [=] {
+            check(
+                GABBRO_FOR_T(cusolverDn, potrsBatched)(handle.get(), lower_triangle, p.n, 1,
+                                                       a.get(), p.n, b.get(), p.n, p.ints, p.batch),
+                "cuSOLVER's batched potrs");
+          }};
+}
+
+/// getrf and getri.
+template <class T>
+Steps cublas_inverse(Stream stream, const SolvesCall<T>& p, int* info) {
+  const auto handle = make_cublas(stream);
+  const auto a = member_pointers(stream, p.a, p.a_size(), p.batch);
+  const auto b = member_pointers(stream, p.b, p.b_size(), p.batch);
+  return {[=] {
+            check(GABBRO_FOR_T(cublas, getrfBatched)(handle.get(), p.n, a.get(), p.n, p.ints, info,
+                                                     p.batch),
+                  "cuBLAS's batched getrf");
+          },
+          [=] {
+            check(GABBRO_FOR_T(cublas, getriBatched)(handle.get(), p.n, a.get(), p.n, p.ints,
+                                                     b.get(), p.n, info, p.batch),
+                  "cuBLAS's batched getri");
+          }};
 }
 
 template <class T>
@@ -56,20 +92,13 @@ std::vector<Action> cublas_solves(Stream stream, const SolvesCall<T>& p) {
               p.b_size(), p.batch),
           "cuBLAS's batched gemv");
   };
-  const Action getri = [=] {
-    check(GABBRO_FOR_T(cublas, getrfBatched)(handle.get(), p.n, a.get(), p.n, p.ints, p.info(),
-                                             p.batch),
-          "cuBLAS's batched getrf");
-    check(GABBRO_FOR_T(cublas, getriBatched)(handle.get(), p.n, a.get(), p.n, p.ints, b.get(), p.n,
-                                             p.info(), p.batch),
-          "cuBLAS's batched getri");
-  };
   const Action matinv = [=] {
     check(GABBRO_FOR_T(cublas, matinvBatched)(handle.get(), p.n, a.get(), p.n, b.get(), p.n,
                                               p.info(), p.batch),
           "cuBLAS's matinv");
   };
   if (p.routine != Solves::Invert) return {p.routine == Solves::Trsm ? trsm : gemv};
+  const Action getri = in_turn(cublas_inverse(stream, p, p.info()));
   return p.n <= 32 ? std::vector{getri, matinv} : std::vector{getri};
 }
 
@@ -105,12 +134,24 @@ Action cusparse_tridiagonal(Stream stream, const SolvesCall<T>& p) {
 
 template <class T>
 std::vector<Action> vendor_solves(Stream stream, const SolvesCall<T>& call) {
-  if (call.routine <= Solves::Posv) return {cusolver_cholesky(stream, call)};
+  if (call.factors_only()) return {cusolver_cholesky(stream, call).first};
+  if (call.routine == Solves::Posv) return {in_turn(cusolver_cholesky(stream, call))};
   if (call.routine == Solves::Gtsv) return {cusparse_tridiagonal(stream, call)};
   return cublas_solves(stream, call);
 }
 
-#define GABBRO_INSTANTIATE(T) \
+template <class T>
+Steps vendor_step(Stream stream, const StepCall<T>& p) {
+  const bool inverts = p.routine == Step::Getri;
+  const SolvesCall<T> whole{
+      {inverts ? Solves::Invert : Solves::Posv, p.n, p.n, p.k, p.batch}, p.a, p.b, p.ints};
+  if (inverts) return cublas_inverse(stream, whole, p.info);
+  const Steps steps = cusolver_cholesky(stream, whole);
+  return p.routine == Step::Potrs ? steps : Steps{[] {}, in_turn(steps)};
+}
+
+#define GABBRO_INSTANTIATE(T)                             \
+  template Steps vendor_step(Stream, const StepCall<T>&); \
   template std::vector<Action> vendor_solves(Stream, const SolvesCall<T>&);
 GABBRO_FOR_EACH_PEER_SCALAR(GABBRO_INSTANTIATE)
 

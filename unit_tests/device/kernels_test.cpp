@@ -2,11 +2,14 @@
 #include <gabbro/impl/dense/lu/batched/plan.hpp>
 #include <gabbro/impl/dense/lu/panel/plan.hpp>
 #include <gabbro/impl/dense/qr/panel/plan.hpp>
+#include <gabbro/inverse.hpp>
+#include <gabbro/spectral.hpp>
 #include <support/batched_lu_checks.hpp>
 #include <support/batched_qr_checks.hpp>
 #include <support/product_checks.hpp>
 #include <support/ragged_systems.hpp>
 #include <support/recorders.hpp>
+#include <support/spectral_checks.hpp>
 
 #include <set>
 
@@ -154,6 +157,49 @@ TYPED_TEST(Kernels, Products) {
     }
     EXPECT_EQ(kernels_for(plain_syrk, {1, 17, tuning::batch_split_depth}, Layout::Column),
               (Names{"number_tasks", "tile_product", "add_up_parts"}));
+  });
+}
+
+TYPED_TEST(Kernels, Inverses) {
+  using T = TypeParam;
+  on_every_device_path([](const impl::Device& /*gpu*/) {
+    for (const int n : {7, 34}) {
+      HostMatrices<T> a(3, random_input<T>(n, n));
+      auto x = a;
+      const auto info = ints_for(3);
+      const Names names = kernels_named("batched_", [&] {
+        call_on<T>(
+            Layout::Row,
+            [&](const auto& A, const auto& X) { batched::invert(Exec(), A, X, info.view()); }, a,
+            x);
+      });
+      EXPECT_EQ(names, (n == 7 ? Names{"lu_lanes"} : Names{"lu_resident", "getri"}));
+      EXPECT_LT(oracle::solve_error(a[2], x[2], oracle::identity<Host<T>>(n)),
+                oracle::solve_limit<T>);
+    }
+  });
+}
+
+// sygv takes the kernels of Cholesky and of triangular solves too.
+TYPED_TEST(Kernels, Spectra) {
+  using T = TypeParam;
+  on_every_device_path([](const impl::Device& /*gpu*/) {
+    for (const auto& [n, count] : {std::pair{7, 5}, {35, 1}}) {
+      const BatchCase batch{std::vector(count, std::pair(n, n)), Layout::Column};
+      const Names names = kernels_named("", [&] {
+        expect_sygv<T>(batch, Job::Vectors, Uplo::Upper, [&](auto& a, auto& b, const auto& found) {
+          call_on<T>(
+              batch.storage,
+              [&](const auto& A, const auto& B) {
+                batched::sygv(Exec(), Job::Vectors, Uplo::Upper, A, B, found.values.view(),
+                              found.info.view());
+              },
+              a, b);
+        });
+      });
+      EXPECT_TRUE(names.contains(count > 1 ? "batched_cholesky_lanes" : "cholesky_panel"));
+      EXPECT_TRUE(names.contains("batched_syev"));
+    }
   });
 }
 

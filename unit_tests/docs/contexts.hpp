@@ -23,6 +23,7 @@ struct Common {
   Side side;
   Uplo uplo;
   Diag diag;
+  Job job;
   double alpha, beta, rcond;
   int kl, ku;
 };
@@ -46,8 +47,8 @@ struct Raw : Common {
 };
 
 struct Batched : Common {
-  Kokkos::View<double***> A, B, C, LU, AB, inverse;
-  Kokkos::View<double**> tau, x, y, lower, diagonal, upper, D;
+  Kokkos::View<double***> A, B, C, LU, AB, inverse, U, Vh;
+  Kokkos::View<double**> w, s, tau, x, y, lower, diagonal, upper, D;
   Kokkos::View<double*> rconds;
   Kokkos::View<int**> pivots, columns;
   Kokkos::View<int*> info, rank;
@@ -64,7 +65,8 @@ struct Lists : Batched {
 
 struct Team : Dense {
   Kokkos::TeamPolicy<Exec>::member_type member;
-  Kokkos::View<double*> work;
+  Kokkos::View<double**> U, Vh;
+  Kokkos::View<double*> w, work;
   std::int64_t m, n, nrhs, size;
 };
 

@@ -24,6 +24,12 @@ struct Givens {
     return turn;
   }
 
+  /// Where lengths repeat, so does the rounding of their reciprocal, and vectors would drift.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Givens normalized() const {
+    const R lack = multiply_add(-s, s, multiply_add(-c, c, R(1))) / 2;
+    return {multiply_add(c, lack, c), multiply_add(s, lack, s)};
+  }
+
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION void apply(T& x, T& y) const {
     const T old = x;
@@ -95,7 +101,8 @@ struct UnreducedBlock {
       const Givens<R> of_columns = right[i] = Givens<R>::of(f, g, length);
       if (i > first) e[i - 1] = length;
       of_columns.apply(diagonal, coupling);
-      const Givens<R> of_rows = left[i] = Givens<R>::of(diagonal, of_columns.s * next, length);
+      const Givens<R> of_rows = left[i] =
+          Givens<R>::of(diagonal, of_columns.s * next, length).normalized();
       d[i] = length;
       next *= of_columns.c;
       of_rows.apply(coupling, next);

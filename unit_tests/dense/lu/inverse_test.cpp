@@ -218,7 +218,7 @@ TEST(InverseCalls, RefuseBadArgumentsAndNeverWait) {
 }  // namespace
 
 TYPED_TEST(Small, Inverses) {
-  for (const int n : {5, 18})
+  for (const int n : {5, 18, 23, 35})
     expect_inverses<TypeParam>({std::vector(6, std::pair(n, n)), Layout::Column});
 }
 

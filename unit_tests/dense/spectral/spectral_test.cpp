@@ -106,12 +106,33 @@ TYPED_TEST(Spectral, SingularValuesOfEveryShape) {
 }
 
 TYPED_TEST(Spectral, MembersTooLargeForScratch) {
-  if (has_model) GTEST_SKIP() << "the model of a GPU is too slow for such members";
   const int n = sizeof(TypeParam) == 4 ? 245 : 175;
   expect_batched_syev<TypeParam>({squares({n, n}), Layout::BatchFastest}, Job::Vectors, Uplo::Upper,
                                  3);
   expect_batched_gesvd<TypeParam>({{{n, n + 5}, {n, n + 5}}, Layout::BatchFastest}, Job::Vectors,
                                   6);
+}
+
+TYPED_TEST(Spectral, VectorsDoNotDriftInALargeCluster) {
+  using T = TypeParam;
+  constexpr int n = 150;
+  SpectralMembers<T> members({squares({n, n, n}), Layout::Column}, false, 0);
+  int exponent = 4 - std::numeric_limits<Real<T>>::digits;
+  for (auto& a : members.given) {
+    a = oracle::identity<Host<T>>(n);
+    for (int j = 1; j < n; ++j) a(j - 1, j) = std::ldexp(Real<T>(1), exponent);
+    exponent += 4;
+  }
+  const DeviceSpectra<T> found = members.spectra();
+  auto u = members.vectors(Side::Left);
+  auto vh = u;
+  call_on<T>(
+      Layout::Column,
+      [&](const auto& A, const auto& U, const auto& Vh) {
+        batched::gesvd(Exec(), A, found.values.view(), U, Vh, found.info.view());
+      },
+      members.given, u, vh);
+  members.expect_singular_values(u, vh, found);
 }
 
 TYPED_TEST(Spectral, KnownValues) {
