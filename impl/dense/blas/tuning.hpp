@@ -1,6 +1,8 @@
 // The thresholds of BLAS.
 #pragma once
 
+#include <gabbro/config.hpp>
+
 namespace gabbro::impl::tuning {
 
 // ---- Teams ----
@@ -83,11 +85,12 @@ inline constexpr long long in_turn_work_cpu = 1 << 16;
 inline constexpr long long in_turn_work_gpu = 1 << 21;
 inline constexpr int in_turn_members = 256;
 /// The lengths of columns that a triangular solve is compiled to hold in a worker's registers. Only
-/// an inverse takes the last.
+/// an inverse takes the last, which AMD's compiler would not unroll.
 inline constexpr int short_column = 12;
 inline constexpr int long_column = 32;
 template <class T>
-inline constexpr int longest_column = sizeof(T) <= 8 ? 64 : 40;
+inline constexpr int longest_column =
+    GABBRO_HAS_HIP_KERNELS ? long_column : (sizeof(T) <= 8 ? 64 : 40);
 
 // ---- Inside a kernel ----
 

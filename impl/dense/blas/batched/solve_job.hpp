@@ -1,6 +1,7 @@
 // Triangular solves of a batch, as a job.
 #pragma once
 
+#include <gabbro/config.hpp>
 #include <gabbro/impl/core/inline.hpp>
 #include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/dense/blas/group_solve.hpp>
@@ -52,8 +53,8 @@ class PackedTriangle {
   using Pair = Pack<T, 2>;
 
  public:
-  /// A solve reads whole blocks of so many rows.
-  static constexpr int block = 4;
+  /// A solve reads whole blocks of so many rows. AMD's compiler holds all of one in registers.
+  static constexpr int block = GABBRO_HAS_HIP_KERNELS ? 1 : 4;
 
   static Index room(Index order) { return start(round_up(static_cast<int>(order), block)) + 3; }
 
