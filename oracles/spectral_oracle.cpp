@@ -83,9 +83,10 @@ int syev(Job job, int n, T* a, T* b, Real<T>* w) {
   const char wanted = job == Job::Vectors ? 'V' : 'N';
   const int pitch = std::max(n, 1);
   const auto run = [&](auto... last) {
-    if (b == nullptr)
+    if (b == nullptr) {
       return fortran::call(fortran::syev_for<T>, wanted, 'L', n, a, pitch, w, work.data(), size,
                            last...);
+    }
     fortran::call(fortran::sygv_for<T>, 1, wanted, 'L', n, a, pitch, b, pitch, w, work.data(), size,
                   last...);
   };

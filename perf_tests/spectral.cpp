@@ -96,7 +96,7 @@ class SpectralOperands {
             values_.data(), info_.data()};
   }
 
-  double time(const Action& action) const {
+  [[nodiscard]] double time(const Action& action) const {
     const auto repeat = [](const Operand<T, Space>& to, const auto& sample) {
       Kokkos::parallel_for("gabbro-bench::fill",
                            range_policy(Space(), sample.size() > 0 ? to.view().size() : 0),

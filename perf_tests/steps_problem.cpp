@@ -31,9 +31,10 @@ void lapack_before(const StepCall<T>& all) {
     if (p.routine == Potrs) call(potrf_for<T>, 'L', p.n, p.a, p.n, p.info);
     if (p.routine == Gbtrs) call(gbtrf_for<T>, p.n, p.n, p.k, p.k, p.a, p.a_rows(), p.ints, p.info);
     if (p.routine == Geqp3) std::fill_n(p.ints, p.n, 0);
-    if (p.routine >= Orgqr)
+    if (p.routine >= Orgqr) {
       call(p.routine == Orgqr ? geqrf_for<T> : geqlf_for<T>, p.m, p.n, p.a, p.m, p.b, work, size,
            p.info);
+    }
     if (p.routine != Getri && p.routine != Gecon) return;
     std::copy_n(p.a, oracle::Index{p.n} * p.n, p.b);
     call(getrf_for<T>, p.n, p.n, p.b, p.n, p.ints, p.info);
@@ -52,9 +53,10 @@ void lapack_step(const StepCall<T>& all) {
     if (p.routine == Gbtrf) call(gbtrf_for<T>, p.n, p.n, p.k, p.k, p.a, p.a_rows(), p.ints, p.info);
     if (p.routine == Gbtrs)
       call(gbtrs_for<T>, 'N', p.n, p.k, p.k, 1, p.a, p.a_rows(), p.ints, p.b, p.n, p.info);
-    if (p.routine >= Orgqr)
+    if (p.routine >= Orgqr) {
       call(p.routine == Orgqr ? orgqr_for<T> : orgql_for<T>, p.m, p.n, p.n, p.a, p.m, p.b, work,
            size, p.info);
+    }
     if (p.routine == Gecon) {
       const auto norm = call<oracle::Real<T>>(lange_for<T>, '1', p.n, p.n, p.a, p.n, work);
       call(gecon_for<T>, '1', p.n, p.b, p.n, norm, p.rcond, work, more, p.info);

@@ -53,7 +53,7 @@ std::vector<Action> vendor_solves(Stream stream, const SolvesCall<T>& call);
 /// The step before and the one that is timed, for Cholesky by cuSOLVER and a batch's getri by
 /// cuBLAS.
 template <class T>
-std::pair<Action, Action> vendor_step(Stream stream, const StepCall<T>& call);
+std::pair<Action, Action> vendor_step(Stream stream, const StepCall<T>& p);
 
 /// Each way in which cuSOLVER does the call. Its SVD gives V in place of the adjoint.
 template <class T>

@@ -117,7 +117,7 @@ class OwnWork {
   }
 
  private:
-  alignas(T) Real<T> parts_[sizeof(T) / sizeof(Real<T>) * size];  // not of T, which would be zeroed
+  alignas(T) Real<T> parts_[is_complex<T> ? 2 * size : size];  // not of T, which would be zeroed
 };
 
 }  // namespace gabbro::impl

@@ -70,7 +70,7 @@ StagingPlan<Count> plan_staging(const Device& gpu, const JobArguments<T, Count>&
   plan.lanes = power_of_two_between(1, needs.workers, warp_size);
   // Neighbouring members fill a sector where their index is the fastest.
   const Index sector = side_by_side ? smaller(32 / entry, gpu.team_scratch / 2 / bytes) : 1;
-  const Index warp =
+  const auto warp =
       smaller<Index>(warp_size / plan.lanes, gpu.unit_scratch / tuning::staged_least_teams / bytes);
   const Index wanted = larger(larger(tuning::staged_team_bytes / bytes, larger(sector, warp)), 1);
   plan.members = smaller(static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(wanted))),

@@ -10,9 +10,9 @@
 
 namespace gabbro::impl::ilu {
 
-/// Follows the paths within windows of adjacent rows, each of which has a place in `links`. A link is
-/// a place in its upper half, or -1 at a path's end, and the steps to it in the lower. As it is read
-/// and written whole, any link that a thread finds is true.
+/// Follows the paths within windows of adjacent rows, each of which has a place in `links`. A link
+/// is a place in its upper half, or -1 at a path's end, and the steps to it in the lower. As it is
+/// read and written whole, any link that a thread finds is true.
 struct FollowPaths {
   Layout layout;
   Uplo uplo;
@@ -65,11 +65,11 @@ bool is_chain(const Exec& exec, const Layout& layout, Uplo uplo, int* room) {
   if (!uses_device<Exec>()) return false;
   // A sample spares a large mesh the whole search.
   const bool samples = layout.rows > 2 * tuning::chain_windows * tuning::chain_window_rows;
-  for (const bool furthest : {false, true}) {
-    if (samples && !is_deep(furthest, tuning::chain_windows, tuning::chain_window_rows)) continue;
-    if (is_deep(furthest, 1, layout.rows)) return true;
-  }
-  return false;
+  const auto has_long_path = [&](bool furthest) {
+    return (!samples || is_deep(furthest, tuning::chain_windows, tuning::chain_window_rows)) &&
+           is_deep(furthest, 1, layout.rows);
+  };
+  return has_long_path(false) || has_long_path(true);
 }
 
 }  // namespace gabbro::impl::ilu
