@@ -28,9 +28,10 @@ install(EXPORT GabbroTargets NAMESPACE Gabbro:: DESTINATION ${package})
 install(DIRECTORY src/gabbro/ DESTINATION ${headers} FILES_MATCHING PATTERN *.hpp)
 install(DIRECTORY impl DESTINATION ${headers} FILES_MATCHING PATTERN *.hpp
         PATTERN device EXCLUDE PATTERN host EXCLUDE)
-foreach(folder impl/device impl/device/cuda_hip)
-  install(FILES ${folder}/user_lanes.hpp DESTINATION ${headers}/${folder})
-endforeach()
+# What the routines inside a user's kernel need of the device layer.
+install(FILES impl/device/device.hpp impl/device/reciprocal_root.hpp impl/device/user_lanes.hpp
+        DESTINATION ${headers}/impl/device)
+install(FILES impl/device/cuda_hip/user_lanes.hpp DESTINATION ${headers}/impl/device/cuda_hip)
 install(FILES ${generated}/gabbro/config.hpp DESTINATION ${headers})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/Gabbro)
 
