@@ -6,6 +6,7 @@ option(Gabbro_BUILD_TESTS "Build the unit tests (needs GoogleTest and LAPACK)" O
 option(Gabbro_BUILD_BENCHMARKS "Build gabbro-bench (needs LAPACK)" OFF)
 option(Gabbro_BUILD_EXAMPLES "Build gabbro-solve and the tour" ${PROJECT_IS_TOP_LEVEL})
 option(Gabbro_ENABLE_PETSC "Build Gabbro::petsc (needs PETSc, MPI and pkg-config)" OFF)
+option(Gabbro_ENABLE_TPETRA "Build Gabbro::tpetra (needs Trilinos)" OFF)
 option(Gabbro_INSTALL "Give Gabbro install rules" ${PROJECT_IS_TOP_LEVEL})
 option(Gabbro_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
@@ -49,6 +50,9 @@ target_compile_options(gabbro PUBLIC ${precise_arithmetic})  # users compile tea
 
 if(Gabbro_ENABLE_PETSC)
   include(cmake/Petsc.cmake)
+endif()
+if(Gabbro_ENABLE_TPETRA)
+  include(cmake/Tpetra.cmake)
 endif()
 if(Gabbro_BUILD_TESTS)
   enable_testing()

@@ -41,6 +41,11 @@ if(TARGET gabbro_petsc)  # exported apart, so that only those who ask for it nee
   install(FILES petsc/include/gabbro/petsc.h DESTINATION ${headers})
 endif()
 
+if(TARGET gabbro_tpetra)  # likewise
+  install(TARGETS gabbro_tpetra EXPORT GabbroTpetraTargets)
+  install(EXPORT GabbroTpetraTargets NAMESPACE Gabbro:: DESTINATION ${package})
+endif()
+
 if(TARGET gabbro-solve)
   gabbro_install(gabbro-solve ${CMAKE_INSTALL_FULL_BINDIR})
 endif()

@@ -31,6 +31,7 @@ function(add_objects target)
 endfunction()
 
 file(GLOB headers RELATIVE ${include_directory} ${include_directory}/gabbro/*.hpp)
+list(REMOVE_ITEM headers gabbro/tpetra.hpp)  # of a component
 if(NOT Gabbro_HAS_KOKKOS_KERNELS)
   list(REMOVE_ITEM headers gabbro/kokkos_kernels.hpp)
 endif()

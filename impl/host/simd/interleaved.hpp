@@ -64,7 +64,9 @@ struct InterleavedEntries {
   GABBRO_INLINE static Reals root(const Reals& x) {
     R values[lanes];
     std::memcpy(values, &x, sizeof(Reals));
+#ifndef __NVCC__
 #pragma GCC unroll 1  // which leaves it a loop, to be vectorized
+#endif
     for (R& value : values) value = std::sqrt(value);
     Reals roots;
     std::memcpy(&roots, values, sizeof(Reals));

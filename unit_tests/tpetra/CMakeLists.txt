@@ -1,0 +1,12 @@
+add_executable(gabbro-tpetra-tests tpetra_test.cpp)
+target_link_libraries(gabbro-tpetra-tests PRIVATE Gabbro::tpetra GTest::gmock)
+target_compile_options(gabbro-tpetra-tests PRIVATE $<$<CONFIG:Release>:-O0>)
+set_target_properties(gabbro-tpetra-tests PROPERTIES UNITY_BUILD OFF)
+gabbro_enable_warnings(gabbro-tpetra-tests)
+
+foreach(ranks 1 2 4)
+  add_mpi_test(tpetra.ranks_${ranks} ${ranks} gabbro-tpetra-tests --gtest_brief=1)
+  if(TARGET gabbro-tpetra)
+    add_mpi_test(tpetra.belos_${ranks} ${ranks} gabbro-tpetra)
+  endif()
+endforeach()
