@@ -30,6 +30,7 @@ class TpetraParIlu : public Tpetra::Operator<Scalar, LO, GO, Node> {
   using Exec = typename Node::execution_space;
 
  public:
+  // NOLINTBEGIN(readability-identifier-naming): Ifpack2's names
   /// Shares A, and does no work: call `compute` before `apply`.
   explicit TpetraParIlu(Teuchos::RCP<const Crs> A, const Teuchos::ParameterList& parameters = {})
       : matrix_(std::move(A)) {
@@ -120,6 +121,8 @@ class TpetraParIlu : public Tpetra::Operator<Scalar, LO, GO, Node> {
 
   /// This rank's, from the last `compute`, unless ParIlu threw in it. Its rows are local ones.
   [[nodiscard]] const std::optional<IluReport>& report() const { return report_; }
+
+  // NOLINTEND(readability-identifier-naming)
 
  private:
   void require_complete(const std::string& call) const {
