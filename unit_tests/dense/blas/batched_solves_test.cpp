@@ -65,7 +65,7 @@ TYPED_TEST(BatchedSolves, ManyMembersOfTwoLeaves) {
 TYPED_TEST(BatchedSolves, EveryFlagAndSize) {
   int turn = 0;
   for_each_batch(squares({0, 1, 3, 12, 13, 32, 33, 70, 131}), [&](const BatchCase& batch) {
-    expect_trsm<TypeParam>(batch, turn % 24, std::array{1, 5, 0, 33, 2}.at(turn % 5));
+    expect_trsm<TypeParam>(batch, turn % 24, std::array<int, 5>{1, 5, 0, 33, 2}.at(turn % 5));
     ++turn;
   });
 }

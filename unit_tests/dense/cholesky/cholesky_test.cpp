@@ -75,7 +75,8 @@ TYPED_TEST(Cholesky, BatchesOfEverySize) {
   for_each_batch(
       squares({0, 1, 2, 3, 5, 8, 9, 13, 16, 17, 24, 25, 32, 33, 47, 70, 100}),
       [&](const BatchCase& batch) {
-        const int sides = std::array{1, 3, tuning::cholesky_fused_sides + 1, 0, 35}.at(turn % 5);
+        const int sides =
+            std::array<int, 5>{1, 3, tuning::cholesky_fused_sides + 1, 0, 35}.at(turn % 5);
         expect_batched_posv<TypeParam>(batch, turn++ % 3 == 0 ? Uplo::Upper : Uplo::Lower, sides);
       });
 }
