@@ -76,9 +76,10 @@ if(Gabbro_INSTALL)
   include(cmake/Install.cmake)
 endif()
 
-# The SIMD kernels take roots of whole vectors, which errno would forbid.
+# The SIMD kernels take roots of whole vectors, which errno would forbid. Their functions pass
+# vectors that only some instruction sets have, but all are inlined.
 set_source_files_properties(impl/host/kernels.cpp PROPERTIES
-  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-math-errno)
+  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-fno-math-errno;-Wno-psabi")
 # For unity builds: each source that instantiates templates defines this macro in its own way.
 foreach(target gabbro gabbro_oracle gabbro-bench)
   if(TARGET ${target})

@@ -7,10 +7,6 @@
 #include <gabbro/impl/core/inline.hpp>
 #include <gabbro/impl/core/scalar.hpp>
 
-// A CPU's vectors pass between functions that are all inlined, so their ABI does not matter.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wpsabi"
-
 namespace gabbro::impl {
 
 /// Lanes has the types Real and Reals, which is one or a vector of those, and the functions
@@ -342,5 +338,3 @@ class Jacobi {
 };
 
 }  // namespace gabbro::impl
-
-#pragma GCC diagnostic pop

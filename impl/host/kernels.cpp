@@ -1,9 +1,6 @@
 // Compiles the kernels for each instruction set, whatever the flags of the build.
 #include <gabbro/impl/host/kernels.hpp>
 
-// Their functions pass vectors that only some instruction sets have, but all are inlined.
-#pragma GCC diagnostic ignored "-Wpsabi"
-
 #include <gabbro/impl/host/simd/copy.hpp>
 #include <gabbro/impl/host/simd/interleaved_cholesky.hpp>
 #include <gabbro/impl/host/simd/interleaved_jacobi.hpp>
