@@ -15,7 +15,6 @@ endif()
 add_executable(gabbro-tests ${tests} support/harness.cpp support/random_cases.cpp)
 target_link_libraries(gabbro-tests PRIVATE Gabbro::gabbro gabbro_oracle GTest::gtest Threads::Threads)
 target_include_directories(gabbro-tests PRIVATE .)
-target_compile_definitions(gabbro-tests PRIVATE GABBRO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 gabbro_enable_warnings(gabbro-tests)
 if(NOT Gabbro_EXEC_SPACES MATCHES "Cuda|HIP|SYCL")
   # Optimizing the tests' own code further takes longer than it saves.

@@ -55,7 +55,7 @@ std::string vendor_label() { return std::string("[") + impl::device::blas_label 
 
 std::filesystem::path data_directory() {
   const char* named = std::getenv("GABBRO_DATA_DIR");
-  return named != nullptr ? named : GABBRO_SOURCE_DIR "/../shared/data";
+  return named != nullptr ? named : "";
 }
 
 testing::AssertionResult mentions(const std::string& message, Phrases phrases) {

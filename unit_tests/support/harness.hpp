@@ -81,7 +81,7 @@ std::string vendor_label();
 /// model of a GPU, those are three paths: subgroups of 32, of 64, and no barriers but the simplest.
 void on_every_path(const std::function<void()>& body);
 
-/// GABBRO_DATA_DIR if that is set, else ../shared/data from the root of the sources.
+/// GABBRO_DATA_DIR, or an empty path.
 std::filesystem::path data_directory();
 
 #define GABBRO_SKIP_WITHOUT_DATA()                                             \
