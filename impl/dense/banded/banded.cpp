@@ -3,7 +3,8 @@
 #include <gabbro/impl/core/disjoint.hpp>
 #include <gabbro/impl/core/region.hpp>
 #include <gabbro/impl/dense/banded/jobs.hpp>
-#include <gabbro/impl/dense/blas/members/copy.hpp>
+#include <gabbro/impl/dense/blas/members/run.hpp>
+#include <gabbro/impl/dense/blas/relayout/relayout.hpp>
 #include <gabbro/impl/dense/lu/pivot_range.hpp>
 
 namespace gabbro::impl {
@@ -39,26 +40,19 @@ bool solve_side_by_side(const Exec& exec, const TridiagonalJob<T>& job) {
     run_in_place(exec, job, {n, 1, b.count()}, {1});
     return true;
   }
-  const Index each = n * (3 + b.batch.first.cols);
-  const Index most = tuning::tridiagonal_copy_bytes / Index{sizeof(T)} / larger(each, 1);
-  if (n <= tuning::tridiagonal_staged_rows || most < warp_size) return false;
-  const Index chunk = divide_up(b.count(), divide_up(b.count(), most));
-  Workspace workspace(exec);
-  T* const room = workspace.template get<T>(Slot::Relayout, smaller(b.count(), most) * each);
-  for (Index first = 0; first < b.count(); first += chunk) {
-    const Index count = smaller(b.count() - first, chunk);
-    TridiagonalJob<T> part{job.arguments, job.info.segment(first, count)};
-    for (int i = 0; i < 4; ++i) {
-      const Batch<T> home = job.arguments.members[i].batch.members(first, count);
-      const Matrix<T> copy{room + i * n * count, home.first.rows, home.first.cols, count,
-                           n * count};
-      part.arguments.members[i] = {{copy, count, 1}};
-      if (!copy.empty()) copy_members(exec, home.as_const(), part.arguments.members[i].batch);
-    }
-    run_in_place(exec, part, {n, 1, count}, {1});
-    if (b.batch.first.empty()) continue;
-    copy_members(exec, part.arguments.members[3].batch.as_const(), b.batch.members(first, count));
+  const Index warp_bytes = warp_size * n * (3 + b.batch.first.cols) * Index{sizeof(T)};
+  if (n <= tuning::tridiagonal_staged_rows || warp_bytes > tuning::tridiagonal_copy_bytes)
+    return false;
+  std::array<Relaid<T>, 4> all{};
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    all[i] = {job.arguments.members[i].batch, job.arguments.access[i], {}, true};
   }
+  const auto solve = [&](Index first, const auto& chunk) {
+    TridiagonalJob<T> part{job.arguments, job.info.segment(first, chunk[0].count)};
+    for (std::size_t i = 0; i < all.size(); ++i) part.arguments.members[i] = {chunk[i]};
+    run_in_place(exec, part, {n, 1, chunk[0].count}, {1});
+  };
+  for_each_chunk(exec, Slot::Relayout, all, solve, tuning::tridiagonal_copy_bytes);
   return true;
 }
 
@@ -85,7 +79,10 @@ void Banded<Exec, T>::gtsv(const Exec& exec, Out lower, Out diagonal, Out upper,
   // Nothing is promised of the diagonals, so their copies need not return.
   using enum Access;
   const TridiagonalJob<T> job{{{diagonal, lower, upper, b}, {Read, Read, Read, ReadWrite}}, info};
-  if (!solve_side_by_side(exec, job)) run_on_members(exec, job);
+  if constexpr (has_device<Exec>) {
+    if (solve_side_by_side(exec, job)) return;
+  }
+  run_on_members(exec, job);
 }
 
 template <class Exec, class T>

@@ -72,8 +72,8 @@ inline constexpr int staged_least_workers = 4;
 /// Workspace for the rooms of members that stay in place, unless each is small enough for scratch.
 inline constexpr int room_in_scratch_bytes = 16 << 10;
 inline constexpr long long member_rooms_bytes = 192 << 20;
-/// Tridiagonal systems of over so many rows are copied to have the batch index fastest, in at most
-/// so much workspace. A thread keeps the loads of the last number of rows in flight.
+/// Tridiagonal systems of over so many rows are copied to have the batch index fastest, in chunks
+/// of so many bytes. A thread keeps the loads of the last number of rows in flight.
 inline constexpr int tridiagonal_staged_rows = 96;
 inline constexpr long long tridiagonal_copy_bytes = 512 << 20;
 inline constexpr int tridiagonal_rows_ahead = 4;

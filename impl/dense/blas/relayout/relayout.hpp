@@ -1,5 +1,5 @@
-// Lets a GPU's kernels for contiguous members take any layout: a batch passes through workspace, a
-// chunk of members at a time.
+// Lets a GPU's kernels for one layout take any: a batch passes through workspace, a chunk of
+// members at a time.
 #pragma once
 
 #include <gabbro/impl/core/workspace.hpp>
@@ -16,7 +16,8 @@ template <class T>
 struct Relaid {
   Batch<T> home;
   Access access;
-  CopyMask mask{};  // its info counts only on the way back
+  CopyMask mask{};           // its info counts only on the way back
+  bool interleaves = false;  // the copy then has the batch index fastest, and else goes by columns
 
   /// As a rule, only a batch whose own index is the fastest moves.
   template <class Value>
@@ -26,17 +27,25 @@ struct Relaid {
             mask};
   }
 
-  /// Each column of a copy starts at a multiple of 16 bytes.
-  [[nodiscard]] Index pitch() const { return round_up(home.first.rows, Index{16 / sizeof(T)}); }
+  /// Each column of a copy by columns starts at a multiple of 16 bytes.
+  [[nodiscard]] Index pitch() const {
+    return round_up(home.first.rows, interleaves ? 1 : Index{16 / sizeof(T)});
+  }
   [[nodiscard]] Index size() const {
     return access == Access::InPlace ? 0 : pitch() * home.first.cols;
+  }
+  [[nodiscard]] Batch<T> copy_at(T* memory, Index members) const {
+    const Index step = interleaves ? members : 1;
+    return {{memory, home.first.rows, home.first.cols, step, step * pitch()},
+            members,
+            interleaves ? 1 : size()};
   }
 };
 
 /// The bytes for a chunk. Factorizations are bound by latency, so it should fill the GPU.
-inline Index relayout_room(const Device& gpu, Index member_bytes) {
+inline Index relayout_room(const Device& gpu, Index member_bytes, Index least) {
   const Index wanted = member_bytes * gpu.compute_units * tuning::relayout_members_per_unit;
-  return smaller(larger(wanted, tuning::relayout_least_bytes), tuning::relayout_most_bytes);
+  return smaller(larger(wanted, least), tuning::relayout_most_bytes);
 }
 
 /// Whether a chunk can hold one member.
@@ -61,14 +70,15 @@ inline Index chunk_size(Index count, Index most) {
 }
 
 /// Calls run(first member, a Batch for each argument) for each chunk. Those that move are then
-/// stored by columns, in `slot`. Nothing moves if one member would have no room.
+/// in `slot`. Nothing moves if one member would have no room.
 template <class Exec, class T, std::size_t Count, class Run>
-void for_each_chunk(const Exec& exec, Slot slot, std::array<Relaid<T>, Count> arguments, Run run) {
+void for_each_chunk(const Exec& exec, Slot slot, std::array<Relaid<T>, Count> arguments, Run run,
+                    Index least_room = tuning::relayout_least_bytes) {
   const Index count = arguments[0].home.count;
   Index size = 0;
   for (const Relaid<T>& argument : arguments) size += argument.size();
   const Index bytes = size * Index{sizeof(T)};
-  const Index room = relayout_room(device_of(exec), bytes);
+  const Index room = relayout_room(device_of(exec), bytes, least_room);
   std::array<Batch<T>, Count> parts{};
   if (size == 0 || bytes > room) {
     for (std::size_t i = 0; i < Count; ++i) parts[i] = arguments[i].home;
@@ -82,21 +92,19 @@ void for_each_chunk(const Exec& exec, Slot slot, std::array<Relaid<T>, Count> ar
     const Index members = smaller(count - first, chunk);
     T* free = memory;
     for (std::size_t i = 0; i < Count; ++i) {
-      const auto& [home, access, mask] = arguments[i];
+      const auto& [home, access, mask, interleaves] = arguments[i];
       parts[i] = home.members(first, members);
       if (access == Access::InPlace) continue;
-      const Batch<T> copy{{free, home.first.rows, home.first.cols, 1, arguments[i].pitch()},
-                          members,
-                          arguments[i].size()};
+      const Batch<T> copy = arguments[i].copy_at(free, members);
       if (access != Access::Write) {
         device::copy_batch(exec, parts[i].as_const(), copy, {mask.triangle, mask.uplo});
       }
       parts[i] = copy;
-      free += members * copy.stride;
+      free += members * arguments[i].size();
     }
     run(first, parts);
     for (std::size_t i = 0; i < Count; ++i) {
-      auto [home, access, mask] = arguments[i];
+      auto [home, access, mask, interleaves] = arguments[i];
       if (access == Access::InPlace || access == Access::Read) continue;
       if (mask.info.size > 0) mask.info = mask.info.segment(first, members);
       device::copy_batch(exec, parts[i].as_const(), home.members(first, members), mask);
