@@ -152,7 +152,7 @@ KOKKOS_FORCEINLINE_FUNCTION void rotate_columns(const G& group, const Matrix<T>&
     }
   } else {
     group.each(0, rows, [&](int row) {
-      constexpr int block = 4;
+      constexpr int block = is_complex<T> ? 4 : 8;
       T* entry = &z(row, first);
       T open = *entry;
       const auto advance = [&](Givens<Real<T>> turn, T next) {
@@ -225,20 +225,22 @@ class TwoDiagonals {
   KOKKOS_FORCEINLINE_FUNCTION void sort(const G& group, R sign, int exponent,
                                         const Vector<R>& values,
                                         const Matrix<T>&... vectors) const {
-    group.each(0, 1, [&](int /*i*/) {
-      for (int j = 0; j < n_; ++j) {
-        int best = j;
-        R least = sign * d[j];
-        for (int k = j + 1; k < n_; ++k) {
-          best = sign * d[k] < least ? k : best;
-          least = smaller(least, sign * d[k]);
-        }
-        Kokkos::kokkos_swap(d[j], d[best]);
-        e[j] = static_cast<R>(best);
-      }
+    group.each(0, n_, [&](int j) {
+      const R own = sign * d[j];
+      int rank = 0;
+      for (int k = 0; k < j; ++k) rank += sign * d[k] <= own ? 1 : 0;
+      for (int k = j + 1; k < n_; ++k) rank += sign * d[k] < own ? 1 : 0;
+      values[rank] = scaled(d[j], exponent);
+      e[rank] = static_cast<R>(j);
     });
     group.sync();
-    group.each(0, n_, [&](int j) { values[j] = scaled(d[j], exponent); });
+    // Column j swaps with the one that belongs there, wherever earlier swaps have moved that.
+    group.each(0, n_, [&](int j) {
+      R source = e[j];
+      while (source < static_cast<R>(j)) source = e[static_cast<int>(source)];
+      d[j] = source;
+    });
+    group.sync();
     (swap_columns(group, vectors), ...);
     group.sync();
   }
@@ -256,7 +258,7 @@ class TwoDiagonals {
   template <Group G, class T>
   KOKKOS_FORCEINLINE_FUNCTION void swap_columns(const G& group, const Matrix<T>& z) const {
     group.each(0, static_cast<int>(z.rows), [&](int i) {
-      for (int j = 0; j < n_; ++j) Kokkos::kokkos_swap(z(i, j), z(i, static_cast<int>(e[j])));
+      for (int j = 0; j < n_; ++j) Kokkos::kokkos_swap(z(i, j), z(i, static_cast<int>(d[j])));
     });
   }
 
