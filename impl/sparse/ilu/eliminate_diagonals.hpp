@@ -61,12 +61,13 @@ struct EliminateDiagonals {
   KOKKOS_FORCEINLINE_FUNCTION void eliminate(Row row, Findings& findings) const {
     Values diagonal = entry_at(row.diagonal);
     pass.start(diagonal.value, true, findings);
-    for (int first = -row.lower; first < 0; first += Group) {
-      // Steps past the last repeat it, and are dropped.
+    for (int first = -round_up(row.lower, Group); first < 0; first += Group) {
+      // Steps before the first repeat it, and are dropped. It is the likeliest to be padding, which
+      // costs no scattered loads.
       transfer_group<Group>(
-          0, Group, [&](int g) { return step_at(row.slot(smaller(first + g, -1))); },
+          0, Group, [&](int g) { return step_at(row.slot(larger(first + g, -row.lower))); },
           [&](int g, const Step& step) {
-            if (first + g >= 0 || step.is_padding) return;
+            if (first + g < -row.lower || step.is_padding) return;
             const T entry = Pass::hermitian ? conjugate(step.source) : step.entry.value;
             const T l = pass.multiplier(entry, step.pivot, step.entry.stored);
             if (!Pass::hermitian) pass.start(entry, false, findings);
