@@ -13,11 +13,10 @@ struct LuCaller : TeamSetting {
   Level level = Level::Team;
 };
 
-/// Makes one call for each member.
-template <class T>
+/// Makes one call for each member. With every call in one kernel, nvcc would take minutes.
+template <class T, LuCall What, Level At>
 struct TeamLuKernel {
   LuCaller caller;
-  LuCall what;
   Op op;
   StridedView<T***> a;
   StridedView<int***> pivots;
@@ -27,49 +26,44 @@ struct TeamLuKernel {
   template <class A, class Pivots, class B>
   KOKKOS_FUNCTION int call(const TeamMember& team, const A& lu, const Pivots& rows,
                            const B& sides) const {
-    if (what == LuCall::Getrf) return team::getrf(team, lu, rows);
-    if (what == LuCall::Gesv) return team::gesv(team, lu, rows, sides);
-    team::getrs(team, op, typename A::const_type(lu), typename Pivots::const_type(rows), sides);
-    return 0;
-  }
-
-  template <class A, class Pivots, class B>
-  KOKKOS_FUNCTION int call_alone(const A& lu, const Pivots& rows, const B& sides) const {
-    if (what == LuCall::Getrf) return serial::getrf(lu, rows);
-    if (what == LuCall::Gesv) return serial::gesv(lu, rows, sides);
-    serial::getrs(op, lu, rows, sides);
-    return 0;
-  }
-
-  template <class A, class Pivots, class B>
-  KOKKOS_FUNCTION int call_in_lanes(const TeamMember& team, const A& lu, const Pivots& rows,
-                                    const B& sides) const {
-    if (what == LuCall::Getrf) return thread_vector::getrf(team, lu, rows);
-    if (what == LuCall::Gesv) return thread_vector::gesv(team, lu, rows, sides);
-    thread_vector::getrs(team, op, lu, rows, sides);
-    return 0;
+    if constexpr (What == LuCall::Getrf) {
+      if constexpr (At == Level::Team) return team::getrf(team, lu, rows);
+      if constexpr (At == Level::ThreadVector) return thread_vector::getrf(team, lu, rows);
+      if constexpr (At == Level::Serial) return serial::getrf(lu, rows);
+    } else if constexpr (What == LuCall::Gesv) {
+      if constexpr (At == Level::Team) return team::gesv(team, lu, rows, sides);
+      if constexpr (At == Level::ThreadVector) return thread_vector::gesv(team, lu, rows, sides);
+      if constexpr (At == Level::Serial) return serial::gesv(lu, rows, sides);
+    } else {
+      if constexpr (At == Level::Team)
+        team::getrs(team, op, typename A::const_type(lu), typename Pivots::const_type(rows), sides);
+      if constexpr (At == Level::ThreadVector) thread_vector::getrs(team, op, lu, rows, sides);
+      if constexpr (At == Level::Serial) serial::getrs(op, lu, rows, sides);
+      return 0;
+    }
   }
 
   [[nodiscard]] KOKKOS_FUNCTION int run(const TeamMember& team) const {
     const auto own_a = member_of(team, a);
     const auto own_pivots = Kokkos::subview(pivots, team.league_rank(), Kokkos::ALL, 0);
     const auto own_b = member_of(team, b);
-    if (caller.level == Level::Serial) return call_alone(own_a, own_pivots, own_b);
-    if (caller.level == Level::ThreadVector) return call_in_lanes(team, own_a, own_pivots, own_b);
-    if (!caller.in_scratch && b.extent(2) == 1) {
-      return call(team, own_a, own_pivots, Kokkos::subview(own_b, Kokkos::ALL, 0));
+    if constexpr (At == Level::Team) {
+      if (caller.in_scratch) {
+        const auto near_a = staged(team, own_a);
+        const auto near_b = staged(team, own_b);
+        const int result = call(team, near_a, own_pivots, near_b);
+        copy_in_team(team, near_a, own_a);  // after the call's own barrier
+        copy_in_team(team, near_b, own_b);
+        return result;
+      }
+      if (What != LuCall::Getrf && b.extent(2) == 1)
+        return call(team, own_a, own_pivots, Kokkos::subview(own_b, Kokkos::ALL, 0));
     }
-    if (!caller.in_scratch) return call(team, own_a, own_pivots, own_b);
-    const auto near_a = staged(team, own_a);
-    const auto near_b = staged(team, own_b);
-    const int result = call(team, near_a, own_pivots, near_b);
-    copy_in_team(team, near_a, own_a);  // after the call's own barrier
-    copy_in_team(team, near_b, own_b);
-    return result;
+    return call(team, own_a, own_pivots, own_b);
   }
 
   KOKKOS_FUNCTION void operator()(const TeamMember& team) const {
-    const bool alone = caller.level != Level::Team;
+    constexpr bool alone = At != Level::Team;
     if (alone && team.team_rank() + 1 < team.team_size()) return;
     const int result = run(team);
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, caller.lanes), [&](int lane) {
@@ -91,14 +85,20 @@ struct StaticLuKernel {
 };
 
 /// Returns each member's info, on which all lanes must agree.
-template <class T>
-std::vector<int> call_lu_in_kernel(LuCaller caller, LuCall what, Op op, const DeviceBatch<T>& a,
+template <LuCall What, class T>
+std::vector<int> call_lu_in_kernel(LuCaller caller, Op op, const DeviceBatch<T>& a,
                                    const DeviceBatch<int>& pivots, const DeviceBatch<T>& b) {
   const int count = a.view().extent_int(0);
   const DeviceBatch<int> info(HostBatch<int>::filled(
       count, caller.level == Level::Team ? caller.threads : 1, caller.lanes, -1));
-  const TeamLuKernel<T> kernel{caller, what, op, a.view(), pivots.view(), b.view(), info.view()};
-  launch_teams(caller, kernel, kernel.a, kernel.b);
+  const auto launch = [&]<Level At>() {
+    const TeamLuKernel<T, What, At> kernel{caller,        op,       a.view(),
+                                           pivots.view(), b.view(), info.view()};
+    launch_teams(caller, kernel, kernel.a, kernel.b);
+  };
+  if (caller.level == Level::Team) launch.template operator()<Level::Team>();
+  if (caller.level == Level::ThreadVector) launch.template operator()<Level::ThreadVector>();
+  if (caller.level == Level::Serial) launch.template operator()<Level::Serial>();
 
   const HostBatch<int> told = info.read();
   std::vector<int> infos(count);
@@ -135,17 +135,17 @@ class TeamLuProblem {
     const DeviceBatch<T> b(b_, layout_);
     const DeviceBatch<int> pivots(HostBatch<int>::filled(count, std::min(a_.rows, a_.cols), 1, -1),
                                   layout_);
-    const std::vector<int> info = call_lu_in_kernel(caller, LuCall::Getrf, {}, a, pivots, b);
+    const std::vector<int> info = call_lu_in_kernel<LuCall::Getrf>(caller, {}, a, pivots, b);
     expect_factors(a.read(), pivots.read(), info);
     if (!square) return;
 
     for (const Op op : {Op::NoTrans, Op::Trans, Op::ConjTrans}) {
-      call_lu_in_kernel(caller, LuCall::Getrs, op, a, pivots, b);
+      call_lu_in_kernel<LuCall::Getrs>(caller, op, a, pivots, b);
       expect_solutions(op, b.read(), info);
       b.write(b_);
     }
     a.write(a_);
-    EXPECT_EQ(call_lu_in_kernel(caller, LuCall::Gesv, {}, a, pivots, b), info);
+    EXPECT_EQ(call_lu_in_kernel<LuCall::Gesv>(caller, {}, a, pivots, b), info);
     expect_factors(a.read(), pivots.read(), info);
     const HostBatch<T> x = b.read();
     expect_solutions(Op::NoTrans, x, info);
@@ -265,18 +265,18 @@ TYPED_TEST(Small, SerialLuWithStaticExtents) {
 
 TEST(TeamLuShapes, EmptySizesAreValid) {
   using T = AnyScalar;
-  const auto info_of = [](LuCaller caller, LuCall what, Index m, Index n, Index sides) {
+  const auto info_of = [](LuCaller caller, auto call, Index m, Index n, Index sides) {
     const DeviceBatch<T> a(HostBatch<T>::random(1, m, n, 1));
     const DeviceBatch<T> b(HostBatch<T>::random(1, m, sides, 2));
     const DeviceBatch<int> pivots(HostBatch<int>::filled(1, std::min(m, n), 1, -1));
-    return call_lu_in_kernel(caller, what, Op::Trans, a, pivots, b)[0];
+    return call(caller, Op::Trans, a, pivots, b)[0];
   };
   for_each_lu_caller([&](LuCaller caller) {
-    EXPECT_EQ(info_of(caller, LuCall::Getrf, 0, 3, 2), 0);
-    EXPECT_EQ(info_of(caller, LuCall::Getrf, 3, 0, 2), 0);
-    EXPECT_EQ(info_of(caller, LuCall::Gesv, 0, 0, 2), 0);
-    EXPECT_EQ(info_of(caller, LuCall::Gesv, 6, 6, 0), 0);
-    EXPECT_EQ(info_of(caller, LuCall::Getrs, 6, 6, 0), 0);
+    EXPECT_EQ(info_of(caller, call_lu_in_kernel<LuCall::Getrf, T>, 0, 3, 2), 0);
+    EXPECT_EQ(info_of(caller, call_lu_in_kernel<LuCall::Getrf, T>, 3, 0, 2), 0);
+    EXPECT_EQ(info_of(caller, call_lu_in_kernel<LuCall::Gesv, T>, 0, 0, 2), 0);
+    EXPECT_EQ(info_of(caller, call_lu_in_kernel<LuCall::Gesv, T>, 6, 6, 0), 0);
+    EXPECT_EQ(info_of(caller, call_lu_in_kernel<LuCall::Getrs, T>, 6, 6, 0), 0);
   });
 }
 
@@ -293,7 +293,7 @@ TYPED_TEST(TeamLu, APivotThatNamesNoRowGivesNan) {
   for_each_lu_caller([&](LuCaller caller) {
     for (const Op op : {Op::NoTrans, Op::ConjTrans}) {
       const DeviceBatch<T> b(sides);
-      call_lu_in_kernel(caller, LuCall::Getrs, op, lu, pivots, b);
+      call_lu_in_kernel<LuCall::Getrs>(caller, op, lu, pivots, b);
       const HostBatch<T> x = b.read();
       EXPECT_EQ(x[1].values, Values<T>(4, 2));
       EXPECT_EQ(std::count_if(x.values.begin(), x.values.end(), is_nan<Host<T>>), 8);
@@ -310,13 +310,13 @@ TEST(TeamLuDeathTest, AWrongShapeAborts) {
   const DeviceBatch<int> four(HostBatch<int>::filled(1, 4, 1, 0));
   const LuCaller one{};
   const LuCaller alone{{}, Level::Serial};
-  EXPECT_DEATH(call_lu_in_kernel(one, LuCall::Getrf, {}, tall, four, square),
+  EXPECT_DEATH(call_lu_in_kernel<LuCall::Getrf>(one, {}, tall, four, square),
                "team::getrf: pivots needs");
-  EXPECT_DEATH(call_lu_in_kernel(one, LuCall::Gesv, {}, tall, three, square),
+  EXPECT_DEATH(call_lu_in_kernel<LuCall::Gesv>(one, {}, tall, three, square),
                "team::gesv: A must be square");
-  EXPECT_DEATH(call_lu_in_kernel(alone, LuCall::Getrs, {}, square, three, tall),
+  EXPECT_DEATH(call_lu_in_kernel<LuCall::Getrs>(alone, {}, square, three, tall),
                "serial::getrs: B needs");
-  EXPECT_DEATH(call_lu_in_kernel(alone, LuCall::Gesv, {}, square, three, square),
+  EXPECT_DEATH(call_lu_in_kernel<LuCall::Gesv>(alone, {}, square, three, square),
                "serial::gesv: the output B");
 }
 
