@@ -42,12 +42,17 @@ debian_mirror() {
   apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sort -u | tail -n 1
 }
 
-# unpack_unstable [--bare PACKAGE] DIRECTORY PACKAGE...
+# unpack_unstable [--bare PACKAGE] [--architecture NAME] DIRECTORY PACKAGE...
 # Unpacks packages of Debian unstable with all that they depend on, and the bare one without.
 unpack_unstable() (
   bare=
   if [[ $1 == --bare ]]; then
     bare=$2
+    shift 2
+  fi
+  architecture=$(dpkg --print-architecture)
+  if [[ $1 == --architecture ]]; then
+    architecture=$2
     shift 2
   fi
   if [[ -z $(debian_mirror) ]]; then
@@ -68,6 +73,7 @@ unpack_unstable() (
   settings=()
   for setting in "Dir::Etc::SourceList=$apt/sources.list" Dir::Etc::SourceParts=/dev/null \
     "Dir::State=$apt" "Dir::State::status=$apt/status" "Dir::Cache=$apt" \
+    "APT::Architecture=$architecture" "APT::Architectures=$architecture" \
     "APT::Sandbox::User=$(id -un)" Debug::NoLocking=true; do
     settings+=(--option "$setting")
   done
