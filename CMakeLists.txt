@@ -20,10 +20,13 @@ endif()
 
 if(NOT TARGET Kokkos::kokkos)
   find_package(Kokkos REQUIRED)
+elseif(NOT Kokkos_VERSION)  # a parent builds Kokkos, which keeps its version to its own directory
+  get_target_property(kokkos_source Kokkos::kokkos SOURCE_DIR)
+  get_directory_property(Kokkos_VERSION DIRECTORY ${kokkos_source} DEFINITION Kokkos_VERSION)
 endif()
-if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 4.5)  # a parent that builds Kokkos may not say
+if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 4.5)
   message(FATAL_ERROR "Gabbro needs Kokkos 4.5 or later, and found ${Kokkos_VERSION} in "
-                      "${Kokkos_DIR}. Name a newer one with Kokkos_ROOT.")
+                      "${Kokkos_DIR}${kokkos_source}. Name a newer one with Kokkos_ROOT.")
 endif()
 
 include(cmake/Instances.cmake)
