@@ -10,7 +10,9 @@ function(gabbro_enable_warnings target)
     # Kernels join conditions with & and |, which need no branch.
     $<$<CXX_COMPILER_ID:Clang,IntelLLVM>:-Wno-bitwise-instead-of-logical>)
   if(Gabbro_WARNINGS_AS_ERRORS)
-    target_compile_options(${target} PRIVATE -Werror)
+    target_compile_options(${target} PRIVATE -Werror
+      # Clang 19 finds one inside GCC 12's std::stable_sort.
+      $<$<CXX_COMPILER_ID:Clang>:-Wno-error=deprecated-declarations>)
   endif()
 endfunction()
 

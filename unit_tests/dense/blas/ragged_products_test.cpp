@@ -7,11 +7,11 @@
 namespace gabbro::test {
 namespace {
 
-using Shapes = std::vector<Dimensions>;
+using ShapeList = std::vector<Dimensions>;
 
 /// Members on both sides of each tile, empty ones first, last and together, and two whose depth is
 /// split.
-Shapes assorted_shapes() {
+ShapeList assorted_shapes() {
   constexpr int part = tuning::schedule_least_depth;
   return {{0, 3, 4},        {1, 1, 1},
           {7, 9, 0},        {8, 8, 8},
@@ -24,8 +24,8 @@ Shapes assorted_shapes() {
 }
 
 /// Many small members, and two that hold most of the work.
-Shapes skewed_shapes() {
-  Shapes shapes(60, {4, 4, 4});
+ShapeList skewed_shapes() {
+  ShapeList shapes(60, {4, 4, 4});
   for (int i = 0; i < std::ssize(shapes); ++i) shapes[i] = {1 + i % 13, 1 + i % 5, i % 7};
   shapes[7] = {66, 20, 2501};
   shapes[59] = {3, 4, 30'011};
@@ -42,8 +42,8 @@ auto placed(const ProductBatch<T>& batch, std::size_t turn = 0) {
 
 /// `turn` goes through the forms of Ragged: first all alike, then mixed.
 template <class T>
-void expect_ragged_like_blas(const BlasProblem& variant, const Shapes& shapes, std::size_t turn = 0,
-                             Factors factors = {}) {
+void expect_ragged_like_blas(const BlasProblem& variant, const ShapeList& shapes,
+                             std::size_t turn = 0, Factors factors = {}) {
   const ProductBatch<T> clean(variant, shapes, factors);
   expect_like_blas(clean, placed(clean.poisoned(), turn));
 }
@@ -121,7 +121,7 @@ TYPED_TEST(RaggedProducts, NamesItsPath) {
 TEST(RaggedProductLimits, MoreMembersThanOneSchedule) {
   using T = AnyScalar;
   constexpr int most = tuning::schedule_members;
-  Shapes shapes(most + 3, {0, 0, 0});
+  ShapeList shapes(most + 3, {0, 0, 0});
   for (int i = 0; i < most; i += 1001) shapes[i] = {1, 1, 1};
   shapes[most - 1] = shapes[most] = {2, 2, 2};
   shapes[3] = shapes.back() = {3, 3, 2 * tuning::schedule_least_depth};
@@ -131,7 +131,7 @@ TEST(RaggedProductLimits, MoreMembersThanOneSchedule) {
 // Padded to the largest, these members of A alone would take gigabytes.
 TEST(RaggedProductLimits, MembersAreNotPadded) {
   using T = AnyScalar;
-  Shapes shapes(400, {2, 2, 1});
+  ShapeList shapes(400, {2, 2, 1});
   shapes[1] = {300, 300, 2};
   shapes[2] = {2, 2, 4000};
   const ProductBatch<T> clean(plain_syr2k, shapes);
@@ -186,7 +186,8 @@ TEST(RaggedProductLimits, ShapesThatDisagreeNameTheMember) {
   for (const BlasProblem& variant :
        {plain_gemm, plain_syrk, plain_syr2k, BlasProblem{Blas::Syr2k, true}}) {
     const auto with = [&](HostMatrix<T> Case::* operand, int rows, int cols) {
-      ProductBatch<T> batch(variant, Shapes{{6, 6, 6}, {0, 0, 2}, {2, 2, 1}, {4, 4, 3}, {1, 1, 1}});
+      ProductBatch<T> batch(variant,
+                            ShapeList{{6, 6, 6}, {0, 0, 2}, {2, 2, 1}, {4, 4, 3}, {1, 1, 1}});
       batch.members[3].*operand = HostMatrix<T>(rows, cols);
       return batch;
     };
@@ -202,9 +203,9 @@ TEST(RaggedProductLimits, RefusesOtherCountsAndAnOutputThatIsAnInput) {
   using T = AnyScalar;
   const Exec exec;
   for (const BlasProblem& variant : {plain_gemm, plain_syrk, plain_syr2k}) {
-    const ProductBatch<T> batch(variant, Shapes{{0}, {3}, {2}});
+    const ProductBatch<T> batch(variant, ShapeList{{0}, {3}, {2}});
     const auto device = placed(batch);
-    const auto fewer = placed(ProductBatch<T>(variant, Shapes{{0}, {3}}));
+    const auto fewer = placed(ProductBatch<T>(variant, ShapeList{{0}, {3}}));
     const Ragged<T> A = device.a.batch();
     const Ragged<T> C = device.c.batch();
     EXPECT_TRUE(throws([&] { batch.call(exec, fewer.a.batch(), fewer.b.batch(), C); },
@@ -223,7 +224,8 @@ TEST(RaggedProductLimits, RefusesOtherCountsAndAnOutputThatIsAnInput) {
 TYPED_TEST(Small, RaggedProducts) {
   std::size_t turn = 0;
   for (const int n : {20, 67}) {
-    const Shapes shapes{{0, 2, 3}, {n, 9, 19}, {4, 4, 0}, {6, 3, tuning::schedule_least_depth + 1}};
+    const ShapeList shapes{
+        {0, 2, 3}, {n, 9, 19}, {4, 4, 0}, {6, 3, tuning::schedule_least_depth + 1}};
     for (const BlasProblem& variant : {plain_syr2k, transposed_her2k, plain_gemm}) {
       expect_ragged_like_blas<TypeParam>(variant, shapes, turn++);
     }
