@@ -122,6 +122,22 @@ TEST_F(SolveProgram, AdvisesOnlyWhatMayHelp) {
   EXPECT_TRUE(mentions(advice("nan.mtx"), {"no flag can help"}));
 }
 
+TEST_F(SolveProgram, AdvisesAShiftThatSolvesANearlyIncompressibleSolid) {
+  const std::string solid = "elasticity3d:4:0.499 --solver ";
+  EXPECT_TRUE(mentions(run(solid + "gmres").out, {"Not solved", "--shift 0.2 with --solver cg"}));
+  const Finished plain = run(solid + "cg");
+  EXPECT_EQ(plain.status, 1);
+  EXPECT_TRUE(mentions(plain.out, {"Not solved", "--shift 0.2"}));
+  expect_solved(solid + "cg --shift 0.2");
+}
+
+TEST_F(SolveProgram, KeepsUpWithExactIluOnModelProblems) {
+  for (const std::string input : {"laplace2d:40", "convdiff2d:40", "elasticity3d:4:0.3"}) {
+    const double exact = run(input + " --solver gmres --precond ilu").number("iterations");
+    expect_solved(input + " --solver gmres", 1.5 * exact + 5);
+  }
+}
+
 TEST_F(SolveProgram, ExitsWithOneAfterABreakdown) {
   const Finished finished = run("a.mtx --solver cg --precond none");
   EXPECT_EQ(finished.status, 1);

@@ -224,6 +224,8 @@ TYPED_TEST(ParIluDefaults, ApplyIsWhatTheReportSays) {
   });
   const IluReport mixed = run_ilu<T>(chain<T>(200, 1, true), exactly, {.apply_sweeps = 7}).report;
   EXPECT_TRUE(mentions(text(mixed), {"Exact ILU succeeded", "7 Jacobi sweeps"}));
+  const IluReport solved = run_ilu<T>(chain<T>(200, 1, true), {}, {.exact_apply = true}).report;
+  EXPECT_TRUE(mentions(text(solved), {"exact triangular solves"}));
 }
 
 // Such penalties impose boundary values, and make the residual tiny whatever the other rows hold.
@@ -315,9 +317,9 @@ struct Attempt {
 
 /// Solves for A times ones: by cg with Hermitian factors, and else by GMRES(50).
 template <class T>
-Attempt solve_public(const std::string& name, int max_iterations, bool hermitian = false,
-                     const FactorOptions& options = {}) {
-  const auto A = upload<T>(read_test_matrix<T>(name));
+Attempt solve_for_ones(const HostCsr<T>& a, int max_iterations, bool hermitian = false,
+                       const FactorOptions& options = {}) {
+  const auto A = upload<T>(a);
   const auto b = to_device<T>(std::vector<Host<T>>(A.rows));
   const auto x = to_device<T>(std::vector<Host<T>>(A.rows));
   spmv(Exec(), 1, A, to_device<T>(std::vector<Host<T>>(A.rows, 1)), 0, b);
@@ -329,6 +331,12 @@ Attempt solve_public(const std::string& name, int max_iterations, bool hermitian
           hermitian ? cg(Exec(), A, b, x, ilu, limits) : gmres(Exec(), A, b, x, ilu, limits)};
 }
 
+template <class T>
+Attempt solve_public(const std::string& name, int max_iterations, bool hermitian = false,
+                     const FactorOptions& options = {}) {
+  return solve_for_ones<T>(read_test_matrix<T>(name), max_iterations, hermitian, options);
+}
+
 void expect_solved(const Attempt& attempt) {
   EXPECT_EQ(attempt.solved.status, SolveStatus::Converged)
       << attempt.factored << ' ' << attempt.solved;
@@ -337,6 +345,20 @@ void expect_solved(const Attempt& attempt) {
 #define GABBRO_SKIP_IN_FLOAT()                \
   if (std::is_same_v<Real<TypeParam>, float>) \
   GTEST_SKIP() << "these iteration counts are those of double precision"
+
+// It is positive definite, but its exact incomplete factors are not.
+TYPED_TEST(ParIluDefaults, AdviceSolvesANearlyIncompressibleSolid) {
+  using T = TypeParam;
+  GABBRO_SKIP_IN_FLOAT();
+  const HostCsr<T> a = download(elasticity3d<T>(Exec(), 4, 0.499));
+  on_every_path([&] {
+    for (const bool hermitian : {false, true}) {
+      EXPECT_TRUE(mentions(text(solve_for_ones<T>(a, 1, hermitian).factored),
+                           {"diverged", "row", "unstable too", "shift"}));
+    }
+    expect_solved(solve_for_ones<T>(a, 300, true, {.shift = 0.25}));
+  });
+}
 
 // The counts are those of GMRES(50) with the exact factors.
 TYPED_TEST(ParIluDefaults, SolvesPublicMatricesAlmostAsExactFactorsDo) {
