@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Gabbro VERSION 0.1.0 LANGUAGES CXX
+project(Gabbro VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Factorizations and BLAS on Kokkos Views")
 
 option(Gabbro_BUILD_TESTS "Build the unit tests (needs GoogleTest and LAPACK)" OFF)

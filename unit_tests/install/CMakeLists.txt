@@ -7,7 +7,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)  # a habit of the project's that Gabbro must survive
 
 if(WAY STREQUAL find_package)
-  find_package(Gabbro 0.1 REQUIRED ${COMPONENTS})
+  find_package(Gabbro 0.2 REQUIRED ${COMPONENTS})
 else()
   include(Subproject.cmake)
 endif()
