@@ -42,6 +42,9 @@ include(cmake/Device.cmake)
 include(cmake/HostBlas.cmake)
 include(cmake/KokkosKernels.cmake)
 
+# Only tests run the GPU's kernels on a CPU, and compiling them for it takes a quarter longer.
+set(GABBRO_HAS_HOST_TEAMS ${Gabbro_BUILD_TESTS})
+
 set(generated ${PROJECT_BINARY_DIR}/include)
 configure_file(cmake/config.hpp.in ${generated}/gabbro/config.hpp)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/impl ${generated}/gabbro/impl SYMBOLIC)

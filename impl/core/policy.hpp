@@ -1,6 +1,7 @@
 // How portable kernels are launched.
 #pragma once
 
+#include <gabbro/config.hpp>
 #include <gabbro/impl/core/scalar.hpp>
 
 #include <bit>
@@ -22,7 +23,7 @@ inline thread_local int host_team_size = 1;
 /// Whether a driver takes its SIMD code for CPUs. With larger teams, they run the GPU's kernels.
 template <class Exec>
 bool uses_simd() {
-  return !is_gpu<Exec> && host_team_size == 1;
+  return !is_gpu<Exec> && (GABBRO_HAS_HOST_TEAMS == 0 || host_team_size == 1);
 }
 
 /// The threads and vector lanes of a team on a GPU. With SYCL a kernel may get fewer of both: its
