@@ -30,6 +30,19 @@ KOKKOS_FORCEINLINE_FUNCTION T sum_over(const G& group, int first, int last, Term
       .sum;
 }
 
+/// Adds up short_sum(begin, end) over pieces of [first, last), which keeps the rounding errors of a
+/// long sum from piling up.
+template <class T, class N, class ShortSum>
+KOKKOS_FORCEINLINE_FUNCTION T sum_in_pieces(N first, N last, ShortSum short_sum) {
+  constexpr N piece = 512;
+  T total(0);
+  for (N end = first; first < last; first = end) {
+    end = first + smaller(piece, last - first);
+    total += short_sum(first, end);
+  }
+  return total;
+}
+
 /// Gives such a group the calls of `Lanes`, below.
 template <Group G>
 struct AsLanes {
@@ -44,8 +57,9 @@ struct AsLanes {
   template <class T, class Add>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T sum(Index first, Index last, Add add) const {
     const auto visit = [&](int i, Total<T>& total) { add(i, total.sum); };
-    const T result =
-        group.template reduce<Total<T>>(static_cast<int>(first), static_cast<int>(last), visit).sum;
+    const T result = sum_in_pieces<T>(
+        static_cast<int>(first), static_cast<int>(last),
+        [&](int begin, int end) { return group.template reduce<Total<T>>(begin, end, visit).sum; });
     group.sync();
     return result;
   }
@@ -159,10 +173,8 @@ class Lanes {
   /// What add(i, sum) adds up for i in [first, last). Every lane gets the same bits.
   template <class T, class Add>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T sum(Index first, Index last, Add add) const {
-    T total(0);
-    for (; first < last; first += piece)
-      total += short_sum<T>(first, smaller(first + piece, last), add);
-    return total;
+    return sum_in_pieces<T>(first, last,
+                            [&](Index begin, Index end) { return short_sum<T>(begin, end, add); });
   }
 
   template <class Action>
@@ -179,9 +191,6 @@ class Lanes {
   }
 
  private:
-  /// A long sum is made of short ones, which keeps its rounding errors from piling up.
-  static constexpr Index piece = 512;
-
   template <class T, class Add>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T short_sum(Index first, Index last, Add add) const {
     T sums[4] = {};

@@ -32,11 +32,12 @@ KOKKOS_FORCEINLINE_FUNCTION void eliminate_column(const Lanes& lanes, const Matr
   using R = Real<T>;
   const T alpha = a(j, j);
   ScaledSquares<R> squares;
-  while (true) {
+  // The count ends it on a NaN in a user's kernel whose flags assume that there is none.
+  for (int rescalings = 0;; ++rescalings) {
     squares.sum = lanes.template sum<R>(j + 1, a.rows,
                                         [&](Index i, R& sum) { sum += squared_modulus(a(i, j)); });
     const int exponent = squares.rescaling(true);
-    if (exponent == 0) break;
+    if (exponent == 0 || rescalings == 3) break;
     const R power = scaled(R(1), -exponent);
     lanes.each(j + 1, a.rows, [&](Index i) { a(i, j) *= power; });
     squares.exponent += exponent;

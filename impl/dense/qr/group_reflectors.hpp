@@ -14,16 +14,17 @@ KOKKOS_FORCEINLINE_FUNCTION Real<T> reflect_alone(const Vector<const T>& v, T ta
                                                   const Vector<T>& x) {
   constexpr int group = 4;
   const auto rows = static_cast<int>(v.size);
-  T sums[group] = {x[0]};
-  int first = 1;
-  for (; first + group <= rows; first += group) {
-    GABBRO_UNROLL
-    for (int g = 0; g < group; ++g)
-      sums[g] = multiply_add(conjugate(v[first + g]), x[first + g], sums[g]);
-  }
-  for (int i = first; i < rows; ++i) sums[0] = multiply_add(conjugate(v[i]), x[i], sums[0]);
-  const T weight =
-      tau == T(0) ? T(0) : -conjugate(tau) * ((sums[0] + sums[1]) + (sums[2] + sums[3]));
+  const T tail = sum_in_pieces<T>(1, rows, [&](int first, int last) {
+    T sums[group] = {};
+    for (; first + group <= last; first += group) {
+      GABBRO_UNROLL
+      for (int g = 0; g < group; ++g)
+        sums[g] = multiply_add(conjugate(v[first + g]), x[first + g], sums[g]);
+    }
+    for (int i = first; i < last; ++i) sums[0] = multiply_add(conjugate(v[i]), x[i], sums[0]);
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  });
+  const T weight = tau == T(0) ? T(0) : -conjugate(tau) * (x[0] + tail);
   x[0] += weight;
   Real<T> squares = 0;
   transfer<group>(

@@ -180,6 +180,24 @@ TYPED_TEST(PivotedQr, WideMembersKeepTheirRankAndSmallSidesTheirDigits) {
   for (const int k : {0, 1}) EXPECT_LT(std::abs(x[0](n - 1, k) / size(k) - Real<T>(1)), n * eps<T>);
 }
 
+// The terms of every sum have one sign, so their rounding errors could pile up.
+TYPED_TEST(PivotedQr, TallMembersKeepTheirDigits) {
+  using T = TypeParam;
+  constexpr int m = 200'000;
+  HostMatrices<T> a{HostMatrix<T>(m, 2)};
+  HostMatrices<T> x{HostMatrix<T>(m, 1)};
+  for (int i = 0; i < m; ++i) {
+    a[0](i, 0) = scalar<Host<T>>(0.1);
+    a[0](i, 1) = scalar<Host<T>>(i % 2 == 0 ? 0.3 : -0.3);
+    x[0](i, 0) = a[0](i, 0) + a[0](i, 1);
+  }
+  const auto rank = ints_for(1);
+  call_on<T>(
+      Layout::Column,
+      [&](const auto& A, const auto& B) { batched::gelsy(Exec(), A, B, 0.1, rank.view()); }, a, x);
+  for (const int j : {0, 1}) EXPECT_LT(std::abs(x[0](j, 0) - Real<T>(1)), 300 * eps<T>);
+}
+
 // No diagonal entry of Kahan's matrix is small, and pivoting leaves it as it is.
 TYPED_TEST(PivotedQr, TheRankIsNotReadOffTheDiagonal) {
   using T = TypeParam;
