@@ -107,7 +107,7 @@ class ResidualNorms {
   void add_up_rows(const T* x, T* result) const {
     if (problem_.a.product) return probe_rows(x, result);
     sum_rows(problem_.exec, "gabbro::krylov::row_magnitudes", problem_.rows,
-             RowMagnitudes<T>{problem_.a.columns, problem_.a.values, x, result});
+             RowMagnitudes<T>{problem_.a.columns, problem_.a.values, x, vectors_[0].data, result});
   }
 
   /// A product with random signs is about as large as the terms of each row.
@@ -119,8 +119,9 @@ class ResidualNorms {
       Kokkos::parallel_for("gabbro::krylov::draw_probe", rows, DrawProbe<T>{number, x, probe.data});
       problem_.multiply(probe, product);
       const bool gives_norms = x == nullptr && number + 1 == tuning::row_probes;
-      Kokkos::parallel_for("gabbro::krylov::keep_largest", rows,
-                           KeepLargest<T>{number == 0, gives_norms, product.data, result});
+      Kokkos::parallel_for(
+          "gabbro::krylov::keep_largest", rows,
+          KeepLargest<T>{number == 0, gives_norms, product.data, vectors_[0].data, result});
     }
   }
 

@@ -9,8 +9,14 @@
 
 namespace gabbro::impl::krylov {
 
-/// A Job for `sum_rows` that gives |A| |x|, or without an x the 1-norm of each row. A norm of zero
-/// is stored as infinity, which gives that row no weight.
+/// What stands for the norm of a row of zeros. Infinity gives it no weight, but a b that is not
+/// zero there can never be met, and must not hide behind huge rows.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Real<T> norm_of_zero_row(T b) {
+  return b == T(0) ? static_cast<Real<T>>(HUGE_VAL) : 1;
+}
+
+/// A Job for `sum_rows` that gives |A| |x|, or without an x the 1-norm of each row.
 template <class T>
 struct RowMagnitudes {
   using Value = double;
@@ -18,6 +24,7 @@ struct RowMagnitudes {
   const int* columns;
   const T* values;
   const T* x;
+  const T* b;
   T* result;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double load(Index entry) const {
@@ -25,7 +32,7 @@ struct RowMagnitudes {
   }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static double term(double loaded) { return loaded; }
   KOKKOS_FORCEINLINE_FUNCTION void store(Index row, double sum) const {
-    result[row] = static_cast<Real<T>>(x == nullptr && sum == 0 ? HUGE_VAL : sum);
+    result[row] = x == nullptr && sum == 0 ? norm_of_zero_row(b[row]) : static_cast<Real<T>>(sum);
   }
 
  private:
@@ -51,13 +58,14 @@ struct DrawProbe {
 template <class T>
 struct KeepLargest {
   bool is_first;
-  bool gives_norms;  // which are stored as RowMagnitudes stores them
+  bool gives_norms;
   const T* product;
+  const T* b;
   T* result;
 
   KOKKOS_FUNCTION void operator()(Index i) const {
     const Real<T> size = larger(largest_part(product[i]), is_first ? 0 : real_part(result[i]));
-    result[i] = gives_norms && size == 0 ? static_cast<Real<T>>(HUGE_VAL) : size;
+    result[i] = gives_norms && size == 0 ? norm_of_zero_row(b[i]) : size;
   }
 };
 

@@ -67,6 +67,17 @@ TYPED_TEST(Small, OneHugeRow) {
   });
 }
 
+TYPED_TEST(Stopping, AHugeRowHidesNoRowOfZerosThatCannotMeetB) {
+  using T = TypeParam;
+  const auto huge = scalar<Host<T>>(1e20);
+  const auto a = nonzeros_of<T>({{huge, 0}, {0, 0}});
+  for (const KrylovMethod method :
+       {KrylovMethod::Gmres, KrylovMethod::Cg, KrylovMethod::Bicgstab}) {
+    EXPECT_NE(solve<T>(method, a, {huge, 5}, {}).status, SolveStatus::Converged);
+    EXPECT_EQ(solve<T>(method, a, {huge, 0}, {}).status, SolveStatus::Converged);
+  }
+}
+
 TYPED_TEST(Stopping, PenaltiesImposeBoundaryValues) {
   using T = TypeParam;
   for (const double penalty : {1e8, 1e30}) {
