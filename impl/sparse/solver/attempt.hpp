@@ -6,6 +6,7 @@
 #include <gabbro/impl/sparse/csr/spmv.hpp>
 #include <gabbro/impl/sparse/krylov/problem.hpp>
 #include <gabbro/impl/sparse/krylov/solvers.hpp>
+#include <gabbro/impl/sparse/solver/inspect.hpp>
 #include <gabbro/impl/sparse/solver/stages.hpp>
 #include <gabbro/impl/sparse/solver/stall_watch.hpp>
 
@@ -13,13 +14,16 @@
 
 namespace gabbro::impl::solver {
 
+template <class T>
 struct TwoNorms {
   SumOfSquares of_x;
   SumOfSquares of_step;
+  Wide<T> sum_of_y = 0;
 
   KOKKOS_FUNCTION void join(const TwoNorms& other) {
     of_x += other.of_x;
     of_step += other.of_step;
+    sum_of_y += other.sum_of_y;
   }
 };
 
@@ -29,16 +33,17 @@ struct MeasureStep {
   const T* y;
   bool from_x;  // the step is y - x, or else y
 
-  KOKKOS_FUNCTION void operator()(Index i, TwoNorms& norms) const {
+  KOKKOS_FUNCTION void operator()(Index i, TwoNorms<T>& norms) const {
     norms.of_x.add(x[i]);
     norms.of_step.add(from_x ? y[i] - x[i] : y[i]);
+    norms.sum_of_y += y[i];
   }
 
   template <class Exec>
-  [[nodiscard]] TwoNorms run(const Exec& exec, Index size) const {
-    TwoNorms norms;
+  [[nodiscard]] TwoNorms<T> run(const Exec& exec, Index size) const {
+    TwoNorms<T> norms;
     Kokkos::parallel_reduce("gabbro::solve::measure_step", range_policy(exec, size), *this,
-                            Join<TwoNorms, Kokkos::HostSpace>(norms));
+                            Join<TwoNorms<T>, Kokkos::HostSpace>(norms));
     exec.fence("gabbro::solve: the host reads a norm");
     return norms;
   }
@@ -53,6 +58,7 @@ struct System {
   Vector<T> x;  // a stage's own, and contiguous
   Vector<T> spare;
   int iterations = 0;
+  WeakCouplings weak_couplings{};
 
   [[nodiscard]] int iterations_left() const { return options.max_iterations - iterations; }
 
@@ -128,8 +134,18 @@ class Attempt {
     if (!inverse_) return HUGE_VAL;
     copy_vector(system_.exec, system_.b, system_.spare);
     spmv(system_.exec, T(-1), system_.a, system_.x.as_const(), T(1), system_.spare);
+    const double offset = error_along_ones();
     inverse_(system_.spare, system_.spare);
-    return magnification_ * relative_step(false);
+    return std::max(magnification_ * relative_step(false), offset);
+  }
+
+  /// Where A is weakly grounded, M misses a constant in the error. Its Galerkin estimate is the
+  /// sum of r over that of A.
+  [[nodiscard]] double error_along_ones() const {
+    const double ground = system_.weak_couplings.to_ground;
+    if (ground == 0) return 0;
+    const TwoNorms<T> norms = measure(false);
+    return largest_part(norms.sum_of_y) / ground * std::sqrt(system_.x.size) / norms.of_x.norm();
   }
 
   /// Solves on to a lower tolerance, and says whether that was worth it.
@@ -151,9 +167,13 @@ class Attempt {
     return has_reached && falls;
   }
 
+  [[nodiscard]] TwoNorms<T> measure(bool from_x) const {
+    return MeasureStep<T>{system_.x.data, system_.spare.data, from_x}.run(system_.exec,
+                                                                          system_.x.size);
+  }
+
   [[nodiscard]] double relative_step(bool from_x) const {
-    const TwoNorms norms = MeasureStep<T>{system_.x.data, system_.spare.data, from_x}.run(
-        system_.exec, system_.x.size);
+    const TwoNorms<T> norms = measure(from_x);
     const double length = norms.of_x.norm();
     const double step = std::isinf(length) ? std::sqrt(norms.of_step.huge / norms.of_x.huge)
                                            : norms.of_step.norm() / length;

@@ -21,6 +21,10 @@ class Escalation {
 
   SolveReport solve() {
     const Stage first = preconditioner_.first_stage(system_.exec);
+    if (std::isfinite(system_.error_goal())) {
+      system_.weak_couplings =
+          preconditioner_.weak_couplings(system_.exec, krylov::tolerance_of<T>(system_.options));
+    }
     copy_vector(system_.exec, x_.as_const(), guess_);
     climb_from(first);
     // The stage that served the last matrix may not suit this one, or no longer fit.
@@ -90,8 +94,7 @@ class Escalation {
   [[nodiscard]] bool needs_confirming(const SolveStage& used) const {
     if (!std::isfinite(system_.error_goal())) return false;
     if (used.preconditioner.threshold_fill > 0) return used.factored.drop_tolerance > 0;
-    return preconditioner_.is_weakly_coupled(system_.exec,
-                                             krylov::tolerance_of<T>(system_.options));
+    return system_.weak_couplings.any();
   }
 
   /// Stronger factors gain nothing where b is not in the range of a singular A.

@@ -53,11 +53,15 @@ bool may_be_definite(const Exec& exec, const Csr<T>& a) {
 }
 
 struct Couplings {
-  double contrast = 1;   // the greatest ratio of two entries beside a row's diagonal
-  double grounding = 0;  // the sum over the rows of |their sum| / the sum of their magnitudes
+  double least = HUGE_VAL;  // of the entries beside the diagonal
+  double greatest = 0;
+  double row_sums = 0;   // the 1-norm of A times ones
+  double grounding = 0;  // the same, with each row divided by its own 1-norm
 
   KOKKOS_FUNCTION void join(const Couplings& other) {
-    contrast = larger(contrast, other.contrast);
+    least = smaller(least, other.least);
+    greatest = larger(greatest, other.greatest);
+    row_sums += other.row_sums;
     grounding += other.grounding;
   }
 };
@@ -84,21 +88,28 @@ struct MeasureCouplings {
       if (a.columns[e] != i && size > noise * greatest) least = smaller(least, size);
     }
     const double share = largest_part(sum) / magnitudes;
-    couplings.join({greatest / least, share > noise ? share : 0});
+    couplings.join({least, greatest});
+    if (share > noise) couplings.join({.row_sums = largest_part(sum), .grounding = share});
   }
 };
 
-/// Whether a part of the unknowns, or all of them, may be tied to the rest or to the ground so
-/// weakly that the residual hardly sees them move together.
+/// How unknowns may be tied so weakly that the residual hardly sees them move together.
+struct WeakCouplings {
+  bool of_parts = false;  // to the rest
+  double to_ground = 0;   // if all of them are: the 1-norm of A times ones
+
+  [[nodiscard]] bool any() const { return of_parts || to_ground > 0; }
+};
+
 template <class Exec, class T>
-bool has_weak_couplings(const Exec& exec, const Csr<T>& a, double tolerance) {
+WeakCouplings find_weak_couplings(const Exec& exec, const Csr<T>& a, double tolerance) {
   Couplings couplings;
   Kokkos::parallel_reduce("gabbro::solve::measure_couplings", range_policy(exec, a.rows),
                           MeasureCouplings<T>{a}, Join<Couplings, Kokkos::HostSpace>(couplings));
   exec.fence("gabbro::solve: the host reads the couplings");
   const double weak = std::sqrt(tolerance);
-  return couplings.contrast > 1 / weak ||
-         (couplings.grounding > 0 && couplings.grounding < weak / 10 * a.rows);
+  return {couplings.least < weak * couplings.greatest,
+          couplings.grounding < weak / 10 * a.rows ? couplings.row_sums : 0};
 }
 
 }  // namespace gabbro::impl::solver

@@ -18,7 +18,7 @@ class Preconditioner {
     require_square("Solver", a);
     a_ = {a};
     is_factored_ = is_analysed_for_values_ = is_checked_ = false;
-    is_weakly_coupled_.reset();
+    weak_couplings_.reset();
   }
 
   [[nodiscard]] const SystemMatrix<T>& matrix() const { return a_; }
@@ -42,9 +42,9 @@ class Preconditioner {
     return stage_;
   }
 
-  bool is_weakly_coupled(const Exec& exec, double tolerance) {
-    if (!is_weakly_coupled_) is_weakly_coupled_ = has_weak_couplings(exec, a_, tolerance);
-    return *is_weakly_coupled_;
+  WeakCouplings weak_couplings(const Exec& exec, double tolerance) {
+    if (!weak_couplings_) weak_couplings_ = find_weak_couplings(exec, a_, tolerance);
+    return *weak_couplings_;
   }
 
   /// Those since a solve last converged, or the stage changed.
@@ -110,7 +110,7 @@ class Preconditioner {
   std::optional<Ilu<Exec, T>> ilu_;
   SolveStage used_;
   VectorOn<T, Exec> vectors_;
-  std::optional<bool> is_weakly_coupled_;
+  std::optional<WeakCouplings> weak_couplings_;
   int fruitless_iterations_ = 0;
   bool is_checked_ = false;
   bool is_analysed_for_values_ = false;

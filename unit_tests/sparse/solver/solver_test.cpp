@@ -6,6 +6,7 @@
 #include <support/solve_checks.hpp>
 
 #include <fstream>
+#include <numbers>
 
 namespace gabbro::test::solvers {
 namespace {
@@ -138,6 +139,39 @@ TYPED_TEST(AutomaticSolver, FindsModesThatTheResidualHides) {
   HostCsr<T> grounded = floating_grid<T>(12);
   grounded.values[0] += static_cast<Real<T>>(is_single<T> ? 0x1p-8 : 0x1p-27);
   static_cast<void>(Manufactured<T>{grounded}.expect_solved());
+}
+
+// The constant in the error stays below even the residual that confirms x.
+TYPED_TEST(AutomaticSolver, FindsTheConstantOfABarelyGroundedGrid) {
+  using T = TypeParam;
+  if (is_single<T>) GTEST_SKIP() << "in single precision this matrix is singular";
+  Manufactured<T> system{floating_grid<T>(50)};
+  system.a.values[0] += scalar<Host<T>>(1e-9);
+  for (Host<T>& entry : system.x) entry += scalar<Host<T>>(0.01);
+  static_cast<void>(system.expect_solved());
+}
+
+// No row has much contrast, yet the well-conducting layers are all but cut off.
+TYPED_TEST(AutomaticSolver, FindsLayersOfASmoothCoefficient) {
+  using T = TypeParam;
+  if (is_single<T>) GTEST_SKIP() << "in single precision this matrix is singular";
+  constexpr int side = 50;
+  const auto root = [](int i) {
+    const int layer = i / side;
+    return scalar<Host<T>>(
+        std::pow(10.0, -5 * std::pow(std::sin(layer * std::numbers::pi / 25), 2)));
+  };
+  HostCsr<T> a = floating_grid<T>(side);
+  for (int i = 0; i < a.rows(); ++i) {
+    Host<T> sum = i < side ? 1 : 0;
+    for (int p = a.row_map[i]; p < a.row_map[i + 1]; ++p) {
+      if (a.entries[p] != i) sum -= a.values[p] *= root(i) * root(a.entries[p]);
+    }
+    for (int p = a.row_map[i]; p < a.row_map[i + 1]; ++p) {
+      if (a.entries[p] == i) a.values[p] = sum;
+    }
+  }
+  static_cast<void>(Manufactured<T>{a}.expect_solved());
 }
 
 TYPED_TEST(AutomaticSolver, RecoversFromAGuessThatIsFarTooLong) {
