@@ -78,7 +78,7 @@ int solve_in_stages(const Exec& exec, const Matrix<T>& A, const Vector<T>& b,
   };
   const gabbro::SolveReport report = gabbro::solve(exec, A, b, x, options);
   if (report_solution(exec, x, report, timer.seconds(), arguments)) return solved;
-  std::cout << gabbro::example::advice_after_stages(report);
+  std::cout << gabbro::example::advice_after_stages(arguments, report);
   return not_solved;
 }
 

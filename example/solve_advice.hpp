@@ -97,12 +97,13 @@ inline std::string advice(const SolveArguments& arguments, const SolveReport& re
   return suggest(tries);
 }
 
-inline std::string advice_after_stages(const SolveReport& report) {
+inline std::string advice_after_stages(const SolveArguments& arguments, const SolveReport& report) {
   if (!std::isfinite(report.residual) || report.cause == BreakdownCause::Singular)
     return no_flag_helps;
   if (report.at_rounding) return suggest({"a looser --tol", "the default one"});
   if (report.status == SolveStatus::IterationLimit) return suggest({"more --max-iterations"});
-  return suggest({"--matching --replace-pivots --threshold-fill 100", "a larger --restart"});
+  return suggest({arguments.solve.max_bytes > 0 ? "a larger --max-bytes" : "a larger --restart",
+                  "a direct solver"});
 }
 
 /// How one stage of the automatic solver has ended.

@@ -32,7 +32,9 @@ TEST_F(SolveProgram, ChoosesAMethodUnlessAFlagPicksOne) {
   EXPECT_EQ(picked.status, 1);
   EXPECT_TRUE(mentions(picked.out, {"zero pivot", "Try none of the flags that pick a method"}));
   expect_solved("stokes2d:12 --matching --replace-pivots --threshold-fill 100 --exact-apply", 2);
-  EXPECT_EQ(run("stokes2d:12 --max-bytes 100").status, 1);
+  const auto cramped = run("stokes2d:12 --max-bytes 100");
+  EXPECT_EQ(cramped.status, 1);
+  EXPECT_TRUE(mentions(cramped.out, {"a larger --max-bytes"}));
   EXPECT_EQ(run("laplace2d:12 --atol 100").number("iterations"), 0);
 
   add("singular.mtx", "array real general\n2 2\n1\n1\n1\n1\n");

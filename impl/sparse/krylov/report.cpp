@@ -84,7 +84,9 @@ std::ostream& operator<<(std::ostream& out, const SolveReport& report) {
   } else if (status == SolveStatus::Breakdown) {
     explain_breakdown(out << "; ", report);
   } else if (report.stages > 0 && status != SolveStatus::Converged) {
-    out << "; unless A is singular, try more iterations, more memory or a direct solver";
+    out << "; unless A is singular, try "
+        << (status == SolveStatus::Stagnated ? "more memory (max_bytes)" : "more iterations")
+        << " or a direct solver";
   } else if (status == SolveStatus::IterationLimit) {
     out << "; unless A is singular, try " << stronger_preconditioner << ", or more iterations";
   } else if (status == SolveStatus::Stagnated) {
@@ -93,6 +95,7 @@ std::ostream& operator<<(std::ostream& out, const SolveReport& report) {
   }
   if (!std::isnan(report.estimated_error)) {
     out << "; the error of x is about " << report.estimated_error;
+    if (report.estimated_error > 0.1) out << ", so x may have no correct digit";
   }
   return out << '.';
 }

@@ -84,7 +84,7 @@ class Filler {
     text.precision(2);
     text << "with fill " << last_level_ << " one pass over the factors of this " << shape(pattern())
          << " matrix " << takes << ' ' << updates << " multiply-adds or more, but the limit is "
-         << max_updates_ << ": lower the fill, raise max_updates, or number the longest rows last";
+         << max_updates_ << ": set reorder, lower the fill, or raise max_updates";
     reject("ParIlu", text.str());
   }
 
