@@ -34,6 +34,8 @@ PEER_NAMES = {
     "openblas": "host BLAS",
 }
 
+TIER_NAMES = {"gpu": "hopper", "gpu-ampere": "ampere", "gpu-plain": "plain"}
+
 SETTINGS = {
     "font.size": 10,
     "axes.titlesize": 11,
@@ -92,7 +94,7 @@ def span(limits: tuple[float, float]) -> float:
     return limits[1] / limits[0]
 
 
-def draw_speeds(axes: Axes, rows: list[Row], with_floor: bool) -> None:
+def draw_speeds(axes: Axes, rows: list[Row]) -> None:
     plot_curve(axes, speeds(rows, "ms"), "Gabbro", STYLES[0])
     peers = grouped([row for row in rows if row["peer_ms"]], "peer")
     for (peer, runs), style in zip(peers.items(), STYLES[1:], strict=False):
@@ -101,30 +103,48 @@ def draw_speeds(axes: Axes, rows: list[Row], with_floor: bool) -> None:
     if span(axes.get_xlim()) < 200:
         axes.set_xscale("log", base=2)
         axes.xaxis.set_major_formatter("{x:g}")
-    if with_floor:
-        plot_curve(axes, speeds(rows, "floor_ms"), "hardware floor", FLOOR)
-        axes.set_yscale("log")
-        axes.yaxis.set_minor_formatter(ticker.NullFormatter())
-        if span(axes.get_ylim()) < 200:
-            axes.yaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
-    else:
-        axes.set_ylim(bottom=0)
+    plot_curve(axes, speeds(rows, "floor_ms"), "hardware floor", FLOOR)
+    axes.set_yscale("log")
+    axes.yaxis.set_minor_formatter(ticker.NullFormatter())
+    if span(axes.get_ylim()) < 200:
+        axes.yaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
     axes.yaxis.set_major_formatter("{x:,g}")
     unit = "10⁹ nonzeros/s" if rows[0]["routine"] == "parilu" else "Gflop/s"
     label(axes, rows[0]["panel"], rows[0]["axis"], unit)
 
 
-def speed_figure(title: str, rows: list[Row], columns: int, with_floor: bool = True) -> Figure:
+def speed_figure(title: str, rows: list[Row], columns: int) -> Figure:
     panels = grouped(rows, "panel")
     figure, all_axes = grid(f"{title}, in double: {rows[-1]['hardware']}", len(panels), columns)
     for axes, panel in zip(all_axes, panels.values(), strict=True):
-        draw_speeds(axes, panel, with_floor)
+        draw_speeds(axes, panel)
     return figure
 
 
-def headline_figure(rows: list[Row]) -> Figure:
-    shown = {"getf2", "batched_syr2k", "parilu", "batched_getrf"}
-    return speed_figure("Speed", [row for row in rows if row["routine"] in shown], 2, False)
+def tiers_figure(rows: list[Row]) -> Figure:
+    """From the rows that gabbro-bench --targets saves, in a build for each tier."""
+
+    def name(row: Row) -> str:
+        members = f", {int(row['batch']):,} members" if row["batch"] != "1" else ""
+        return f"{row['routine'].replace('_', '::')} {row['shape'].replace('x', ' × ')}{members}"
+
+    cases = list(dict.fromkeys(name(row) for row in rows))
+    figure = Figure(figsize=(9.6, 1.3 + 0.4 * len(cases)), layout="constrained")
+    figure.suptitle(f"Speed-up over cuSOLVER or cuBLAS: {rows[0]['hardware']}", fontweight="bold")
+    axes = figure.add_subplot()
+    for place, (device, runs) in enumerate(grouped(rows, "device").items()):
+        bars = axes.barh(
+            [cases.index(name(run)) + 0.28 * (place - 1) for run in runs],
+            [float(run["peer_ms"]) / float(run["ms"]) for run in runs],
+            height=0.28, color=STYLES[place].colour, label=TIER_NAMES[device],
+        )
+        axes.bar_label(bars, fmt="%.2f", padding=2, fontsize=7)
+    axes.axvline(1, color=FLOOR.colour, linestyle=FLOOR.line, linewidth=1)
+    axes.set_yticks(range(len(cases)), cases)
+    axes.set_ylim(len(cases) - 0.5, -0.5)
+    axes.grid(visible=False)
+    axes.legend(loc="upper right", title="instructions, in double")
+    return figure
 
 
 def sweeps_figure(rows: list[Row]) -> Figure:
@@ -172,7 +192,7 @@ def orders_figure(rows: list[Row]) -> Figure:
 
 # Each plot's name, that of its data, and what draws it.
 FIGURES: list[tuple[str, str, Callable[[list[Row]], Figure]]] = [
-    ("headline", "size", headline_figure),
+    ("tiers", "tiers", tiers_figure),
     ("size", "size", lambda rows: speed_figure("Speed against size", rows, 2)),
     ("batch", "batch", lambda rows: speed_figure("Speed against batch count", rows, 3)),
     ("threads", "threads", lambda rows: speed_figure("Speed against threads", rows, 2)),
