@@ -47,7 +47,7 @@ if(TARGET gabbro_tpetra)  # likewise
 endif()
 
 if(TARGET gabbro-solve)
-  gabbro_install(gabbro-solve ${CMAKE_INSTALL_FULL_BINDIR})
+  gabbro_install(gabbro-solve ${CMAKE_INSTALL_FULL_BINDIR} OPTIONAL)  # quickstart may not build it
 endif()
 
 if(Kokkos_VERSION)
