@@ -17,7 +17,8 @@ namespace gabbro::example {
 
 inline constexpr const char* no_flag_helps = "Not solved, and no flag can help.\n";
 
-inline constexpr const char* automatic_choice = "none of the flags that pick a method";
+inline constexpr const char* automatic_choice =
+    "the automatic choice (no flag that picks a method)";
 
 inline std::string larger_shift(const SolveArguments& arguments) {
   std::ostringstream flag;

@@ -30,7 +30,8 @@ TEST_F(SolveProgram, ChoosesAMethodUnlessAFlagPicksOne) {
       {"stage 1, bicgstab with ILU(0): a zero pivot", "stage 2, gmres with", "error of x"}));
   const Finished picked = run("stokes2d:12 --solver gmres");
   EXPECT_EQ(picked.status, 1);
-  EXPECT_TRUE(mentions(picked.out, {"zero pivot", "Try none of the flags that pick a method"}));
+  EXPECT_TRUE(mentions(picked.out,
+                       {"zero pivot", "Try the automatic choice (no flag that picks a method)"}));
   expect_solved("stokes2d:12 --matching --replace-pivots --threshold-fill 100 --exact-apply", 2);
   const auto cramped = run("stokes2d:12 --max-bytes 100");
   EXPECT_EQ(cramped.status, 1);
@@ -116,7 +117,7 @@ TEST_F(SolveProgram, AdvisesOnlyWhatMayHelp) {
   };
   EXPECT_EQ(advice("laplace2d:30 --max-iterations 3 --precond ilu"),
             "Not solved. Try --solver cg, --fill 1, --restart 200, --solver bicgstab, more "
-            "--max-iterations or none of the flags that pick a method.\n");
+            "--max-iterations or the automatic choice (no flag that picks a method).\n");
   EXPECT_TRUE(
       mentions(advice("convdiff2d:30 --max-iterations 3 --sweeps 1"), {"Try --precond ilu"}));
   EXPECT_TRUE(mentions(advice("laplace2d:30 --tol 1e-30"), {"Try a looser --tol"}));

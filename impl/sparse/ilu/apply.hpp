@@ -88,7 +88,7 @@ void apply_exactly(const Exec& exec, const Structure<Exec>& structure, const T* 
     if constexpr (has_device<Exec>) {
       if (structure.is_chain(uplo)) return device::substitute_chain(exec, system, counter);
     }
-    run_sync_free("gabbro::ilu::substitute", exec, static_cast<int>(tasks), layout.has_long_arms(),
+    run_sync_free("gabbro::ilu::substitute", exec, static_cast<int>(tasks), layout.has_long_rows(),
                   counter, Substitution<T>{system, structure.backwards(uplo)});
   };
   solve(Uplo::Lower, tickets, b, y, {});

@@ -160,7 +160,7 @@ void eliminate_exactly(const Exec& exec, const Structure<Exec>& structure, const
   const int n = layout.rows;
   const char* const label = "gabbro::ilu::eliminate_exactly";
   if constexpr (has_device<Exec>) {
-    if (structure.is_chain(Uplo::Lower) && !layout.has_long_arms()) {
+    if (structure.is_chain(Uplo::Lower) && !layout.has_long_rows()) {
       return eliminate_on_host(exec, layout, a, factors, finished, replaces_pivots);
     }
   }

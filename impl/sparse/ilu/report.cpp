@@ -16,7 +16,7 @@ std::ostream& operator<<(std::ostream& out, const IluReport& report) {
   out << (report.exact ? "Exact ILU " : "ParILU ")
       << (report.status == IluStatus::Ok ? "succeeded" : "failed");
   if (!report.exact || report.sweeps > 0) {
-    out << " after " << counted(report.sweeps, "sweep") << (report.exact ? " fell short" : "");
+    out << " after " << counted(report.sweeps, "sweep") << (report.exact ? " that fell short" : "");
   }
   const auto row = [](int i) { return "row " + std::to_string(i) + " (from 0)"; };
   if (report.non_finite_row >= 0) {

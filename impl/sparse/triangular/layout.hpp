@@ -199,7 +199,7 @@ struct Layout {
   }
 
   /// Whether most rows are too long for one lane on either side of their diagonal.
-  [[nodiscard]] bool has_long_arms() const {
+  [[nodiscard]] bool has_long_rows() const {
     return slots > 2 * Index{tuning::ilu_slice_width} * rows;
   }
 

@@ -98,7 +98,7 @@ void schedule_rows(const Exec& exec, const Layout& layout, Uplo uplo, int* backw
   Kokkos::parallel_for("gabbro::ilu::queue_unneeded_rows", range_policy(exec, layout.rows),
                        QueueUnneededRows{queue});
   const auto release = [&](const auto& job) {
-    run_sync_free("gabbro::ilu::release_rows", exec, layout.rows, layout.has_long_arms(),
+    run_sync_free("gabbro::ilu::release_rows", exec, layout.rows, layout.has_long_rows(),
                   queue.length + 1, job);
   };
   if (layout.has_wide_slices()) return release(ReleaseRows<16>{layout, uplo, queue});

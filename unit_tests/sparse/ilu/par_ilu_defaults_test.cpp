@@ -260,7 +260,7 @@ TYPED_TEST(ParIluDefaults, FinishesExactlyIfSweepsFallShortAndNoPivotTurns) {
   const auto a = dominant<Host<T>>(mixed_rows(230));
   on_every_path([&] {
     const auto [report, factors] = run_ilu<T>(a, {.damping = 0.999});
-    EXPECT_TRUE(mentions(text(report), {"Exact ILU succeeded after 30 sweeps fell short"}));
+    EXPECT_TRUE(mentions(text(report), {"Exact ILU succeeded after 30 sweeps that fell short"}));
     EXPECT_LT(oracle::distance(factors, oracle::ilu0(a)), oracle::ilu_limit<T>);
     EXPECT_FALSE(run_ilu<T>(a, {.max_sweeps = 29, .damping = 0.999}).report.exact);
     EXPECT_FALSE(run_ilu<T>(a, {.tolerance = 0, .damping = 0.999}).report.exact);

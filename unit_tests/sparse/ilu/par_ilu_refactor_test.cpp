@@ -88,7 +88,7 @@ TYPED_TEST(ParIluRefactor, NewValuesNeedNoAllocationOrAnalysis) {
       };
       EXPECT_EQ(allocations_of(in_every_mode, "gabbro").labels, std::vector<std::string>{});
       for (const std::string& kernel : kernels_of(in_every_mode)) {
-        EXPECT_NE(kernel, "gabbro::ilu::survey");
+        EXPECT_NE(kernel, "gabbro::ilu::summarize");
         EXPECT_NE(kernel, "gabbro::ilu::release_rows");
       }
     }

@@ -50,7 +50,7 @@ struct FollowPaths {
 template <class Exec>
 bool is_chain(const Exec& exec, const Layout& layout, Uplo uplo, int* room) {
   const int rows_per_level =
-      layout.has_long_arms() ? tuning::chain_long_rows_per_level : tuning::chain_rows_per_level;
+      layout.has_long_rows() ? tuning::chain_long_rows_per_level : tuning::chain_rows_per_level;
   const auto is_deep = [&](bool furthest, int windows, int length) {
     const int enough = larger(length / rows_per_level, tuning::chain_least_depth);
     if (length < enough) return false;
