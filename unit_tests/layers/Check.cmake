@@ -44,10 +44,10 @@ set(outsiders "^(cu(da|blas|solver|sparse)|cooperative_groups|mma[.]h|hip/|rocbl
               "^Kokkos(Kernels|Sparse|Blas|Batched)")
 set(insiders "^(impl/device/[^/]+/|perf_tests/cuda/|oracles/)" "^petsc/"
              "^(src/gabbro|oracles)/kokkos_kernels[.]hpp$|^perf_tests/kokkos_kernels/")
-# Intrinsics and assembly, which belong to a backend. Plain Kokkos kernels lie below the backends,
-# and get a relaxed load, a relaxed store and a hint about scratch from two files.
-set(intrinsics "__(shfl|ballot|sync|device__|global__|shared__|hip_|isShared)|(thread|block)Idx|asm( volatile)?[(]\"[a-z{]")
-set(with_intrinsics "^impl/(device/[^/]+/|core/(signals|policy)[.]hpp$)")
+# Intrinsics and assembly, which belong to a backend.
+set(intrinsics "__(shfl|ballot|sync|device__|global__|shared__)|(thread|block)Idx|asm( volatile)?[(]\"[a-z{]")
+# Plain Kokkos kernels lie below the backends, and get these few from two files.
+set(core_intrinsics "__(hip_|isShared)")
 
 function(check_file file)
   set(allowed)
@@ -61,7 +61,10 @@ function(check_file file)
     return()
   endif()
 
-  if(file MATCHES "^(src|impl)/" AND NOT file MATCHES "${with_intrinsics}")
+  if(file MATCHES "^(src|impl)/" AND NOT file MATCHES "^impl/device/[^/]+/")
+    if(NOT file MATCHES "^impl/core/(signals|policy)[.]hpp$")
+      string(APPEND intrinsics "|${core_intrinsics}")
+    endif()
     file(STRINGS ${root}/${file} lines REGEX "${intrinsics}")
     if(lines)
       message(SEND_ERROR "${file} may not use intrinsics")

@@ -246,5 +246,25 @@ TYPED_TEST(ParIluMemory, ReusesItsMemory) {
   expect_allocation_free(small_csr, small, true);
 }
 
+TEST(ParIluScaling, MemoryAndLaunchesGrowNoFasterThanTheMatrix) {
+  using T = AnyScalar;
+  for (const bool last : {false, true}) {
+    const auto cost = [&](int n) {
+      const auto A = upload<T>(dominant<Host<T>>(arrow(n, last ? n - 1 : 0)));
+      ParIlu<T> ilu(Exec(), A, {.apply_sweeps = 2});
+      const auto kernels = kernels_of([&] {
+        ilu.analyse(Exec(), A);
+        EXPECT_EQ(ilu.factor(Exec(), A, fixed_sweeps(3)).status, IluStatus::Ok);
+        EXPECT_EQ(ilu.factor(Exec(), A, exactly).status, IluStatus::Ok);
+      });
+      return std::pair{ilu.bytes(), kernels.size()};
+    };
+    const auto [bytes, launches] = cost(2000);
+    const auto [more_bytes, more_launches] = cost(20000);
+    EXPECT_LE(more_bytes, 12 * bytes);
+    EXPECT_EQ(more_launches, launches);
+  }
+}
+
 }  // namespace
 }  // namespace gabbro::test
