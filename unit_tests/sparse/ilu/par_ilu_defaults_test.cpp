@@ -4,7 +4,6 @@
 #include <gabbro/laplacian.hpp>
 #include <gabbro/sparse.hpp>
 #include <support/ilu_checks.hpp>
-#include <support/recorders.hpp>
 
 namespace gabbro::test {
 namespace {
