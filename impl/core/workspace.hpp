@@ -43,13 +43,13 @@ enum class Slot {
   FillBack,
   IluPlan,
   IluPartials,
-  IluCount,
   IluApply,
   IluChunks,
   IluDenseRows,
   IluTransformed,
   RowSegments,
   Krylov,
+  Solver,
   Count
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gabbro/krylov.hpp>
+#include <gabbro/sparse.hpp>
 #include <oracles/sparse_cases.hpp>
 #include <support/device_csr.hpp>
 
@@ -107,6 +108,40 @@ HostCsr<T> suitable(KrylovMethod method, int n) {
 template <class T>
 Values<T> random_values(int n) {
   return oracle::random_vector<Host<T>>(n, 7);
+}
+
+/// The Laplacian of a square grid with Neumann boundaries, whose null space is the constants. The
+/// penalty joins the diagonal of each row on the boundary.
+template <class T>
+HostCsr<T> neumann_grid(int side, double penalty = 0) {
+  HostCsr<T> a;
+  for (int i = 0; i < side * side; ++i) {
+    int neighbours = 0;
+    for (const auto& [dx, dy] : {std::pair{0, -1}, {-1, 0}, {1, 0}, {0, 1}}) {
+      const int x = i % side + dx;
+      const int y = i / side + dy;
+      if (std::min(x, y) < 0 || std::max(x, y) >= side) continue;
+      a.add(y * side + x, -1);
+      ++neighbours;
+    }
+    a.add(i, scalar<Host<T>>(neighbours + (neighbours < 4 ? penalty : 0)));
+    a.end_row();
+  }
+  return a;
+}
+
+template <class T>
+double largest_error(const Values<T>& x, const Values<T>& expected) {
+  double error = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    if (!(std::abs(x[i] - expected[i]) <= error)) error = std::abs(x[i] - expected[i]);
+  }
+  return error;
+}
+
+template <class T>
+Applying<T> matrix_free(const HostCsr<T>& a) {
+  return {[A = upload<T>(a)](const auto& x, const auto& y) { spmv(Exec(), 1, A, x, 0, y); }};
 }
 
 }  // namespace gabbro::test::solvers

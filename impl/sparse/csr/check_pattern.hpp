@@ -1,7 +1,6 @@
 #pragma once
 
-#include <gabbro/impl/core/join.hpp>
-#include <gabbro/impl/core/policy.hpp>
+#include <gabbro/impl/core/reduce_to_host.hpp>
 #include <gabbro/impl/sparse/csr/csr.hpp>
 
 namespace gabbro::impl {
@@ -48,11 +47,8 @@ template <class Exec>
 Index check_pattern(const char* routine, const Exec& exec, const Pattern& a) {
   if (a.rows == 0 && a.nonzeros > 0) reject(routine, "A has entries, but no rows");
   const Index offsets = a.rows == 0 ? 0 : Index{a.rows} + 1;
-  PatternFindings found;
-  Kokkos::parallel_reduce("gabbro::check_pattern", range_policy(exec, offsets + a.nonzeros),
-                          InspectPattern{a, offsets},
-                          Join<PatternFindings, Kokkos::HostSpace>(found));
-  exec.fence("gabbro::check_pattern");
+  const auto found = reduce_to_host<PatternFindings>(
+      exec, "gabbro::check_pattern", offsets + a.nonzeros, InspectPattern{a, offsets});
   const Index fault = found.first_fault;
   if (fault < offsets) {
     reject(routine, "A's row_map(" + std::to_string(fault) +

@@ -71,7 +71,7 @@ int steps_to_fade(const Exec& exec, const Layout& layout, const T* factors, cons
   const CoupledSlices coupled{
       layout.slices, workspace.template get<Verdict>(Slot::IluPartials, layout.slice_count()),
       bound};
-  const Kokkos::View<int, Exec> slices(workspace.template get<int>(Slot::IluCount, 1));
+  const Kokkos::View<int, Exec> slices(workspace.template get<int>(Slot::IluPlan, 1));
   Kokkos::parallel_reduce("gabbro::ilu::count_coupled", range_policy(exec, layout.slice_count()),
                           coupled, slices);
   const int tasks = 2 * smaller(layout.rows, tuning::ilu_most_walks);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gabbro/impl/core/copy.hpp>
+#include <gabbro/impl/core/reduce_to_host.hpp>
 #include <gabbro/impl/sparse/csr/row_sums.hpp>
 #include <gabbro/impl/sparse/csr/row_times_vector.hpp>
 #include <gabbro/impl/sparse/krylov/operators.hpp>
@@ -46,8 +47,7 @@ struct Problem {
   void find_residual(Real<T> factor, Vector<T> x, Vector<T> r) const {
     if (a.product) {
       a.product(x, r);
-      return Kokkos::parallel_for("gabbro::krylov::subtract", range_policy(exec, r.size),
-                                  Difference<T>{b, r.data, r.data, factor});
+      return for_rows("gabbro::krylov::subtract", Difference<T>{b, r.data, r.data, factor});
     }
     copy_vector(exec, b, r);
     sum_rows(exec, "gabbro::spmv", rows,
@@ -57,6 +57,17 @@ struct Problem {
   /// The Job of y = A x, unless A is matrix-free.
   [[nodiscard]] RowTimesVector<T> product(Vector<T> x, Vector<T> y) const {
     return {a.columns, a.values, x.as_const(), y};
+  }
+
+  template <class Kernel>
+  void for_rows(const char* label, const Kernel& kernel) const {
+    Kokkos::parallel_for(label, range_policy(exec, a.rows), kernel);
+  }
+
+  /// Waits.
+  template <class Value, class Kernel>
+  [[nodiscard]] Value reduce_rows(const char* label, const Kernel& kernel) const {
+    return reduce_to_host<Value>(exec, label, a.rows, kernel);
   }
 };
 

@@ -6,11 +6,8 @@
 // both: each row has the larger of its two weights.
 #pragma once
 
-#include <gabbro/impl/core/join.hpp>
 #include <gabbro/impl/sparse/csr/row_sums.hpp>
-#include <gabbro/impl/sparse/krylov/problem.hpp>
-#include <gabbro/impl/sparse/krylov/row_scales.hpp>
-#include <gabbro/impl/sparse/krylov/ties.hpp>
+#include <gabbro/impl/sparse/krylov/probed_ties.hpp>
 #include <gabbro/impl/sparse/krylov/vectors.hpp>
 
 #include <algorithm>
@@ -49,10 +46,13 @@ class ResidualNorms {
         own_(own),
         row_norms_(vectors[own].data),
         b_norm_(b_norm) {
-    add_up_rows(nullptr, row_norms_);
-    reduce("gabbro::krylov::norm_range", FindNormRange<T>{row_norms_}, range_);
-    const double spread = problem.a.product ? tuning::probed_rows_ratio : 1;
-    if (range_.greatest / spread <= range_.least) return;
+    find_row_norms(tuning::row_probes);
+    if (problem.a.product) {
+      if (!probed_rows_differ()) return;
+      find_row_norms(tuning::uneven_row_probes);
+      probed_ties_.find(probes(), row_norms_, range_.least);
+    }
+    if (range_.greatest <= range_.least) return;
 
     // Weights lie around one, so that they and what they scale stay in range, or else on the side
     // of one that b leaves room on.
@@ -84,22 +84,25 @@ class ResidualNorms {
 
   /// What vector 0, the residual of x, leaves of the equations behind ties. It meets the tolerance
   /// if it is under a tenth of the tolerance's root, as ties of over two unknowns leave some of
-  /// their penalty.
+  /// their penalty. It cannot if rounding drowns those equations.
   [[nodiscard]] double measure_ties(Index x) const {
-    if (!problem_.a.has_unchecked_ties || problem_.a.product ||
-        range_.greatest / MeasureTies<T>::ratio < range_.least)
-      return 0;
     TiedResidual found;
-    reduce("gabbro::krylov::measure_ties",
-           MeasureTies<T>{problem_.a, row_norms_, range_.least, vectors_[x].data, vectors_[0].data},
-           found);
+    if (problem_.a.product) {
+      found = probed_ties_.measure(probes(), vectors_[x].data, vectors_[0].data);
+    } else if (problem_.a.has_unchecked_ties && range_.greatest / tie_ratio<T> >= range_.least) {
+      found = problem_.template reduce_rows<TiedResidual>(
+          "gabbro::krylov::measure_ties",
+          MeasureTies<T>{problem_.a, row_norms_, range_.least, vectors_[x].data, vectors_[0].data});
+    }
     const double share = std::min(1.0, 10 * std::sqrt(tolerance_of<T>(problem_.options)));
-    return found.of_x > 0 ? share * found.greatest / found.of_x : 0;
+    const bool is_drowned = found.rounding > tuning::drowned_share * found.of_x;
+    const double left = is_drowned ? std::max(found.hidden, found.rounding) : found.hidden;
+    return found.of_x > 0 ? share * left / found.of_x : 0;
   }
 
   /// Measures |A| |x|, in place of vector `scratch`.
   ResidualSize measure_terms(Index x, Index scratch) {
-    add_up_rows(vectors_[x].data, vectors_[scratch].data);
+    add_up_rows(tuning::row_probes, vectors_[x].data, vectors_[scratch].data);
     return measure(scratch);
   }
 
@@ -111,8 +114,8 @@ class ResidualNorms {
   /// Sets vector y to vector x times the weights to a power.
   void weigh(int power, Index x, Index y) const {
     if (weights_.uniform() && x == y) return;
-    Kokkos::parallel_for("gabbro::krylov::weigh", range_policy(problem_.exec, problem_.a.rows),
-                         Weigh<T>{weights_, power, vectors_[x].data, vectors_[y].data});
+    problem_.for_rows("gabbro::krylov::weigh",
+                      Weigh<T>{weights_, power, vectors_[x].data, vectors_[y].data});
   }
 
   /// Whether the rounding of the largest rows would drown the others in a product with A.
@@ -122,41 +125,32 @@ class ResidualNorms {
   [[nodiscard]] Vector<const T> row_norms() const { return {row_norms_, problem_.a.rows, 1}; }
 
  private:
-  void add_up_rows(const T* x, T* result) const {
-    if (problem_.a.product) return probe_rows(x, result);
+  void add_up_rows(int probe_count, const T* x, T* result) const {
+    if (problem_.a.product) return probes().add_up_rows(probe_count, x, vectors_[0].data, result);
     sum_rows(problem_.exec, "gabbro::krylov::row_magnitudes", problem_.rows,
              RowMagnitudes<T>{problem_.a.columns, problem_.a.values, x, vectors_[0].data, result});
   }
 
-  /// A product with random signs is about as large as the terms of each row.
-  void probe_rows(const T* x, T* result) const {
-    const Vector<T> probe = vectors_[own_ + 1];
-    const Vector<T> product = vectors_[own_ + 2];
-    const auto rows = range_policy(problem_.exec, probe.size);
-    for (int number = 0; number < tuning::row_probes; ++number) {
-      Kokkos::parallel_for("gabbro::krylov::draw_probe", rows, DrawProbe<T>{number, x, probe.data});
-      problem_.multiply(probe, product);
-      const bool gives_norms = x == nullptr && number + 1 == tuning::row_probes;
-      Kokkos::parallel_for(
-          "gabbro::krylov::keep_largest", rows,
-          KeepLargest<T>{number == 0, gives_norms, product.data, vectors_[0].data, result});
-    }
+  void find_row_norms(int probe_count) {
+    add_up_rows(probe_count, nullptr, row_norms_);
+    range_ = problem_.template reduce_rows<NormRange>("gabbro::krylov::norm_range",
+                                                      FindNormRange<T>{row_norms_});
+  }
+
+  [[nodiscard]] Probes<Exec, T> probes() const {
+    return {problem_, vectors_[own_ + 1], vectors_[own_ + 2]};
+  }
+
+  /// A few probes make some norms far too small by chance, but not their harmonic mean.
+  [[nodiscard]] bool probed_rows_differ() const {
+    return range_.greatest / tuning::probed_rows_ratio > range_.least ||
+           range_.greatest * range_.reciprocals > tuning::probed_mean_ratio * problem_.a.rows;
   }
 
   [[nodiscard]] double weighted_norm(const RowWeights<T>& weights, Index v) const {
-    SumOfSquares squares;
-    reduce("gabbro::krylov::weighted_norm", WeightedSquares<T>{weights, vectors_[v].data}, squares);
-    return squares.norm();
-  }
-
-  template <class Kernel, class Value>
-  void reduce(const char* label, const Kernel& kernel, Value& result) const {
-    Workspace workspace(problem_.exec);
-    Value& reduced = *workspace.template result<Value>();
-    Kokkos::parallel_reduce(label, range_policy(problem_.exec, problem_.a.rows), kernel,
-                            Join<Value, typename Exec::memory_space>(reduced));
-    problem_.exec.fence("gabbro: the host reads a norm");
-    result = reduced;
+    const WeightedSquares<T> squares{weights, vectors_[v].data};
+    return problem_.template reduce_rows<SumOfSquares>("gabbro::krylov::weighted_norm", squares)
+        .norm();
   }
 
   const Problem<Exec, T>& problem_;
@@ -165,6 +159,7 @@ class ResidualNorms {
   T* row_norms_;
   double b_norm_;
   NormRange range_;
+  ProbedTies<Exec, T> probed_ties_;
   double equilibrated_b_norm_ = 0;
   RowWeights<T> equilibrating_;
   RowWeights<T> weights_;

@@ -3,7 +3,6 @@
 
 #include <gabbro/impl/core/matrix.hpp>
 #include <gabbro/impl/core/sum_of_squares.hpp>
-#include <gabbro/impl/sparse/csr/fingerprint.hpp>
 
 #include <cmath>
 
@@ -41,42 +40,16 @@ struct RowMagnitudes {
   }
 };
 
-/// The entries of x, or ones, times random factors from 1/2 to 3/2 with either sign.
-template <class T>
-struct DrawProbe {
-  int number;
-  const T* x;
-  T* probe;
-
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    const std::uint32_t bits = draw(number, static_cast<int>(i));
-    const auto size = static_cast<Real<T>>(0.5 + (bits >> 16) * 0x1p-16);
-    probe[i] = (x == nullptr ? T(1) : x[i]) * ((bits & 0x8000) == 0 ? size : -size);
-  }
-};
-
-template <class T>
-struct KeepLargest {
-  bool is_first;
-  bool gives_norms;
-  const T* product;
-  const T* b;
-  T* result;
-
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    const Real<T> size = larger(largest_part(product[i]), is_first ? 0 : real_part(result[i]));
-    result[i] = gives_norms && size == 0 ? norm_of_zero_row(b[i]) : size;
-  }
-};
-
 /// The least and the greatest finite norm of a row.
 struct NormRange {
   double least = HUGE_VAL;
   double greatest = 0;
+  double reciprocals = 0;  // their sum
 
   KOKKOS_FUNCTION void join(const NormRange& other) {
     least = smaller(least, other.least);
     greatest = larger(greatest, other.greatest);
+    reciprocals += other.reciprocals;
   }
 };
 
@@ -86,7 +59,7 @@ struct FindNormRange {
 
   KOKKOS_FUNCTION void operator()(Index i, NormRange& range) const {
     const double norm = real_part(row_norms[i]);
-    if (is_finite(norm)) range.join({norm, norm});
+    if (is_finite(norm)) range.join({norm, norm, 1 / norm});
   }
 };
 

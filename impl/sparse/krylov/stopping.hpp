@@ -132,11 +132,16 @@ class Stopping {
 
   bool is_rounding(const ResidualSize& terms) {
     rounding_ = epsilon_ * terms.norm;
-    const auto limit = [&](double size) {
-      return std::max(tolerance_.relative, rounding_level * epsilon_ * size);
+    const auto is_within = [&](double least, double tied) {
+      const auto limit = [&](double size) {
+        return std::max(least, rounding_level * epsilon_ * size);
+      };
+      return now_.relative <= limit(terms.relative) &&
+             now_.equilibrated <= limit(terms.equilibrated) && now_.tied <= tied;
     };
-    return now_.relative <= limit(terms.relative) &&
-           now_.equilibrated <= limit(terms.equilibrated) && now_.tied <= tolerance_.relative;
+    // A long tied row gathers more rounding than its own test allows for.
+    return is_within(tolerance_.relative, tolerance_.relative) ||
+           is_within(0, std::sqrt(tolerance_.relative) / 100);
   }
 
   void stop_if_decided() {

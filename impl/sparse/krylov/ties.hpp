@@ -1,5 +1,5 @@
-// The equation behind a penalty that ties two unknowns together is the sum of their rows. No
-// scaling of rows uncovers it, and a huge b hides it from the plain residual.
+// The equation behind a penalty that ties unknowns together is the sum of their rows. No scaling of
+// rows uncovers it, and a huge b hides it from the plain residual.
 #pragma once
 
 #include <gabbro/impl/sparse/csr/csr.hpp>
@@ -7,20 +7,33 @@
 
 namespace gabbro::impl::krylov {
 
+template <class T>
+inline constexpr double tie_ratio =
+    std::is_same_v<Real<T>, float> ? tuning::float_tie_ratio : tuning::tie_ratio;
+
+/// The greatest of each among the tied rows, divided by the size of an ordinary neighbour.
 struct TiedResidual {
-  double greatest = 0;  // of those equations, each divided by the norm of an ordinary row
-  double of_x = 0;
+  double hidden = 0;
+  double rounding = 0;
+  double of_x = 0;  // its largest entry
+
+  /// `terms` is the row's |A| |x|, and `uncancelled` what its penalties leave in a sum of rows.
+  template <class T>
+  KOKKOS_FUNCTION void add_row(double residual, double terms, double ordinary, double uncancelled) {
+    const double noise = Kokkos::Experimental::epsilon_v<Real<T>> * terms;
+    join({(residual - tuning::tie_epsilons * noise) / ordinary, noise / (ordinary + uncancelled)});
+  }
 
   KOKKOS_FUNCTION void join(const TiedResidual& other) {
-    greatest = larger(greatest, other.greatest);
+    hidden = larger(hidden, other.hidden);
+    rounding = larger(rounding, other.rounding);
     of_x = larger(of_x, other.of_x);
   }
 };
 
 template <class T>
 struct MeasureTies {
-  static constexpr double ratio =
-      std::is_same_v<Real<T>, float> ? tuning::float_tie_ratio : tuning::tie_ratio;
+  static constexpr double ratio = tie_ratio<T>;
 
   Csr<T> a;
   const T* row_norms;
@@ -29,37 +42,55 @@ struct MeasureTies {
   const T* r;
 
   KOKKOS_FUNCTION void operator()(Index i, TiedResidual& found) const {
-    found.join({0, largest_part(x[i])});
-    const double norm = real_part(row_norms[i]);
-    if (norm < ratio * least_norm || is_long(i)) return;
-    double ordinary = 0;
-    for (Index e = a.row_map[i]; e < a.row_map[i + 1]; ++e) {
-      const auto size =
-          larger<double>(largest_part(a.values[e]), real_part(row_norms[a.columns[e]]));
-      if (ratio * size < norm) ordinary = larger(ordinary, size);
-    }
+    found.join({.of_x = largest_part(x[i])});
+    // A row that is large only for its length is not worth one thread's passes.
+    const double lengths = static_cast<double>(length(i)) / tuning::inspected_row_length;
+    if (norm(i) < least_norm * ratio * larger(1.0, lengths)) return;
+    const double ordinary = ordinary_size(i);
     if (ordinary == 0) return;
 
     // Eliminating the other unknown takes the penalty out of the residual.
+    const Wide<T> diagonal = entry_of(a, static_cast<int>(i), static_cast<int>(i));
     Wide<T> hidden = r[i];
+    Wide<T> penalties = 0;
     double terms = 0;
-    bool is_tied = false;
+    double least_pivot = HUGE_VAL;  // that a step of elimination would leave
     for (Index e = a.row_map[i]; e < a.row_map[i + 1]; ++e) {
       const int j = a.columns[e];
-      const double size = largest_part(a.values[e]);
+      const Wide<T> entry = a.values[e];
+      const double size = largest_part(entry);
       terms += size * largest_part(x[j]);
-      if (j == i || size < ratio / 4 * ordinary) continue;
-      is_tied = true;
-      const Wide<T> pivot = is_long(j) ? T(0) : entry_of(a, j, j);
-      if (pivot != Wide<T>(0)) hidden -= divide(Wide<T>(a.values[e]), pivot) * Wide<T>(r[j]);
+      if (size < ratio / 4 * ordinary) continue;
+      if (2 * norm(j) > size) penalties += entry;
+      if (j == i || length(j) > tuning::inspected_row_length) continue;
+      const Wide<T> pivot = entry_of(a, j, j);
+      if (pivot == Wide<T>(0)) continue;
+      const Wide<T> multiplier = divide(entry, pivot);
+      hidden -= multiplier * Wide<T>(r[j]);
+      const Wide<T> left = diagonal - multiplier * Wide<T>(entry_of(a, j, static_cast<int>(i)));
+      least_pivot = smaller<double>(least_pivot, largest_part(left));
     }
-    const double rounding = 4 * Kokkos::Experimental::epsilon_v<Real<T>> * terms;
-    const double left = smaller<double>(largest_part(hidden), largest_part(r[i])) - rounding;
-    if (is_tied) found.join({left / ordinary});
+    found.add_row<T>(smaller<double>(largest_part(hidden), largest_part(r[i])), terms, ordinary,
+                     smaller<double>(least_pivot, largest_part(penalties)));
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION bool is_long(Index i) const {
-    return a.row_map[i + 1] - a.row_map[i] > tuning::inspected_row_length;
+  /// That of the largest neighbour which is far below an entry beside the diagonal, or zero.
+  [[nodiscard]] KOKKOS_FUNCTION double ordinary_size(Index i) const {
+    double beside = 0;
+    for (Index e = a.row_map[i]; e < a.row_map[i + 1]; ++e) {
+      if (a.columns[e] != i) beside = larger<double>(beside, largest_part(a.values[e]));
+    }
+    double ordinary = 0;
+    for (Index e = a.row_map[i]; e < a.row_map[i + 1]; ++e) {
+      const auto size = larger<double>(largest_part(a.values[e]), norm(a.columns[e]));
+      if (ratio * size < norm(i) && ratio / 4 * size <= beside) ordinary = larger(ordinary, size);
+    }
+    return ordinary;
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION double norm(Index i) const { return real_part(row_norms[i]); }
+  [[nodiscard]] KOKKOS_FUNCTION Index length(Index i) const {
+    return a.row_map[i + 1] - a.row_map[i];
   }
 };
 

@@ -2,30 +2,12 @@
 #pragma once
 
 #include <gabbro/impl/core/copy.hpp>
-#include <gabbro/impl/core/workspace.hpp>
-#include <gabbro/impl/sparse/csr/allocate.hpp>
 #include <gabbro/impl/sparse/krylov/simd_sweeps.hpp>
+#include <gabbro/impl/sparse/krylov/solve_memory.hpp>
 
 #include <vector>
 
 namespace gabbro::impl::krylov {
-
-/// Counts this thread's solves in progress. A preconditioner or a callback may start another.
-class SolveDepth {
- public:
-  SolveDepth() { ++depth(); }
-  ~SolveDepth() { --depth(); }
-  SolveDepth(const SolveDepth&) = delete;
-  SolveDepth& operator=(const SolveDepth&) = delete;
-
-  [[nodiscard]] static bool nested() { return depth() > 1; }
-
- private:
-  static int& depth() {
-    thread_local int count = 0;
-    return count;
-  }
-};
 
 /// `count` vectors of one size, which are named by their numbers, in the instance's workspace.
 /// Every function that returns a value waits.
@@ -40,7 +22,7 @@ class Vectors {
   };
 
   Vectors(const Exec& exec, Index size, Index count, std::size_t spare_bytes)
-      : exec_(exec), workspace_(exec), size_(size), chunks_(divide_up(size, chunk_rows)) {
+      : exec_(exec), memory_(exec), size_(size), chunks_(divide_up(size, chunk_rows)) {
     // An odd number of 256-byte lines keeps a row's entries in different sets of the cache.
     constexpr Index line = 256 / sizeof(T);
     stride_ = (divide_up(size, line) | 1) * line;
@@ -48,8 +30,7 @@ class Vectors {
     const Index spare_lines = divide_up(static_cast<Index>(spare_bytes), 256);
     const Index bytes =
         (spare_lines * line + scalars) * sizeof(T) + (chunks_ + 1) * sizeof(SumOfSquares);
-    if (SolveDepth::nested()) own_ = allocate_vector<char>(exec, "gabbro::krylov", bytes);
-    spare_ = own_.size() > 0 ? own_.data() : workspace_.template get<char>(Slot::Krylov, bytes);
+    spare_ = memory_.template get<char>(bytes);
     vectors_ = static_cast<T*>(spare_) + spare_lines * line;
     shares_ = vectors_ + count * stride_;
     coefficients_ = shares_ + 2 * count * chunks_;
@@ -122,9 +103,7 @@ class Vectors {
   }
 
   const Exec& exec_;
-  SolveDepth depth_;
-  Workspace<Exec> workspace_;
-  VectorOn<char, Exec> own_;  // in place of the workspace, which an outer solve may be using
+  SolveMemory<Exec, Slot::Krylov> memory_;
   Index size_;
   Index chunks_;
   Index stride_ = 0;

@@ -1,73 +1,13 @@
 // One stage's work on a system: a solve, and more digits for as long as x seems to need them.
 #pragma once
 
-#include <gabbro/impl/core/join.hpp>
-#include <gabbro/impl/core/sum_of_squares.hpp>
 #include <gabbro/impl/sparse/csr/spmv.hpp>
-#include <gabbro/impl/sparse/krylov/problem.hpp>
-#include <gabbro/impl/sparse/krylov/solvers.hpp>
-#include <gabbro/impl/sparse/solver/inspect.hpp>
+#include <gabbro/impl/sparse/solver/sensitivity.hpp>
 #include <gabbro/impl/sparse/solver/stages.hpp>
-#include <gabbro/impl/sparse/solver/stall_watch.hpp>
 
 #include <limits>
 
 namespace gabbro::impl::solver {
-
-template <class T>
-struct TwoNorms {
-  SumOfSquares of_x;
-  SumOfSquares of_step;
-  Wide<T> sum_of_y = 0;
-
-  KOKKOS_FUNCTION void join(const TwoNorms& other) {
-    of_x += other.of_x;
-    of_step += other.of_step;
-    sum_of_y += other.sum_of_y;
-  }
-};
-
-template <class T>
-struct MeasureStep {
-  const T* x;
-  const T* y;
-  bool from_x;  // the step is y - x, or else y
-
-  KOKKOS_FUNCTION void operator()(Index i, TwoNorms<T>& norms) const {
-    norms.of_x.add(x[i]);
-    norms.of_step.add(from_x ? y[i] - x[i] : y[i]);
-    norms.sum_of_y += y[i];
-  }
-
-  template <class Exec>
-  [[nodiscard]] TwoNorms<T> run(const Exec& exec, Index size) const {
-    TwoNorms<T> norms;
-    Kokkos::parallel_reduce("gabbro::solve::measure_step", range_policy(exec, size), *this,
-                            Join<TwoNorms<T>, Kokkos::HostSpace>(norms));
-    exec.fence("gabbro::solve: the host reads a norm");
-    return norms;
-  }
-};
-
-template <class Exec, class T>
-struct System {
-  const Exec& exec;
-  const SystemMatrix<T>& a;
-  Vector<const T> b;
-  const SolveOptions& options;
-  Vector<T> x;  // a stage's own, and contiguous
-  Vector<T> spare;
-  int iterations = 0;
-  WeakCouplings weak_couplings{};
-
-  [[nodiscard]] int iterations_left() const { return options.max_iterations - iterations; }
-
-  /// A tolerance of the caller's is taken as it is.
-  [[nodiscard]] double error_goal() const {
-    if (options.tolerance != default_tolerance || options.absolute_tolerance > 0) return HUGE_VAL;
-    return std::is_same_v<Real<T>, float> ? tuning::float_error_goal : tuning::error_goal;
-  }
-};
 
 template <class Exec, class T>
 class Attempt {
@@ -93,6 +33,7 @@ class Attempt {
         gains =
             refine(report, std::min(tuning::refinement_margin * excess, tuning::most_refinement));
       }
+      if (!is_exact) report.estimated_error = std::max(report.estimated_error, error_by_rounding());
     }
     report.iterations = system_.iterations - before;
     return report;
@@ -102,6 +43,8 @@ class Attempt {
   [[nodiscard]] double to_go() const { return to_go_; }
   /// Whether the solve that was to confirm x has stalled, as it does on a mode that M misses.
   [[nodiscard]] bool is_in_doubt() const { return is_in_doubt_; }
+  /// The part of the estimated error that no stronger stage could remove.
+  [[nodiscard]] double rounding_error() const { return rounding_error_; }
 
  private:
   static constexpr double epsilon = std::numeric_limits<Real<T>>::epsilon();
@@ -121,12 +64,24 @@ class Attempt {
                      [&](double residual) { return watch.has_stalled(residual); });
     system_.iterations += report.iterations;
     to_go_ = watch.to_go();
+    has_met_rounding_ = has_met_rounding_ || report.at_rounding;
     has_stalled_ = !has_converged(report) && !report.at_rounding;
     // The bound on cg's rate, read backwards, gives the condition of M^-1 A. Errors that spread
     // over its spectrum are magnified by less.
     const double root = (method_ == KrylovMethod::Bicgstab ? 4 : 2) / watch.mean_rate();
     if (std::isfinite(root)) magnification_ = std::max(magnification_, root * std::sqrt(root));
     return report;
+  }
+
+  /// It takes a solve, and so is found only where it may matter.
+  double error_by_rounding() {
+    if (!inverse_ || !std::isfinite(system_.error_goal()) ||
+        (!has_met_rounding_ && !system_.has_coupling_under(tuning::rounded_coupling_epsilons)))
+      return 0;
+    const RoundingError found = estimate_rounding_error(system_, method_, inverse_, patience_);
+    rounding_error_ = found.relative;
+    // A coupling that rounding has lost may have been all that held some unknowns.
+    return found.is_whole || !system_.has_coupling_under(1) ? found.relative : HUGE_VAL;
   }
 
   /// M^-1 r would be the error if M were A.
@@ -136,7 +91,7 @@ class Attempt {
     spmv(system_.exec, T(-1), system_.a, system_.x.as_const(), T(1), system_.spare);
     const double offset = error_along_ones();
     inverse_(system_.spare, system_.spare);
-    return std::max(magnification_ * relative_step(false), offset);
+    return std::max(magnification_ * system_.relative_step(false), offset);
   }
 
   /// Where A is weakly grounded, M misses a constant in the error. Its Galerkin estimate is the
@@ -144,7 +99,7 @@ class Attempt {
   [[nodiscard]] double error_along_ones() const {
     const double ground = system_.weak_couplings.to_ground;
     if (ground == 0) return 0;
-    const TwoNorms<T> norms = measure(false);
+    const TwoNorms<T> norms = system_.measure(false);
     return largest_part(norms.sum_of_y) / ground * std::sqrt(system_.x.size) / norms.of_x.norm();
   }
 
@@ -155,7 +110,7 @@ class Attempt {
         iterate(system_.spare, std::max(worse_residual(report) / wanted, epsilon / 4));
     const double gain = worse_residual(report) / worse_residual(finer);
     if (!(gain > 1) || finer.residual > report.residual) return false;
-    const double step = relative_step(true);
+    const double step = system_.relative_step(true);
     copy_vector(system_.exec, system_.spare.as_const(), system_.x);
     const bool has_reached = has_converged(finer);
     finer.status = SolveStatus::Converged;
@@ -167,25 +122,14 @@ class Attempt {
     return has_reached && falls;
   }
 
-  [[nodiscard]] TwoNorms<T> measure(bool from_x) const {
-    return MeasureStep<T>{system_.x.data, system_.spare.data, from_x}.run(system_.exec,
-                                                                          system_.x.size);
-  }
-
-  [[nodiscard]] double relative_step(bool from_x) const {
-    const TwoNorms<T> norms = measure(from_x);
-    const double length = norms.of_x.norm();
-    const double step = std::isinf(length) ? std::sqrt(norms.of_step.huge / norms.of_x.huge)
-                                           : norms.of_step.norm() / length;
-    return std::isnan(step) ? HUGE_VAL : step;
-  }
-
   System<Exec, T>& system_;
   KrylovMethod method_;
   LinearOperator<T> inverse_;
   int patience_;
   double to_go_ = HUGE_VAL;
   double magnification_ = 1;
+  double rounding_error_ = 0;
+  bool has_met_rounding_ = false;
   bool has_stalled_ = false;
   bool is_in_doubt_ = false;
 };

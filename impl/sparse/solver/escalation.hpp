@@ -14,7 +14,8 @@ class Escalation {
              Vector<T> x, const SolveOptions& options)
       : preconditioner_(preconditioner),
         x_(x),
-        guess_{preconditioner.vectors(exec, 3), x.size, 1},
+        memory_(exec),
+        guess_{memory_.template get<T>(3 * x.size), x.size, 1},
         system_{exec, preconditioner.matrix(), b, options, vector(1), vector(2)},
         ladders_(system_.a.nonzeros,
                  ilu::threshold_budget<T>(exec, options.max_bytes).most_entries()) {}
@@ -23,7 +24,9 @@ class Escalation {
     const Stage first = preconditioner_.first_stage(system_.exec);
     const bool confirms = std::isfinite(system_.error_goal());
     if (confirms) system_.weak_couplings = preconditioner_.weak_couplings();
-    preconditioner_.leave_ties_to_krylov(!confirms);
+    // The estimate of the error cannot see past a tie whose equation is lost in rounding.
+    preconditioner_.leave_ties_to_krylov(
+        !confirms || system_.has_coupling_under(tuning::lost_coupling_epsilons));
     copy_vector(system_.exec, x_.as_const(), guess_);
     climb_from(first);
     // The stage that served the last matrix may not suit this one, or no longer fit.
@@ -81,6 +84,7 @@ class Escalation {
     if (is_best(report, goes_on)) {
       best_ = report;
       best_stage_ = stage;
+      rounding_error_ = attempt.rounding_error();
       is_in_doubt_ = attempt.is_in_doubt();
       copy_vector(exec, system_.x.as_const(), x_);
     }
@@ -124,8 +128,9 @@ class Escalation {
   /// Whether no other stage could do better.
   [[nodiscard]] bool is_finished() const {
     if (stages_ == 0) return false;
+    const double goal = std::max(system_.error_goal(), rounding_error_);
     return is_singular_ || system_.iterations_left() <= 0 || !std::isfinite(best_.residual) ||
-           (has_converged(best_) ? best_.estimated_error <= system_.error_goal() && !is_in_doubt_
+           (has_converged(best_) ? best_.estimated_error <= goal && !is_in_doubt_
                                  : best_.at_rounding);
   }
 
@@ -168,6 +173,7 @@ class Escalation {
 
   Preconditioner<Exec, T>& preconditioner_;
   Vector<T> x_;  // the caller's, which holds the best so far
+  krylov::SolveMemory<Exec, Slot::Solver> memory_;
   Vector<T> guess_;
   System<Exec, T> system_;
   Ladders ladders_;
@@ -175,6 +181,7 @@ class Escalation {
   Stage best_stage_;
   Stage promising_;
   double least_to_go_ = HUGE_VAL;
+  double rounding_error_ = 0;  // of the best
   bool is_in_doubt_ = false;
   bool is_singular_ = false;
   int unmatched_rows_ = 0;

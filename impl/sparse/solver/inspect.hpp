@@ -1,7 +1,7 @@
 // What the automatic solver can tell of A before it iterates.
 #pragma once
 
-#include <gabbro/impl/core/join.hpp>
+#include <gabbro/impl/core/reduce_to_host.hpp>
 #include <gabbro/impl/sparse/csr/fingerprint.hpp>
 #include <gabbro/impl/sparse/krylov/problem.hpp>
 #include <gabbro/impl/sparse/tuning.hpp>
@@ -84,7 +84,8 @@ struct MeasureCouplings {
     }
     const double share = largest_part(sum) / magnitudes;
     couplings.join({least, greatest});
-    if (share > noise) couplings.join({.row_sums = largest_part(sum), .grounding = share});
+    if (share > smaller<double>(noise, tuning::least_grounding))
+      couplings.join({.row_sums = largest_part(sum), .grounding = share});
     if (share < tuning::shifted_row_sum) {
       // This is the row's sum only if all other entries oppose the diagonal, and outweigh it.
       const double deficit = (magnitudes - 2 * Kokkos::abs(diagonal)) / magnitudes;
@@ -96,9 +97,10 @@ struct MeasureCouplings {
 
 /// How unknowns may be tied so weakly that the residual hardly sees them move together.
 struct WeakCouplings {
-  bool of_parts = false;  // to the rest
-  double to_ground = 0;   // if all of them are: the 1-norm of A times ones
-  bool by_shift = false;  // which may have all but cancelled the least eigenvalue
+  bool of_parts = false;      // to the rest
+  double to_ground = 0;       // if all of them are: the 1-norm of A times ones
+  bool by_shift = false;      // which may have all but cancelled the least eigenvalue
+  double weakest = HUGE_VAL;  // coupling, as a share of the strongest
 
   [[nodiscard]] bool any() const { return of_parts || to_ground > 0 || by_shift; }
 };
@@ -111,15 +113,13 @@ struct Inspection {
 /// One launch and one wait, as an easy system should cost little more than by hand.
 template <class Exec, class T>
 Inspection inspect(const Exec& exec, const Csr<T>& a) {
-  Couplings couplings;
-  Kokkos::parallel_reduce("gabbro::solve::measure_couplings", range_policy(exec, a.rows),
-                          MeasureCouplings<T>{a}, Join<Couplings, Kokkos::HostSpace>(couplings));
-  exec.fence("gabbro::solve: the host reads the couplings");
+  const auto couplings = reduce_to_host<Couplings>(exec, "gabbro::solve::measure_couplings", a.rows,
+                                                   MeasureCouplings<T>{a});
   const double weak = std::sqrt(krylov::tolerance_of<T>({}));
   return {couplings.indefinite_signs == 0,
           {couplings.least < weak * couplings.greatest,
            couplings.grounding < weak / 10 * a.rows ? couplings.row_sums : 0,
-           couplings.shift_votes > 0}};
+           couplings.shift_votes > 0, couplings.least / couplings.greatest}};
 }
 
 }  // namespace gabbro::impl::solver

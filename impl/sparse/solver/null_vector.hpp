@@ -1,7 +1,7 @@
 // Tells a singular A from one that only needs stronger factors.
 #pragma once
 
-#include <gabbro/impl/sparse/krylov/row_scales.hpp>
+#include <gabbro/impl/sparse/krylov/probes.hpp>
 #include <gabbro/impl/sparse/krylov/vectors.hpp>
 #include <gabbro/impl/sparse/solver/attempt.hpp>
 
@@ -19,10 +19,7 @@ bool has_null_vector(const System<Exec, T>& system, KrylovMethod method,
   const Vector<T> product = describe(storage);
   const auto rows = range_policy(exec, z.size);
   const auto solve = [&](double tolerance, int iterations) {
-    StallWatch watch(tolerance, patience, method);
-    return solve_sparse(exec, "solve", method, system.a, product.as_const(), d, inverse,
-                        {tolerance, iterations, system.options.restart},
-                        [&](double residual) { return watch.has_stalled(residual); });
+    return system.solve_aside(method, inverse, product.as_const(), tolerance, iterations);
   };
   const auto subtract_d = [&](Vector<T> from, T* result) {
     Kokkos::parallel_for("gabbro::solve::subtract", rows,
@@ -37,7 +34,7 @@ bool has_null_vector(const System<Exec, T>& system, KrylovMethod method,
     krylov::set_to_zero(exec, d);
     const bool is_solved = has_converged(solve(tolerance, patience));
     subtract_d(z, z.data);
-    if (!(MeasureStep<T>{z.data, z.data, false}.run(exec, z.size).of_x.norm() > 0)) break;
+    if (!(system.measure(false).of_x.norm() > 0)) break;
 
     // With d for z under random signs, z - d leaves A z as the residual of A x = -A d.
     Kokkos::parallel_for("gabbro::solve::draw", rows, krylov::DrawProbe<T>{1, z.data, d.data});

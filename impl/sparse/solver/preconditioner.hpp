@@ -86,14 +86,6 @@ class Preconditioner {
     return [this, &exec](Vector<T> b, Vector<T> x) { ilu_->apply(exec, b.as_const(), x); };
   }
 
-  /// Room for so many vectors, which lasts until A has another size.
-  T* vectors(const Exec& exec, Index count) {
-    if (static_cast<Index>(vectors_.size()) != count * a_.rows) {
-      vectors_ = allocate_vector<T>(exec, "gabbro::Solver", count * a_.rows);
-    }
-    return vectors_.data();
-  }
-
  private:
   void analyse(const Exec& exec, const IluOptions& options) {
     forget();
@@ -112,7 +104,6 @@ class Preconditioner {
   Stage stage_;
   std::optional<Ilu<Exec, T>> ilu_;
   SolveStage used_;
-  VectorOn<T, Exec> vectors_;
   std::optional<Inspection> inspection_;
   int fruitless_iterations_ = 0;
   bool is_analysed_for_values_ = false;

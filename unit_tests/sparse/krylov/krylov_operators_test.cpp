@@ -6,11 +6,6 @@
 namespace gabbro::test::solvers {
 namespace {
 
-template <class T>
-Applying<T> matrix_free(const HostCsr<T>& a) {
-  return {[A = upload<T>(a)](const auto& x, const auto& y) { spmv(Exec(), 1, A, x, 0, y); }};
-}
-
 GABBRO_SCALAR_SUITE(KrylovOperators);
 
 TYPED_TEST(KrylovOperators, SolveAsTheirMatricesDo) {
@@ -53,6 +48,21 @@ TYPED_TEST(KrylovOperators, SeeThroughPenalties) {
     EXPECT_EQ(report.status, SolveStatus::Converged) << report;
     EXPECT_LT(oracle::distance(to_host(x), Values<T>(n, 1)), 200 * automatic_tolerance<T>);
   });
+}
+
+TYPED_TEST(KrylovOperators, SeeThroughMildPenalties) {
+  using T = TypeParam;
+  constexpr double penalty = 1e4;
+  const HostCsr<T> a = neumann_grid<T>(16, penalty);
+  Values<T> b(a.rows());
+  for (int i = 0; i < a.rows(); ++i) {
+    if (a.row_map[i + 1] - a.row_map[i] < 5) b[i] = scalar<Host<T>>(penalty);
+  }
+  const auto x = to_device<T>(Values<T>(a.rows()));
+  const SolveReport report = cg(Exec(), matrix_free<T>(a), to_device<T>(b), x,
+                                DiagonalPreconditioner<T>(Exec(), upload<T>(a)));
+  EXPECT_EQ(report.status, SolveStatus::Converged) << report;
+  EXPECT_LT(largest_error<T>(to_host(x), Values<T>(a.rows(), 1)), 100 * automatic_tolerance<T>);
 }
 
 TYPED_TEST(KrylovOperators, MeetTheDefaultToleranceAtTheLevelOfRounding) {

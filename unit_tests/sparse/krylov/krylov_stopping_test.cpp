@@ -10,35 +10,6 @@ namespace {
 
 GABBRO_SCALAR_SUITE(Stopping);
 
-/// The Laplacian of a square grid with Neumann boundaries, whose null space is the constants. The
-/// penalty joins the diagonal of each row on the boundary.
-template <class T>
-HostCsr<T> neumann_grid(int side, double penalty = 0) {
-  HostCsr<T> a;
-  for (int i = 0; i < side * side; ++i) {
-    int neighbours = 0;
-    for (const auto& [dx, dy] : {std::pair{0, -1}, {-1, 0}, {1, 0}, {0, 1}}) {
-      const int x = i % side + dx;
-      const int y = i / side + dy;
-      if (std::min(x, y) < 0 || std::max(x, y) >= side) continue;
-      a.add(y * side + x, -1);
-      ++neighbours;
-    }
-    a.add(i, scalar<Host<T>>(neighbours + (neighbours < 4 ? penalty : 0)));
-    a.end_row();
-  }
-  return a;
-}
-
-template <class T>
-double largest_error(const Values<T>& x, const Values<T>& expected) {
-  double error = 0;
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    if (!(std::abs(x[i] - expected[i]) <= error)) error = std::abs(x[i] - expected[i]);
-  }
-  return error;
-}
-
 /// Calls check(outcome, whether by ILU) for each method with each preconditioner.
 template <class T, class Check>
 void solve_every_way(const HostCsr<T>& a, const Values<T>& b, bool hermitian, const Check& check) {
@@ -113,50 +84,6 @@ TYPED_TEST(Stopping, PenaltiesAreSeenAtBothEndsOfTheRange) {
       EXPECT_EQ(outcome.status, SolveStatus::Converged) << exponent;
       for (auto& entry : outcome.x) entry /= factor;
       EXPECT_LT(oracle::distance(outcome.x, plain.x), 500 * automatic_tolerance<T>) << exponent;
-    });
-  }
-}
-
-// The penalties of the boundary make b huge, so that only the sums of tied rows show the error.
-TYPED_TEST(Stopping, PenaltiesThatTieUnknownsHideNoEquation) {
-  using T = TypeParam;
-  const double penalty = std::is_same_v<Real<T>, float> ? 0x1p14 : 0x1p34;
-  constexpr int side = 16;
-  for (const std::vector<int>& tied : {std::vector{40, 200}, {40, 41, 120, 200}}) {
-    const HostCsr<T> grid = neumann_grid<T>(side, 0x1p10 * penalty);
-    HostCsr<T> a;
-    Values<T> b(grid.rows());
-    for (int i = 0; i < grid.rows(); ++i) {
-      for (int p = grid.row_map[i]; p < grid.row_map[i + 1]; ++p)
-        a.add(grid.entries[p], grid.values[p]);
-      for (std::size_t t = 1; t < tied.size(); ++t) {
-        if (i != tied[t - 1] && i != tied[t]) continue;
-        a.add(i, scalar<Host<T>>(penalty));
-        a.add(tied[t - 1] + tied[t] - i, scalar<Host<T>>(-penalty));
-      }
-      a.end_row();
-      if (grid.row_map[i + 1] - grid.row_map[i] < 5) b[i] = scalar<Host<T>>(0x1p10 * penalty);
-    }
-    const auto A = upload<T>(a);
-    ParIlu<T> ilu(Exec(), A, {.hermitian = true, .exact_apply = true});
-    ASSERT_EQ(ilu.factor(Exec(), A).status, IluStatus::Ok);
-    for_each_method([&](KrylovMethod method) {
-      const auto converges = [&](const auto& preconditioner) {
-        const auto x = to_device<T>(Values<T>(a.rows()));
-        const SolveReport report = solve_by(method, A, to_device<T>(b), x, preconditioner,
-                                            SolveOptions{.max_iterations = 500});
-        const double worse = std::max(report.residual, report.equilibrated_residual);
-        const bool failed = report.status != SolveStatus::Converged;
-        EXPECT_EQ(report.has_unmet_ties, failed && worse <= automatic_tolerance<T>) << report;
-        EXPECT_TRUE(!report.has_unmet_ties || mentions(text(report), {"tie", "gabbro::solve"}));
-        if (failed) return false;
-        EXPECT_LT(largest_error<T>(to_host(x), Values<T>(a.rows(), 1)), 500 * tolerance<T> + 1e-3)
-            << report;
-        return true;
-      };
-      EXPECT_TRUE(converges(Identity{}) || method != KrylovMethod::Cg);
-      EXPECT_TRUE(converges(DiagonalPreconditioner<T>(Exec(), A)) || method != KrylovMethod::Cg);
-      EXPECT_TRUE(converges(ilu));
     });
   }
 }

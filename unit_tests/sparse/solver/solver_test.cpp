@@ -88,7 +88,7 @@ TYPED_TEST(AutomaticSolver, ChecksAndInspectsAnEasySystemOnce) {
   const Manufactured<T> system{download(laplace2d<T>(Exec(), 20))};
   const auto waits = fences_of([&] { static_cast<void>(system.expect_solved()); });
   EXPECT_EQ(std::ranges::count(waits, "gabbro::check_pattern"), 1);
-  EXPECT_EQ(std::ranges::count(waits, "gabbro::solve: the host reads the couplings"), 1);
+  EXPECT_EQ(std::ranges::count(waits, "gabbro::solve::measure_couplings"), 1);
 }
 
 TYPED_TEST(AutomaticSolver, SolvesWhatPlainIluCannot) {
@@ -176,6 +176,34 @@ TYPED_TEST(AutomaticSolver, FindsTheLowestModeOfALaplacianShiftedAlmostToIt) {
 }
 
 // No row has much contrast, yet the well-conducting layers are all but cut off.
+TYPED_TEST(AutomaticSolver, EstimatesTheErrorThatRoundingLeaves) {
+  using T = TypeParam;
+  constexpr double epsilon = std::numeric_limits<Real<T>>::epsilon();
+  constexpr double ground = (is_single<T> ? 64 : 1024) * epsilon;
+  HostCsr<T> a = floating_grid<T>(24);
+  for (int i = 0; i < a.rows(); ++i) {
+    for (int p = a.row_map[i]; p < a.row_map[i + 1]; ++p) {
+      if (a.entries[p] == i) a.values[p] += scalar<Host<T>>(ground);
+    }
+  }
+  // The solution is all ones, and each row's rounding is a large share of its b.
+  const Values<T> b(a.rows(), scalar<Host<T>>(ground));
+  const auto x = to_device<T>(Values<T>(a.rows()));
+  const SolveReport report = gabbro::solve(Exec(), upload<T>(a), to_device<T>(b), x);
+  ASSERT_EQ(report.status, SolveStatus::Converged) << report;
+  EXPECT_LT(oracle::distance(to_host(x), Values<T>(a.rows(), 1)), 10 * report.estimated_error);
+  EXPECT_LT(report.estimated_error, 100 * epsilon / ground) << report;
+}
+
+TYPED_TEST(AutomaticSolver, ACallbackMaySolveToo) {
+  using T = TypeParam;
+  const Manufactured<T> outer{download(laplace2d<T>(Exec(), 12))};
+  const Manufactured<T> inner{download(laplace2d<T>(Exec(), 20))};
+  (void)outer.expect_solved({.progress = [&](int iteration, double /*residual*/) {
+    if (iteration == 2) (void)inner.expect_solved();
+  }});
+}
+
 TYPED_TEST(AutomaticSolver, FindsLayersOfASmoothCoefficient) {
   using T = TypeParam;
   if (is_single<T>) GTEST_SKIP() << "in single precision this matrix is singular";
