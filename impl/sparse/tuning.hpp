@@ -34,10 +34,8 @@ inline constexpr double far_rows_ratio = 1 << 20;
 /// A row may tie unknowns by a penalty if it is so many times as large as a neighbour's.
 inline constexpr double tie_ratio = 1 << 12;
 inline constexpr double float_tie_ratio = 1 << 6;
-/// It may miss by so many machine epsilons of its terms. Those drown the equation behind it if one
-/// epsilon of them is this share of that equation's.
+/// It may miss by so many machine epsilons of its terms.
 inline constexpr double tie_epsilons = 2;
-inline constexpr double drowned_share = 1.0 / 64;
 /// bicgstab gives up if its correction grows so many times for no gain, in a stage's iterations.
 inline constexpr double drift_growth = 1 << 24;
 /// The norms of a matrix-free operator's rows come from so many products. They are so rough that
@@ -47,6 +45,8 @@ inline constexpr int row_probes = 3;
 inline constexpr double probed_rows_ratio = 1 << 16;
 inline constexpr double probed_mean_ratio = 16;
 inline constexpr int uneven_row_probes = 12;
+/// What is under this share of a row may be the operator's own noise, as of finite differences.
+inline constexpr double probed_noise = 0x1p-10;
 
 // ---- The automatic solver ----
 
@@ -62,8 +62,8 @@ inline constexpr double shifted_row_sum = 1.0 / 16;
 inline constexpr int shifted_majority = 4;
 /// A row's sum is never taken for rounding if it is this share of its magnitudes.
 inline constexpr double least_grounding = 0x1p-21;
-/// The error that rounding leaves is estimated if a coupling is under so many machine epsilons of
-/// another. Under the second number, the Krylov solvers check the ties too.
+/// The error that rounding leaves is estimated if all of a row's couplings are under so many
+/// machine epsilons of another's. Under the second number, the Krylov solvers check the ties too.
 inline constexpr double rounded_coupling_epsilons = 1e4;
 inline constexpr double lost_coupling_epsilons = 16;
 /// On a CPU, exact factors cost less than sweeps with up to so many threads. So do exact solves

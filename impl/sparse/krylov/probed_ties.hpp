@@ -11,7 +11,6 @@ struct ProbedRow {
   T first_quotient;
   Real<T> beside;    // the size of its entries beside the diagonal
   Real<T> ordinary;  // about the norm of an ordinary neighbour, if it is tied
-  Real<T> sum;       // of its entries
 };
 
 /// A row of a product, divided by its entry of the probe, varies by what is beside the diagonal.
@@ -26,8 +25,8 @@ struct CompareQuotients {
   KOKKOS_FUNCTION void operator()(Index i, NormRange& range) const {
     const T quotient = divide(product[i], probe[i]);
     ProbedRow<T>& row = rows[i];
-    if (is_first) row = {quotient, 0, 0, 0};
-    const Real<T> noise = 16 * Kokkos::Experimental::epsilon_v<Real<T>> * real_part(row_norms[i]);
+    if (is_first) row = {quotient, 0, 0};
+    const Real<T> noise = Real<T>(tuning::probed_noise) * real_part(row_norms[i]);
     row.beside = larger(row.beside, largest_part(quotient - row.first_quotient) - noise);
     if (is_finite(row.beside)) range.join({.greatest = row.beside});
   }
@@ -57,14 +56,6 @@ struct TakeOrdinary {
   }
 };
 
-template <class T>
-struct TakeRowSums {
-  const T* sums;
-  ProbedRow<T>* rows;
-
-  KOKKOS_FUNCTION void operator()(Index i) const { rows[i].sum = largest_part(sums[i]); }
-};
-
 /// Tied rows cannot be added up here, so each must hold by itself.
 template <class T>
 struct MeasureProbedTies {
@@ -76,8 +67,7 @@ struct MeasureProbedTies {
   KOKKOS_FUNCTION void operator()(Index i, TiedResidual& found) const {
     found.join({.of_x = largest_part(x[i])});
     const ProbedRow<T> row = rows[i];
-    if (row.ordinary > 0)
-      found.add_row<T>(largest_part(r[i]), real_part(terms[i]), row.ordinary, row.sum);
+    if (row.ordinary > 0) found.add_row<T>(largest_part(r[i]), real_part(terms[i]), row.ordinary);
   }
 };
 
@@ -101,20 +91,15 @@ class ProbedTies {
 
     sums_ = allocate_vector<T>(problem.exec, "gabbro::krylov::ties", n);
     const auto selection = allocate_vector<T>(problem.exec, "gabbro::krylov::ties", n);
-    const auto select = [&](double limit) {
-      problem.for_rows("gabbro::krylov::select_rows",
-                       SelectRowsBelow<T>{row_norms, limit, selection.data()});
-    };
     // What is ordinary differs from row to row, so each scale has its turn.
     for (double scale = least_norm; scale < beside.greatest; scale *= tie_ratio<T>) {
-      select(scale * std::sqrt(tie_ratio<T>));
+      problem.for_rows(
+          "gabbro::krylov::select_rows",
+          SelectRowsBelow<T>{row_norms, scale * std::sqrt(tie_ratio<T>), selection.data()});
       probes.add_up_rows(tuning::row_probes, selection.data(), nullptr, sums_.data());
       problem.for_rows("gabbro::krylov::take_ordinary",
                        TakeOrdinary<T>{sums_.data(), selection.data(), rows_.data()});
     }
-    select(HUGE_VAL);
-    problem.multiply(describe(selection), describe(sums_));
-    problem.for_rows("gabbro::krylov::take_row_sums", TakeRowSums<T>{sums_.data(), rows_.data()});
     problem.exec.fence("gabbro: the ties are found");
   }
 

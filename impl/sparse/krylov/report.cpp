@@ -80,7 +80,7 @@ std::ostream& operator<<(std::ostream& out, const SolveReport& report) {
   }
   if (report.has_unmet_ties) {
     out << "; but huge entries tie some unknowns together, and hide equations that do not hold "
-           "yet, or that rounding drowns: try smaller penalties, double precision, or "
+           "yet: try smaller penalties, double precision, or "
         << (report.stages > 0 ? "the default tolerance if you set another" : "gabbro::solve");
   } else if (report.at_rounding) {
     out << ", which is the level of rounding";

@@ -84,7 +84,7 @@ class ResidualNorms {
 
   /// What vector 0, the residual of x, leaves of the equations behind ties. It meets the tolerance
   /// if it is under a tenth of the tolerance's root, as ties of over two unknowns leave some of
-  /// their penalty. It cannot if rounding drowns those equations.
+  /// their penalty.
   [[nodiscard]] double measure_ties(Index x) const {
     TiedResidual found;
     if (problem_.a.product) {
@@ -95,9 +95,7 @@ class ResidualNorms {
           MeasureTies<T>{problem_.a, row_norms_, range_.least, vectors_[x].data, vectors_[0].data});
     }
     const double share = std::min(1.0, 10 * std::sqrt(tolerance_of<T>(problem_.options)));
-    const bool is_drowned = found.rounding > tuning::drowned_share * found.of_x;
-    const double left = is_drowned ? std::max(found.hidden, found.rounding) : found.hidden;
-    return found.of_x > 0 ? share * left / found.of_x : 0;
+    return found.of_x > 0 ? share * found.hidden / found.of_x : 0;
   }
 
   /// Measures |A| |x|, in place of vector `scratch`.

@@ -11,22 +11,19 @@ template <class T>
 inline constexpr double tie_ratio =
     std::is_same_v<Real<T>, float> ? tuning::float_tie_ratio : tuning::tie_ratio;
 
-/// The greatest of each among the tied rows, divided by the size of an ordinary neighbour.
 struct TiedResidual {
-  double hidden = 0;
-  double rounding = 0;
-  double of_x = 0;  // its largest entry
+  double hidden = 0;  // the greatest of those equations, each divided by an ordinary row's norm
+  double of_x = 0;    // its largest entry
 
-  /// `terms` is the row's |A| |x|, and `uncancelled` what its penalties leave in a sum of rows.
+  /// `terms` is the row's |A| |x|.
   template <class T>
-  KOKKOS_FUNCTION void add_row(double residual, double terms, double ordinary, double uncancelled) {
-    const double noise = Kokkos::Experimental::epsilon_v<Real<T>> * terms;
-    join({(residual - tuning::tie_epsilons * noise) / ordinary, noise / (ordinary + uncancelled)});
+  KOKKOS_FUNCTION void add_row(double residual, double terms, double ordinary) {
+    const double noise = tuning::tie_epsilons * Kokkos::Experimental::epsilon_v<Real<T>> * terms;
+    join({(residual - noise) / ordinary});
   }
 
   KOKKOS_FUNCTION void join(const TiedResidual& other) {
     hidden = larger(hidden, other.hidden);
-    rounding = larger(rounding, other.rounding);
     of_x = larger(of_x, other.of_x);
   }
 };
@@ -50,28 +47,18 @@ struct MeasureTies {
     if (ordinary == 0) return;
 
     // Eliminating the other unknown takes the penalty out of the residual.
-    const Wide<T> diagonal = entry_of(a, static_cast<int>(i), static_cast<int>(i));
     Wide<T> hidden = r[i];
-    Wide<T> penalties = 0;
     double terms = 0;
-    double least_pivot = HUGE_VAL;  // that a step of elimination would leave
     for (Index e = a.row_map[i]; e < a.row_map[i + 1]; ++e) {
       const int j = a.columns[e];
-      const Wide<T> entry = a.values[e];
-      const double size = largest_part(entry);
+      const double size = largest_part(a.values[e]);
       terms += size * largest_part(x[j]);
-      if (size < ratio / 4 * ordinary) continue;
-      if (2 * norm(j) > size) penalties += entry;
-      if (j == i || length(j) > tuning::inspected_row_length) continue;
+      if (j == i || size < ratio / 4 * ordinary || length(j) > tuning::inspected_row_length)
+        continue;
       const Wide<T> pivot = entry_of(a, j, j);
-      if (pivot == Wide<T>(0)) continue;
-      const Wide<T> multiplier = divide(entry, pivot);
-      hidden -= multiplier * Wide<T>(r[j]);
-      const Wide<T> left = diagonal - multiplier * Wide<T>(entry_of(a, j, static_cast<int>(i)));
-      least_pivot = smaller<double>(least_pivot, largest_part(left));
+      if (pivot != Wide<T>(0)) hidden -= divide(Wide<T>(a.values[e]), pivot) * Wide<T>(r[j]);
     }
-    found.add_row<T>(smaller<double>(largest_part(hidden), largest_part(r[i])), terms, ordinary,
-                     smaller<double>(least_pivot, largest_part(penalties)));
+    found.add_row<T>(smaller<double>(largest_part(hidden), largest_part(r[i])), terms, ordinary);
   }
 
   /// That of the largest neighbour which is far below an entry beside the diagonal, or zero.

@@ -75,9 +75,9 @@ class Attempt {
 
   /// It takes a solve, and so is found only where it may matter.
   double error_by_rounding() {
-    if (!inverse_ || !std::isfinite(system_.error_goal()) ||
-        (!has_met_rounding_ && !system_.has_coupling_under(tuning::rounded_coupling_epsilons)))
-      return 0;
+    const bool may_matter =
+        has_met_rounding_ || system_.has_coupling_under(tuning::rounded_coupling_epsilons);
+    if (!inverse_ || !system_.weak_couplings.any() || !may_matter) return 0;
     const RoundingError found = estimate_rounding_error(system_, method_, inverse_, patience_);
     rounding_error_ = found.relative;
     // A coupling that rounding has lost may have been all that held some unknowns.

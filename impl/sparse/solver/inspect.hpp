@@ -30,14 +30,16 @@ KOKKOS_FUNCTION bool seems_indefinite(const Csr<T>& a, int i, int sample) {
 struct Couplings {
   double least = HUGE_VAL;  // of the entries beside the diagonal
   double greatest = 0;
-  double row_sums = 0;    // the 1-norm of A times ones
-  double grounding = 0;   // the same, with each row divided by its own 1-norm
+  double least_of_rows = HUGE_VAL;  // of each row's greatest
+  double row_sums = 0;              // the 1-norm of A times ones
+  double grounding = 0;             // the same, with each row divided by its own 1-norm
   Index shift_votes = 0;  // for the rows being a Laplacian's, with a little less on the diagonal
   int indefinite_signs = 0;
 
   KOKKOS_FUNCTION void join(const Couplings& other) {
     least = smaller(least, other.least);
     greatest = larger(greatest, other.greatest);
+    least_of_rows = smaller(least_of_rows, other.least_of_rows);
     row_sums += other.row_sums;
     grounding += other.grounding;
     shift_votes += other.shift_votes;
@@ -83,7 +85,7 @@ struct MeasureCouplings {
       }
     }
     const double share = largest_part(sum) / magnitudes;
-    couplings.join({least, greatest});
+    couplings.join({least, greatest, greatest > 0 ? greatest : HUGE_VAL});
     if (share > smaller<double>(noise, tuning::least_grounding))
       couplings.join({.row_sums = largest_part(sum), .grounding = share});
     if (share < tuning::shifted_row_sum) {
@@ -100,7 +102,7 @@ struct WeakCouplings {
   bool of_parts = false;      // to the rest
   double to_ground = 0;       // if all of them are: the 1-norm of A times ones
   bool by_shift = false;      // which may have all but cancelled the least eigenvalue
-  double weakest = HUGE_VAL;  // coupling, as a share of the strongest
+  double weakest = HUGE_VAL;  // of each row's strongest coupling, as a share of A's
 
   [[nodiscard]] bool any() const { return of_parts || to_ground > 0 || by_shift; }
 };
@@ -119,7 +121,7 @@ Inspection inspect(const Exec& exec, const Csr<T>& a) {
   return {couplings.indefinite_signs == 0,
           {couplings.least < weak * couplings.greatest,
            couplings.grounding < weak / 10 * a.rows ? couplings.row_sums : 0,
-           couplings.shift_votes > 0, couplings.least / couplings.greatest}};
+           couplings.shift_votes > 0, couplings.least_of_rows / couplings.greatest}};
 }
 
 }  // namespace gabbro::impl::solver

@@ -25,12 +25,15 @@ RoundingError estimate_rounding_error(const System<Exec, T>& system, KrylovMetho
       krylov::RowMagnitudes<T>{a.columns, a.values, system.x.data, nullptr, system.spare.data});
   Kokkos::parallel_for("gabbro::solve::draw", range_policy(exec, a.rows),
                        krylov::DrawProbe<T>{0, system.spare.data, noise.data()});
+  Kokkos::parallel_for(
+      "gabbro::solve::scale", range_policy(exec, a.rows),
+      krylov::DivideByNorm<T>{noise.data(), 1 / double{std::numeric_limits<Real<T>>::epsilon()}});
   krylov::set_to_zero(exec, system.spare);
   // The tolerance is well below the share of the noise that lies along any one mode.
   const SolveReport report = system.solve_aside(method, inverse, describe_input(noise),
                                                 0.03 / std::sqrt(a.rows), patience);
-  return {std::numeric_limits<Real<T>>::epsilon() * system.relative_step(false),
-          report.status == SolveStatus::Converged};
+  return {system.relative_step(false),
+          report.status == SolveStatus::Converged || report.at_rounding};
 }
 
 }  // namespace gabbro::impl::solver

@@ -54,7 +54,7 @@ struct System {
     return std::is_same_v<Real<T>, float> ? tuning::float_error_goal : tuning::error_goal;
   }
 
-  /// Whether one is under so many machine epsilons of another.
+  /// Whether all of some row's are under so many machine epsilons of another.
   [[nodiscard]] bool has_coupling_under(double epsilons) const {
     return weak_couplings.weakest < epsilons * std::numeric_limits<Real<T>>::epsilon();
   }

@@ -90,13 +90,29 @@ TYPED_TEST(Ties, AreSeenInALongRow) {
   });
 }
 
-TYPED_TEST(Ties, ThatRoundingDrownsNeverConverge) {
+TYPED_TEST(Ties, ThatRoundingDrownsLeaveSolveInDoubt) {
   using T = TypeParam;
   const TiedGrid<T> grid(12, {40, 100}, resolved_penalty<T> * resolved_penalty<T>);
-  for_each_method([&](KrylovMethod method) { EXPECT_EQ(grid.converged(method, Identity{}), 0); });
   const auto x = to_device<T>(Values<T>(grid.b.size()));
   const SolveReport report = gabbro::solve(Exec(), upload<T>(grid.a), to_device<T>(grid.b), x);
-  EXPECT_NE(report.status, SolveStatus::Converged) << report;
+  EXPECT_TRUE(report.status != SolveStatus::Converged || report.estimated_error > 0.1) << report;
+}
+
+TYPED_TEST(Ties, ToTheGroundMayBeAsStiffAsTheyLike) {
+  using T = TypeParam;
+  constexpr double stiff = 0x1p70;
+  HostCsr<T> a;
+  for (const auto& row :
+       {std::vector{2 * stiff, -stiff, 0.0}, {-stiff, stiff, -1.0}, {0.0, -1.0, 2.0}}) {
+    for (int j = 0; j < 3; ++j) a.add(j, scalar<Host<T>>(row[j]));
+    a.end_row();
+  }
+  const Values<T> b{scalar<Host<T>>(stiff), 0, 1};
+  for_each_method([&](KrylovMethod method) {
+    const Outcome<T> outcome = solve<T>(method, a, b, {});
+    EXPECT_EQ(outcome.status, SolveStatus::Converged);
+    EXPECT_LT(largest_error<T>(outcome.x, Values<T>(3, 1)), 100 * automatic_tolerance<T>);
+  });
 }
 
 }  // namespace
