@@ -4,7 +4,7 @@
 #include <gabbro/impl/core/matrix.hpp>
 #include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/host/threads.hpp>
-#include <gabbro/impl/sparse/triangular/layout.hpp>
+#include <gabbro/impl/sparse/triangular/compact.hpp>
 #include <gabbro/impl/sparse/triangular/tasks.hpp>
 
 namespace gabbro::impl::ilu {
@@ -18,15 +18,7 @@ enum class JacobiForm {
 };
 
 struct Pieces {};
-
-/// Sweeps are bound by the bytes that they read. Compact factors hold L' and D^-1 U', which have no
-/// scale of their own, in single precision.
-template <class T>
-struct Compact {
-  std::conditional_t<is_complex<T>, Kokkos::complex<float>, float> value;
-
-  KOKKOS_FUNCTION explicit operator T() const { return T(value); }
-};
+struct Twice {};
 
 /// The factors are stored as T or as Compact<T>.
 template <class Exec, class T, class Stored = T>
@@ -47,32 +39,18 @@ struct JacobiSweep {
     const auto i = static_cast<int>(backwards ? tasks() - 1 - index : index);
     if (i >= layout.rows) return;
     const Slice slice = layout.slices[slice_of(i)];
-    if (slice.packed()) return;
-    const Row row = interleaved_row(slice, i);
-    const T right = rhs[i];
-    const T pivot = pivot_of(row);
-    const int* const columns = layout.columns + row.slot(first_entry(row));
-    const Stored* const values = factors + row.slot(first_entry(row));
-    constexpr int group = 3;
-    T sum = 0;
-    for (int first = 0; first < entries(row); first += group) {
-      int column[group];
-      Stored value[group];
-      GABBRO_UNROLL
-      for (int g = 0; g < group; ++g) {
-        const bool inside = first + g < entries(row);
-        // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result): a slice has few slots
-        column[g] = inside ? columns[(first + g) * slice_rows] : padding_column;
-        value[g] = inside ? values[(first + g) * slice_rows] : Stored{};
-        // NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
-      }
-      GABBRO_UNROLL
-      for (int g = 0; g < group; ++g) {
-        const bool real = column[g] != padding_column;
-        sum = multiply_add(real ? T(value[g]) : T(0), real ? previous[column[g]] : T(0), sum);
-      }
-    }
-    next[i] = combine(form, right, sum, pivot);
+    if (!slice.packed()) next[i] = sweep_row(form, slice, i, [&](int j) { return previous[j]; });
+  }
+
+  /// Two sweeps in one launch, as each row finds its neighbours' first for itself. No row is
+  /// packed.
+  KOKKOS_FUNCTION void operator()(Twice /*tag*/, Index index) const {
+    const auto i = static_cast<int>(index);
+    const JacobiForm first_form = form == JacobiForm::LastLower ? JacobiForm::Lower : form;
+    next[i] = sweep_row(form, layout.slices[slice_of(i)], i, [&](int j) {
+      return sweep_row(first_form, layout.slices[slice_of(j)], j,
+                       [&](int k) { return previous[k]; });
+    });
   }
 
   /// A CPU's thread takes the rows of a slice side by side. On a regular mesh their columns are
@@ -82,15 +60,16 @@ struct JacobiSweep {
     if (slice.packed()) return;
     const Row row = interleaved_row(slice, 0);
     const int rows = layout.rows_in(index);
-    prefetch_slice(smaller(index + tuning::ilu_prefetched_slices, layout.slice_count() - 1));
+    prefetch_after(index);
     T sums[slice_rows] = {};
     for (int e = first_entry(row); e < first_entry(row) + entries(row); ++e) {
       const int* const columns = layout.columns + row.slot(e);
       const Stored* const values = factors + row.slot(e);
-      unsigned gaps = rows < slice_rows || previous.stride != 1 || columns[0] == padding_column;
-      for (int lane = 0; lane < rows; ++lane) gaps |= (columns[lane] - lane) ^ columns[0];
-      if (gaps == 0) {
-        const T* const x = previous.data + columns[0];
+      const int distance = distance_of(layout, factors, slice, e);
+      if (previous.stride == 1 &&
+          (distance != 0 || (rows == slice_rows && are_adjacent(columns)))) {
+        const T* const x =
+            previous.data + (distance != 0 ? index * slice_rows + distance : columns[0]);
         for (int lane = 0; lane < slice_rows; ++lane) {
           sums[lane] = multiply_add(T(values[lane]), x[lane], sums[lane]);
         }
@@ -144,16 +123,63 @@ struct JacobiSweep {
   }
 
  private:
-  /// A sweep skips half of each slice, which the hardware does not foresee.
-  void prefetch_slice(int index) const {
-    if (layout.slices[index].packed()) return;
-    const Row row = interleaved_row(layout.slices[index], 0);
-    const Index first = row.slot(first_entry(row));
+  template <class Unknown>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T sweep_row(JacobiForm how, Slice slice, int i,
+                                                        const Unknown& unknown) const {
+    const Row row = interleaved_row(slice, i);
+    const T right = rhs[i];
+    const T pivot = divides(how) ? pivots[row.diagonal] : T(1);
+    const int* const columns = layout.columns + row.slot(first_entry(row));
+    const Stored* const values = factors + row.slot(first_entry(row));
+    constexpr int group = 3;
+    T sum = 0;
+    for (int first = 0; first < entries(row); first += group) {
+      int column[group];
+      Stored value[group];
+      // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result): a slice has few slots
+      GABBRO_UNROLL
+      for (int g = 0; g < group; ++g) {
+        const bool inside = first + g < entries(row);
+        value[g] = inside ? values[(first + g) * slice_rows] : Stored{};
+        column[g] = inside ? distance_of(layout, factors, slice, first_entry(row) + first + g) : 0;
+      }
+      GABBRO_UNROLL
+      for (int g = 0; g < group; ++g) {
+        if (column[g] != 0) {
+          column[g] += i;
+        } else {
+          column[g] = first + g < entries(row) ? columns[(first + g) * slice_rows] : padding_column;
+        }
+      }
+      // NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
+      GABBRO_UNROLL
+      for (int g = 0; g < group; ++g) {
+        const bool real = column[g] != padding_column;
+        sum = multiply_add(real ? T(value[g]) : T(0), real ? unknown(column[g]) : T(0), sum);
+      }
+    }
+    return combine(how, right, sum, pivot);
+  }
+
+  /// A sweep skips half of each slice, which the hardware does not foresee. The distances say which
+  /// columns are needed, and so come sooner still.
+  void prefetch_after(int index) const {
+    const auto ahead = [&](int turns) {
+      return layout
+          .slices[smaller(index + turns * tuning::ilu_prefetched_slices, layout.slice_count() - 1)];
+    };
+    if (const Slice far = ahead(2); !std::is_same_v<Stored, T> && !far.packed())
+      host::prefetch(factors + far.origin + far.lower);
+    const Slice slice = ahead(1);
+    if (slice.packed()) return;
+    const Row row = interleaved_row(slice, 0);
     constexpr int line = 64;
-    for (Index slot = first; slot < first + Index{entries(row)} * slice_rows;
-         slot += line / sizeof(Stored)) {
-      host::prefetch(layout.columns + slot);
-      host::prefetch(factors + slot);
+    for (int e = first_entry(row); e < first_entry(row) + entries(row); ++e) {
+      const bool reads_columns = distance_of(layout, factors, slice, e) == 0;
+      for (int lane = 0; lane < slice_rows; lane += line / sizeof(Stored)) {
+        if (reads_columns) host::prefetch(layout.columns + row.slot(e) + lane);
+        host::prefetch(factors + row.slot(e) + lane);
+      }
     }
     for (int lane = 0; lane < slice_rows && divides(form); lane += line / sizeof(T)) {
       host::prefetch(pivots + row.diagonal + lane);

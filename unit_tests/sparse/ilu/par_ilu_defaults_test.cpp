@@ -185,6 +185,30 @@ TYPED_TEST(ParIluDefaults, ChosenSweepsAreHermitianAtAnyScaling) {
   }
 }
 
+// Slices that lie inside a line of the mesh read no columns. Rows in front move those slices.
+TYPED_TEST(ParIluDefaults, ChosenSweepsIgnoreWhereAMeshsSlicesBegin) {
+  using T = TypeParam;
+  const auto mesh = download(laplace2d<T>(Exec(), 65));
+  Values<T> b(mesh.rows());
+  for (int i = 0; i < mesh.rows(); ++i) b[i] = scalar<Host<T>>(std::sin(i), std::cos(i));
+  const auto apply_after = [&](int offset) {
+    HostCsr<T> a;
+    for (int i = -offset; i < mesh.rows(); ++i) {
+      if (i < 0) a.add(i + offset, 1);
+      for (int p = mesh.row_map[std::max(i, 0)]; p < mesh.row_map[std::max(i + 1, 0)]; ++p)
+        a.add(mesh.entries[p] + offset, mesh.values[p]);
+      a.end_row();
+    }
+    ParIlu<T> ilu(Exec(), upload<T>(a), {.hermitian = true});
+    EXPECT_EQ(ilu.factor(Exec(), upload<T>(a), {.max_sweeps = 3, .tolerance = 0}).apply_sweeps, 2);
+    Values<T> padded(offset);
+    padded.insert(padded.end(), b.begin(), b.end());
+    const Values<T> x = run_apply(ilu, padded);
+    return Values<T>(x.begin() + offset, x.end());
+  };
+  on_every_path([&] { EXPECT_LT(oracle::distance(apply_after(13), apply_after(0)), 4 * eps<T>); });
+}
+
 TYPED_TEST(ParIluDefaults, AFewSlowerRowsGetMoreSweeps) {
   using T = TypeParam;
   HostCsr<T> a = chain<T>(5000, 0.01, true);
