@@ -28,7 +28,7 @@ struct CompareQuotients {
     if (is_first) row = {quotient, 0, 0};
     const Real<T> noise = Real<T>(tuning::probed_noise) * real_part(row_norms[i]);
     row.beside = larger(row.beside, largest_part(quotient - row.first_quotient) - noise);
-    if (is_finite(row.beside)) range.join({.greatest = row.beside});
+    if (is_finite(row.beside)) range.greatest = larger<double>(range.greatest, row.beside);
   }
 };
 
@@ -65,7 +65,7 @@ struct MeasureProbedTies {
   const T* r;
 
   KOKKOS_FUNCTION void operator()(Index i, TiedResidual& found) const {
-    found.join({.of_x = largest_part(x[i])});
+    found.join({0, largest_part(x[i])});
     const ProbedRow<T> row = rows[i];
     if (row.ordinary > 0) found.add_row<T>(largest_part(r[i]), real_part(terms[i]), row.ordinary);
   }

@@ -39,7 +39,7 @@ struct MeasureTies {
   const T* r;
 
   KOKKOS_FUNCTION void operator()(Index i, TiedResidual& found) const {
-    found.join({.of_x = largest_part(x[i])});
+    found.join({0, largest_part(x[i])});
     // A row that is large only for its length is not worth one thread's passes.
     const double lengths = static_cast<double>(length(i)) / tuning::inspected_row_length;
     if (norm(i) < least_norm * ratio * larger(1.0, lengths)) return;
