@@ -207,7 +207,7 @@ inline constexpr int ilu_cached_irregular_slots = 1 << 21;
 inline constexpr int ilu_spins = 20000;
 /// In a Jacobi sweep, a GPU's lane loads so many entries of a packed row at once.
 inline constexpr int ilu_lane_entries = 6;
-/// Up to so many short rows, a launch makes two Jacobi sweeps.
+/// Up to so many short rows, a launch makes two Jacobi sweeps even if it must read the columns.
 inline constexpr int ilu_paired_sweep_rows = 1 << 18;
 /// Up to so many slices, one team plans them all.
 inline constexpr int ilu_slices_in_team = 2048;

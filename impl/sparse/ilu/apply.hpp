@@ -18,41 +18,45 @@ T* vector_room(Workspace<Exec>& workspace, const Layout& layout, Index columns =
   return workspace.template get<T>(Slot::IluApply, count * columns);
 }
 
-/// Whether a launch takes longer than a sweep's work done over again for each neighbour.
+/// Whether a launch should make two sweeps. On large matrices that pays only if it reads no
+/// columns.
 template <class Exec>
-bool pairs_sweeps(const Layout& layout, Index columns) {
-  return !uses_simd<Exec>() && columns == 1 && layout.packed_count == 0 && layout.narrow() &&
-         !layout.skewed && layout.rows <= tuning::ilu_paired_sweep_rows;
+bool pairs_sweeps(const Structure<Exec>& structure, bool has_distances) {
+  const Layout& layout = structure.layout();
+  return !uses_simd<Exec>() && layout.rows > 0 && layout.packed_count == 0 && !layout.skewed &&
+         structure.longest_half_row() <= entry_group &&
+         (has_distances || layout.rows <= tuning::ilu_paired_sweep_rows);
 }
 
 template <class Exec, class T, class Stored>
 void apply_by_sweeps(const Exec& exec, const Structure<Exec>& structure, const Stored* factors,
-                     const T* pivots, int sweeps, Matrix<const T> b, Matrix<T> x) {
+                     const T* pivots, Distances distances, int sweeps, Matrix<const T> b,
+                     Matrix<T> x) {
   const Layout& layout = structure.layout();
   Workspace workspace(exec);
   const Matrix<T> y{vector_room<T>(workspace, layout, x.cols), x.rows, x.cols, 1, x.rows};
   const Matrix<T> other{y.data + x.rows * x.cols, x.rows, x.cols, 1, x.rows};
   T* const piece_sums = other.data + x.rows * x.cols;
-  const int at_once = pairs_sweeps<Exec>(layout, x.cols) ? 2 : 1;
+  const bool pairs = x.cols == 1 && b.row_stride == 1 && x.row_stride == 1 &&
+                     pairs_sweeps(structure, JacobiSweep<T, Stored>::is_compact);
   bool backwards = is_gpu<Exec>;
   // Iterates alternate between two places, so that the last lands in `result`.
   const auto solve = [&](JacobiForm form, JacobiForm last_form, Matrix<const T> rhs,
                          Matrix<T> result) {
     Matrix<const T> previous = rhs;
-    for (int left = divide_up(sweeps, at_once) - 1; left >= 0; --left) {
+    for (int left = divide_up(sweeps, pairs ? 2 : 1) - 1; left >= 0; --left) {
       const Matrix<T> next = left % 2 == 0 ? result : other;
-      const JacobiSweep<Exec, T, Stored> first{layout,         factors,
-                                               pivots,         left == 0 ? last_form : form,
-                                               rhs.column(0),  previous.column(0),
-                                               next.column(0), piece_sums,
-                                               backwards};
-      if (left < sweeps / 2 && at_once == 2) {
-        Kokkos::parallel_for("gabbro::ilu::jacobi_twice", range_policy<Twice>(exec, layout.rows),
-                             first);
+      const JacobiSweeps<T, Stored> sweep{
+          {layout, factors, pivots, left == 0 ? last_form : form, rhs.column(0), previous.column(0),
+           next.column(0), piece_sums, backwards, distances},
+          static_cast<int>(x.cols),
+          rhs.col_stride,
+          previous.col_stride,
+          next.col_stride};
+      if (pairs && left < sweeps / 2) {
+        sweep_interleaved_rows<SweepKind::Paired>(exec, sweep);
       } else {
-        JacobiSweeps<Exec, T, Stored>{first, static_cast<int>(x.cols), rhs.col_stride,
-                                      previous.col_stride, next.col_stride}
-            .run(exec, structure.packed_team(tuning::ilu_lane_entries));
+        run_sweep(exec, structure.packed_team(tuning::ilu_lane_entries), sweep);
       }
       previous = next.as_const();
       backwards = is_gpu<Exec> && !backwards;

@@ -41,6 +41,8 @@ class Factors {
     a_ = values_.reserve(exec, values_per_slot * layout().slots);
     current_ = a_ + layout().slots;
     spare_ = current_ + layout().slots;
+    distances_.width = Distances::width_for(layout(), structure_.longest_half_row());
+    distances_.table = distance_room_.reserve(exec, distance_count());
   }
 
   /// Leaves the factors as they are.
@@ -149,6 +151,8 @@ class Factors {
   /// Until the next factorization, the other generation's room holds a copy for Jacobi sweeps.
   /// Waits, and says whether all entries can do with that.
   bool make_compact(const Exec& exec, Real<T> weight) {
+    Kokkos::parallel_for("gabbro::ilu::find_distances", range_policy(exec, distance_count()),
+                         FindDistances{layout(), distances_});
     return !find_entry(
         "gabbro::ilu::make_compact", exec, layout(),
         MakeCompact<T>{layout(), weight, current_, reinterpret_cast<Compact<T>*>(spare_)});
@@ -156,10 +160,16 @@ class Factors {
 
   [[nodiscard]] const T* values() const { return current_; }
   [[nodiscard]] const Compact<T>* compact() const { return reinterpret_cast<Compact<T>*>(spare_); }
-  [[nodiscard]] std::size_t bytes() const { return values_.bytes(); }
+  /// They are set along with the compact factors.
+  [[nodiscard]] Distances distances() const { return distances_; }
+  [[nodiscard]] std::size_t bytes() const { return values_.bytes() + distance_room_.bytes(); }
 
  private:
   [[nodiscard]] const Layout& layout() const { return structure_.layout(); }
+
+  [[nodiscard]] Index distance_count() const {
+    return 2 * Index{layout().slice_count()} * distances_.width;
+  }
 
   [[nodiscard]] bool meets(const Exec& exec, const Verdict& verdict, double tolerance) const {
     if (!verdict.is_within(tolerance)) return false;
@@ -226,6 +236,8 @@ class Factors {
 
   const Structure<Exec>& structure_;
   Storage<T, Exec> values_;
+  Storage<int, Exec> distance_room_;
+  Distances distances_;
   T* a_ = nullptr;
   T* current_ = nullptr;
   T* spare_ = nullptr;

@@ -179,7 +179,8 @@ struct Ilu<Exec, T>::State {
   void solve(const Exec& exec, Matrix<const T> b, Matrix<T> x) const {
     if (apply_sweeps == 0) return ilu::apply_exactly(exec, structure, factors.values(), b, x);
     const auto sweep = [&](const auto* stored) {
-      ilu::apply_by_sweeps(exec, structure, stored, factors.values(), apply_sweeps, b, x);
+      ilu::apply_by_sweeps(exec, structure, stored, factors.values(), factors.distances(),
+                           apply_sweeps, b, x);
     };
     if (is_compact) return sweep(factors.compact());
     sweep(factors.values());

@@ -42,9 +42,9 @@ int steps_for_trial_to_fade(const Exec& exec, const Structure<Exec>& structure, 
   Kokkos::parallel_for("gabbro::ilu::start_trial", each_row,
                        TrialTerm<T>{layout, factors, term.data});
   for (int step = 1, least = 0; larger(step, least) <= most; ++step) {
-    const JacobiSweep<Exec, T> sweep{layout,          factors,         factors, JacobiForm::Term,
-                                     term.as_const(), term.as_const(), other,   piece_sums};
-    JacobiSweeps<Exec, T>{sweep}.run(exec, structure.packed_team(tuning::ilu_lane_entries));
+    const JacobiSweep<T> sweep{layout,          factors,         factors, JacobiForm::Term,
+                               term.as_const(), term.as_const(), other,   piece_sums};
+    run_sweep(exec, structure.packed_team(tuning::ilu_lane_entries), JacobiSweeps<T>{sweep});
     std::swap(term, other);
     float size = 0;
     Kokkos::parallel_reduce("gabbro::ilu::measure_trial", each_row,

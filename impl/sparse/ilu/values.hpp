@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gabbro/impl/sparse/triangular/entries.hpp>
-#include <gabbro/impl/sparse/triangular/jacobi.hpp>
+#include <gabbro/impl/sparse/triangular/jacobi_sweep.hpp>
 
 namespace gabbro::impl::ilu {
 
@@ -85,8 +85,7 @@ struct MakeCompact {
   /// Whether the entry needs more range or digits than the copy has.
   KOKKOS_FUNCTION bool operator()(Entry entry) const {
     compact[entry.slot] = {};
-    if (entry.column == entry.row) store_distance(layout, entry.row, compact);
-    if (entry.column == entry.row || entry.column == padding_column) return false;
+    if (entry.column == padding_column) return false;
     const auto pivot = [&](int i) { return real_part(factors[layout.row(i).diagonal]); };
     const Real<T> earlier = pivot(smaller(entry.row, entry.column));
     const T value = entry.column < entry.row ? factors[entry.slot] : factors[entry.slot] / earlier;

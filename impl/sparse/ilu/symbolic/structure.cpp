@@ -173,6 +173,7 @@ void Structure<Exec>::reserve(const Exec& exec, int rows, bool hermitian, const 
              plan.slots,
              hermitian,
              plan.widest_span > plan.longest_row};
+  longest_half_row_ = larger(plan.summary.lower, plan.summary.upper);
   packed_half_row_ = plan.packed_slots / larger(plan.packed_rows, 1) / 2;
 }
 

@@ -65,6 +65,8 @@ class Structure {
   }
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
+  /// The most entries on one side of a diagonal.
+  [[nodiscard]] int longest_half_row() const { return longest_half_row_; }
   [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_; }
   /// Those of L and U, without padding.
   [[nodiscard]] Index entries() const { return entries_; }
@@ -92,6 +94,7 @@ class Structure {
   ChunkSchedule chunks_[2];
   bool chains_[2] = {};
   Index packed_half_row_ = 0;
+  int longest_half_row_ = 0;
   Layout layout_{};
   Storage<Slice, Exec> slices_;
   Storage<PackedRow, Exec> packed_rows_;
