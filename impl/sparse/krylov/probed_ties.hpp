@@ -92,13 +92,15 @@ class ProbedTies {
     sums_ = allocate_vector<T>(problem.exec, "gabbro::krylov::ties", n);
     const auto selection = allocate_vector<T>(problem.exec, "gabbro::krylov::ties", n);
     // What is ordinary differs from row to row, so each scale has its turn.
-    for (double scale = least_norm; scale < beside.greatest; scale *= tie_ratio<T>) {
+    double scale = least_norm;
+    while (scale < beside.greatest) {
       problem.for_rows(
           "gabbro::krylov::select_rows",
           SelectRowsBelow<T>{row_norms, scale * std::sqrt(tie_ratio<T>), selection.data()});
       probes.add_up_rows(tuning::row_probes, selection.data(), nullptr, sums_.data());
       problem.for_rows("gabbro::krylov::take_ordinary",
                        TakeOrdinary<T>{sums_.data(), selection.data(), rows_.data()});
+      scale *= tie_ratio<T>;
     }
     problem.exec.fence("gabbro: the ties are found");
   }
