@@ -18,7 +18,7 @@ T* vector_room(Workspace<Exec>& workspace, const Layout& layout, Index columns =
   return workspace.template get<T>(Slot::IluApply, count * columns);
 }
 
-/// Whether a launch should make two sweeps. On large matrices that pays only if it reads no
+/// Whether a launch should make two sweeps. On large matrices that pays only if it reads few
 /// columns.
 template <class Exec>
 bool pairs_sweeps(const Structure<Exec>& structure, bool has_distances) {
@@ -37,8 +37,9 @@ void apply_by_sweeps(const Exec& exec, const Structure<Exec>& structure, const S
   const Matrix<T> y{vector_room<T>(workspace, layout, x.cols), x.rows, x.cols, 1, x.rows};
   const Matrix<T> other{y.data + x.rows * x.cols, x.rows, x.cols, 1, x.rows};
   T* const piece_sums = other.data + x.rows * x.cols;
-  const bool pairs = x.cols == 1 && b.row_stride == 1 && x.row_stride == 1 &&
-                     pairs_sweeps(structure, JacobiSweep<T, Stored>::is_compact);
+  const bool pairs =
+      x.cols == 1 && b.row_stride == 1 && x.row_stride == 1 &&
+      pairs_sweeps(structure, JacobiSweep<T, Stored>::is_compact && distances.width > 0);
   bool backwards = is_gpu<Exec>;
   // Iterates alternate between two places, so that the last lands in `result`.
   const auto solve = [&](JacobiForm form, JacobiForm last_form, Matrix<const T> rhs,

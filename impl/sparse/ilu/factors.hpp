@@ -42,6 +42,11 @@ class Factors {
     current_ = a_ + layout().slots;
     spare_ = current_ + layout().slots;
     distances_.width = Distances::width_for(layout(), structure_.longest_half_row());
+    const std::size_t csr =
+        structure_.entries() * (sizeof(int) + sizeof(T)) + layout().rows * sizeof(int);
+    const std::size_t ints = distance_count() + 2 * Index{layout().rows};  // with a schedule
+    const std::size_t held = structure_.bytes() + values_.bytes() + ints * sizeof(int);
+    if (held > tuning::ilu_memory_factor * csr) distances_.width = 0;
     distances_.table = distance_room_.reserve(exec, distance_count());
   }
 

@@ -1,5 +1,5 @@
-// On a regular mesh, most slices have each entry at one distance from the diagonal in all their
-// rows, as in the DIA format. A sweep then reads no columns, and need not wait for the slice's
+// Inside a line of a regular mesh, a slice has each entry at one distance from the diagonal in all
+// its rows, as in the DIA format. A sweep then reads no columns, and need not wait for the slice's
 // description to ask for the unknowns.
 #pragma once
 
