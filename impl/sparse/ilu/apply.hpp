@@ -33,13 +33,22 @@ void apply_by_sweeps(const Exec& exec, const Structure<Exec>& structure, const S
                      const T* pivots, Distances distances, int sweeps, Matrix<const T> b,
                      Matrix<T> x) {
   const Layout& layout = structure.layout();
+  const bool has_distances = JacobiSweep<T, Stored>::is_compact && distances.width > 0;
+  const bool may_pair =
+      b.row_stride == 1 && x.row_stride == 1 && pairs_sweeps(structure, has_distances);
+  const bool pairs = may_pair && x.cols == 1;
+  // On a large matrix, paired sweeps save more than the vectors would by sharing the factors.
+  if (may_pair && !pairs && layout.rows > tuning::ilu_paired_sweep_rows) {
+    for (Index j = 0; j < x.cols; ++j) {
+      apply_by_sweeps(exec, structure, factors, pivots, distances, sweeps, as_column(b.column(j)),
+                      as_column(x.column(j)));
+    }
+    return;
+  }
   Workspace workspace(exec);
   const Matrix<T> y{vector_room<T>(workspace, layout, x.cols), x.rows, x.cols, 1, x.rows};
   const Matrix<T> other{y.data + x.rows * x.cols, x.rows, x.cols, 1, x.rows};
   T* const piece_sums = other.data + x.rows * x.cols;
-  const bool pairs =
-      x.cols == 1 && b.row_stride == 1 && x.row_stride == 1 &&
-      pairs_sweeps(structure, JacobiSweep<T, Stored>::is_compact && distances.width > 0);
   bool backwards = is_gpu<Exec>;
   // Iterates alternate between two places, so that the last lands in `result`.
   const auto solve = [&](JacobiForm form, JacobiForm last_form, Matrix<const T> rhs,

@@ -1,4 +1,5 @@
 // ParIlu's `apply`, by Jacobi sweeps and exactly.
+#include <gabbro/laplacian.hpp>
 #include <support/ilu_checks.hpp>
 #include <support/recorders.hpp>
 
@@ -126,6 +127,17 @@ TYPED_TEST(ParIluApply, TakesSeveralVectors) {
     EXPECT_TRUE(throws([&] { ilu.apply(Exec(), columns(0, 2), columns(1, 3)); }, {"overlaps"}));
     EXPECT_TRUE(throws([&] { ilu.apply(Exec(), columns(0, 2), columns(2, 3)); },
                        {"X is 90 x 1", "B is 90 x 2"}));
+  });
+}
+
+TYPED_TEST(ParIluApply, TakesSeveralVectorsOfALargeMesh) {
+  using T = TypeParam;
+  const auto a =
+      laplace2d<T>(Exec(), 2 + static_cast<int>(std::sqrt(tuning::ilu_paired_sweep_rows)));
+  on_every_path([&] {
+    ParIlu<T> ilu(Exec(), a, {.hermitian = true});
+    ASSERT_EQ(ilu.factor(Exec(), a).apply_sweeps, 2);
+    expect_each_column_applied(ilu, a.rows, 2, Layout::Column);
   });
 }
 
