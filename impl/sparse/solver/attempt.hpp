@@ -33,7 +33,7 @@ class Attempt {
         gains =
             refine(report, std::min(tuning::refinement_margin * excess, tuning::most_refinement));
       }
-      if (!is_exact) report.estimated_error = std::max(report.estimated_error, error_by_rounding());
+      report.estimated_error = std::max(report.estimated_error, error_by_rounding());
     }
     report.iterations = system_.iterations - before;
     return report;
@@ -64,7 +64,7 @@ class Attempt {
                      [&](double residual) { return watch.has_stalled(residual); });
     system_.iterations += report.iterations;
     to_go_ = watch.to_go();
-    has_met_rounding_ = has_met_rounding_ || report.at_rounding;
+    has_met_rounding_ = has_met_rounding_ || report.at_rounding || report.residual == 0;
     has_stalled_ = !has_converged(report) && !report.at_rounding;
     // The bound on cg's rate, read backwards, gives the condition of M^-1 A. Errors that spread
     // over its spectrum are magnified by less.
@@ -89,18 +89,9 @@ class Attempt {
     if (!inverse_) return HUGE_VAL;
     copy_vector(system_.exec, system_.b, system_.spare);
     spmv(system_.exec, T(-1), system_.a, system_.x.as_const(), T(1), system_.spare);
-    const double offset = error_along_ones();
+    const double offset = system_.error_along_ones();
     inverse_(system_.spare, system_.spare);
     return std::max(magnification_ * system_.relative_step(false), offset);
-  }
-
-  /// Where A is weakly grounded, M misses a constant in the error. Its Galerkin estimate is the
-  /// sum of r over that of A.
-  [[nodiscard]] double error_along_ones() const {
-    const double ground = system_.weak_couplings.to_ground;
-    if (ground == 0) return 0;
-    const TwoNorms<T> norms = system_.measure(false);
-    return largest_part(norms.sum_of_y) / ground * std::sqrt(system_.x.size) / norms.of_x.norm();
   }
 
   /// Solves on to a lower tolerance, and says whether that was worth it.

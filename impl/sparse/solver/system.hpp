@@ -81,6 +81,15 @@ struct System {
                                            : norms.of_step.norm() / length;
     return std::isnan(step) ? HUGE_VAL : step;
   }
+
+  /// Where A is weakly grounded, M misses a constant in the error. Its Galerkin estimate is the
+  /// sum of the residual, which is in the spare vector, over that of A.
+  [[nodiscard]] double error_along_ones() const {
+    const double ground = weak_couplings.to_ground;
+    if (ground == 0) return 0;
+    const TwoNorms<T> norms = measure(false);
+    return largest_part(norms.sum_of_y) / ground * std::sqrt(x.size) / norms.of_x.norm();
+  }
 };
 
 }  // namespace gabbro::impl::solver

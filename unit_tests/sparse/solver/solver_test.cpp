@@ -188,11 +188,14 @@ TYPED_TEST(AutomaticSolver, EstimatesTheErrorThatRoundingLeaves) {
   }
   // The solution is all ones, and each row's rounding is a large share of its b.
   const Values<T> b(a.rows(), scalar<Host<T>>(ground));
-  const auto x = to_device<T>(Values<T>(a.rows()));
-  const SolveReport report = gabbro::solve(Exec(), upload<T>(a), to_device<T>(b), x);
-  ASSERT_EQ(report.status, SolveStatus::Converged) << report;
-  EXPECT_LT(oracle::distance(to_host(x), Values<T>(a.rows(), 1)), 10 * report.estimated_error);
-  EXPECT_LT(report.estimated_error, 100 * epsilon / ground) << report;
+  // From a guess that is nearly right, all rows round alike.
+  for (const double guess : {0.0, 1 + 0.4 * epsilon / ground, 1 + epsilon / ground}) {
+    const auto x = to_device<T>(Values<T>(a.rows(), scalar<Host<T>>(guess)));
+    const SolveReport report = gabbro::solve(Exec(), upload<T>(a), to_device<T>(b), x);
+    ASSERT_EQ(report.status, SolveStatus::Converged) << report;
+    EXPECT_LT(oracle::distance(to_host(x), Values<T>(a.rows(), 1)), 10 * report.estimated_error);
+    EXPECT_LT(report.estimated_error, 100 * epsilon / ground) << report;
+  }
 }
 
 TYPED_TEST(AutomaticSolver, ACallbackMaySolveToo) {
