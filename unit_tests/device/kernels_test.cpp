@@ -55,11 +55,11 @@ TYPED_TEST(Kernels, LuLeaves) {
     const int teams = gpu.most_teams(impl::Teams::Cooperative);
     EXPECT_EQ(leaves_for(70, 35), Names{gpu.roles ? "leaf" : "team_leaf"});
     EXPECT_EQ(leaves_for(600, 5), Names{gpu.grid_barrier ? "leaf" : "team_leaf"});
-    EXPECT_EQ(
-        leaves_for(
-            Index{gpu.grid_barrier ? teams * tuning::leaf_most_rows : tuning::team_leaf_rows} + 99,
-            5),
-        Names{gpu.grid_barrier ? "tall_leaf" : "stepwise_leaf"});
+    EXPECT_EQ(leaves_for(Index{gpu.grid_barrier ? teams * tuning::leaf_most_rows
+                                                : tuning::team_leaf_rows<T>} +
+                             99,
+                         5),
+              Names{gpu.grid_barrier ? "tall_leaf" : "stepwise_leaf"});
   });
 }
 

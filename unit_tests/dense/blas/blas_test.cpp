@@ -130,8 +130,25 @@ TYPED_TEST(BlasSizes, WideTiles) {
 
 TYPED_TEST(BlasSizes, ASymmetricOperandInSeveralParts) {
   if (!on_gpu) GTEST_SKIP() << "only a GPU writes it out";
-  const auto order = static_cast<int>(std::sqrt(tuning::expanded_bytes / sizeof(TypeParam))) + 1;
+  const auto order =
+      static_cast<int>(std::sqrt(tuning::operand_copy_bytes / sizeof(TypeParam))) + 1;
   check_some_flags<TypeParam>({Symm}, {order, 2}, 1);
+}
+
+TYPED_TEST(BlasSizes, OperandsTransposedInSeveralParts) {
+  if (!on_gpu || is_complex<TypeParam>) GTEST_SKIP() << "only a GPU transposes them, if real";
+  constexpr int side = tuning::packed_side;
+  constexpr int depth = tuning::operand_copy_bytes / sizeof(TypeParam) / side;
+  for (const Op op : {Op::NoTrans, Op::Trans}) {
+    for (const Op op_b : {Op::NoTrans, Op::Trans}) {
+      expect_correct<TypeParam>(
+          {{.routine = Gemm, .op = op, .op_b = op_b}, {side + 1, side + 6, depth + 3}});
+    }
+  }
+  for (const Blas routine : {Syrk, Syr2k}) {
+    expect_correct<TypeParam>(
+        {{.routine = routine, .op = Op::Trans}, {side, side, tuning::packed_depth + 1}});
+  }
 }
 
 TYPED_TEST(BlasSizes, LongInnerDimensions) {

@@ -131,6 +131,7 @@ struct WarpKernel {
       }
 #pragma unroll
       for (int l = 0; l < loads; ++l) {
+        if (!has_mma && l > 0 && first + 4 * l >= depth) break;  // shuffles are the bound there
         const Sum<T> left[2] = {factors.x(xs[l].at[0]), factors.x(xs[l].at[1])};
         const Sum<T> right[2] = {factors.y(ys[l].at[0]), factors.y(ys[l].at[1])};
 #pragma unroll

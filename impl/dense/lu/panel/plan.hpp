@@ -105,7 +105,7 @@ LuLeafPlan plan_lu_leaf(const Device& gpu, int rows, int cols, bool by_columns) 
   const LuLeafPlan plan = plan_leaf_in_registers<T>(gpu, rows);
   if (plan.kernel != LuLeafKernel::None) return plan;
   if (takes_tall_leaves(gpu)) return plan_tall_leaf<T>(gpu, rows, cols, by_columns);
-  if (rows <= tuning::team_leaf_rows) return plan_team_leaf<T>(gpu, 1, rows, cols);
+  if (rows <= tuning::team_leaf_rows<T>) return plan_team_leaf<T>(gpu, 1, rows, cols);
   return {cols <= tuning::lu_stepwise_leaf ? LuLeafKernel::Stepwise : LuLeafKernel::None};
 }
 
@@ -119,7 +119,7 @@ template <class T>
 int plan_lu_parts(const Device& gpu, int rows, int cols) {
   const bool in_registers = plan_leaf_in_registers<T>(gpu, rows).kernel != LuLeafKernel::None;
   const int leaf = in_registers ? device::leaf_width<T> : tuning::lu_stepwise_leaf;
-  const bool in_scratch = takes_tall_leaves(gpu) || rows <= tuning::team_leaf_rows;
+  const bool in_scratch = takes_tall_leaves(gpu) || rows <= tuning::team_leaf_rows<T>;
   if (cols <= leaf || (!in_registers && in_scratch)) return half_of_columns(cols);
   return rows <= tuning::lu_single_block_rows || cols <= tuning::lu_panel_block
              ? leaf
