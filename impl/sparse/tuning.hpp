@@ -62,6 +62,8 @@ inline constexpr double shifted_row_sum = 1.0 / 16;
 inline constexpr int shifted_majority = 4;
 /// A row's sum is never taken for rounding if it is this share of its magnitudes.
 inline constexpr double least_grounding = 0x1p-21;
+/// Nor are lesser ones, if the mean of their shares is over so many machine epsilons.
+inline constexpr double mean_row_sum_epsilons = 1;
 /// The error that rounding leaves is estimated if all of a row's couplings are under so many
 /// machine epsilons of another's. Under the second number, the Krylov solvers check the ties too.
 inline constexpr double rounded_coupling_epsilons = 1e4;

@@ -73,12 +73,14 @@ class Attempt {
     return report;
   }
 
-  /// It takes a solve, and so is found only where it may matter.
+  /// All of it takes a solve, and so is found only where it may matter.
   double error_by_rounding() {
     const bool may_matter =
         has_met_rounding_ || system_.has_coupling_under(tuning::rounded_coupling_epsilons);
-    if (!inverse_ || !system_.weak_couplings.any() || !may_matter) return 0;
-    const RoundingError found = estimate_rounding_error(system_, method_, inverse_, patience_);
+    const WeakCouplings& weak = system_.weak_couplings;
+    if (!inverse_ || !(may_matter ? weak.any() : weak.to_ground > 0)) return 0;
+    const RoundingError found =
+        estimate_rounding_error(system_, method_, inverse_, may_matter ? patience_ : 0);
     rounding_error_ = found.relative;
     // A coupling that rounding has lost may have been all that held some unknowns.
     return found.is_whole || !system_.has_coupling_under(1) ? found.relative : HUGE_VAL;

@@ -33,6 +33,8 @@ struct Couplings {
   double least_of_rows = HUGE_VAL;  // of each row's greatest
   double row_sums = 0;              // the 1-norm of A times ones
   double grounding = 0;             // the same, with each row divided by its own 1-norm
+  double faint_sums = 0;            // of the rows whose sums may each be rounding
+  double faint_grounding = 0;       // theirs, with signs, so that rounding cancels
   Index shift_votes = 0;  // for the rows being a Laplacian's, with a little less on the diagonal
   int indefinite_signs = 0;
 
@@ -42,6 +44,8 @@ struct Couplings {
     least_of_rows = smaller(least_of_rows, other.least_of_rows);
     row_sums += other.row_sums;
     grounding += other.grounding;
+    faint_sums += other.faint_sums;
+    faint_grounding += other.faint_grounding;
     shift_votes += other.shift_votes;
     indefinite_signs += other.indefinite_signs;
   }
@@ -86,8 +90,13 @@ struct MeasureCouplings {
     }
     const double share = largest_part(sum) / magnitudes;
     couplings.join({least, greatest, greatest > 0 ? greatest : HUGE_VAL});
-    if (share > smaller<double>(noise, tuning::least_grounding))
-      couplings.join({.row_sums = largest_part(sum), .grounding = share});
+    if (share > smaller<double>(noise, tuning::least_grounding)) {
+      couplings.row_sums += largest_part(sum);
+      couplings.grounding += share;
+    } else if (share > 0) {
+      couplings.faint_sums += largest_part(sum);
+      couplings.faint_grounding += (real_part(sum) + imaginary_part(sum)) / magnitudes;
+    }
     if (share < tuning::shifted_row_sum) {
       // This is the row's sum only if all other entries oppose the diagonal, and outweigh it.
       const double deficit = (magnitudes - 2 * Kokkos::abs(diagonal)) / magnitudes;
@@ -118,10 +127,13 @@ Inspection inspect(const Exec& exec, const Csr<T>& a) {
   const auto couplings = reduce_to_host<Couplings>(exec, "gabbro::solve::measure_couplings", a.rows,
                                                    MeasureCouplings<T>{a});
   const double weak = std::sqrt(krylov::tolerance_of<T>({}));
+  const double rounding = tuning::mean_row_sum_epsilons * std::numeric_limits<Real<T>>::epsilon();
+  const bool is_faintly_grounded = std::abs(couplings.faint_grounding) > rounding * a.rows;
+  const double ground = couplings.row_sums + (is_faintly_grounded ? couplings.faint_sums : 0);
   return {couplings.indefinite_signs == 0,
           {couplings.least < weak * couplings.greatest,
-           couplings.grounding < weak / 10 * a.rows ? couplings.row_sums : 0,
-           couplings.shift_votes > 0, couplings.least_of_rows / couplings.greatest}};
+           couplings.grounding < weak / 10 * a.rows ? ground : 0, couplings.shift_votes > 0,
+           couplings.least_of_rows / couplings.greatest}};
 }
 
 }  // namespace gabbro::impl::solver

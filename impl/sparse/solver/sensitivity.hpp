@@ -57,7 +57,8 @@ struct AddRoundingOfProduct {
 
 /// Solves for a perturbation of |A| |x| with random signs, after Kenney, Laub and Reese,
 /// "Statistical condition estimation for linear systems" (1998). Rows that are alike all round one
-/// way, so the product's actual error is added to it. It takes the spare vector.
+/// way, so the product's actual error is added to it. It takes the spare vector. With no patience,
+/// it only finds the error along ones.
 template <class Exec, class T>
 RoundingError estimate_rounding_error(const System<Exec, T>& system, KrylovMethod method,
                                       const LinearOperator<T>& inverse, int patience) {
@@ -78,6 +79,7 @@ RoundingError estimate_rounding_error(const System<Exec, T>& system, KrylovMetho
                        AddRoundingOfProduct<T>{a, system.x.data, system.spare.data, noise.data()});
   copy_vector(exec, describe_input(noise), system.spare);
   const double offset = system.error_along_ones();
+  if (patience == 0) return {offset};
   krylov::set_to_zero(exec, system.spare);
   // The tolerance is well below the share of the noise that lies along any one mode.
   const SolveReport report = system.solve_aside(method, inverse, describe_input(noise),

@@ -48,14 +48,15 @@ struct Manufactured {
   }
 };
 
-/// The Laplacian of a grid with no boundary values, whose null vector is constant.
+/// The Laplacian of a grid with no boundary values, whose null vector is constant but for what
+/// `ground` adds to its diagonal.
 template <class T>
-HostCsr<T> floating_grid(int side) {
+HostCsr<T> floating_grid(int side, double ground = 0) {
   HostCsr<T> a = download(laplace2d<T>(Exec(), side));
   for (int i = 0; i < a.rows(); ++i) {
     for (int p = a.row_map[i]; p < a.row_map[i + 1]; ++p) {
       if (a.entries[p] == i)
-        a.values[p] = static_cast<Real<T>>(a.row_map[i + 1] - a.row_map[i] - 1);
+        a.values[p] = static_cast<Real<T>>(a.row_map[i + 1] - a.row_map[i] - 1 + ground);
     }
   }
   return a;
@@ -176,16 +177,23 @@ TYPED_TEST(AutomaticSolver, FindsTheLowestModeOfALaplacianShiftedAlmostToIt) {
 }
 
 // No row has much contrast, yet the well-conducting layers are all but cut off.
+// Each row's sum alone could be rounding.
+TYPED_TEST(AutomaticSolver, FindsTheConstantThatAFaintGroundingFixes) {
+  using T = TypeParam;
+  constexpr double ground = 32 * std::numeric_limits<Real<T>>::epsilon();
+  Manufactured<T> system{floating_grid<T>(24, ground)};
+  for (int i = 0; i < system.a.rows(); ++i) system.x[i] = scalar<Host<T>>(i % 7);
+  const auto x = to_device<T>(Values<T>(system.a.rows()));
+  const SolveReport report = gabbro::solve(Exec(), upload<T>(system.a), system.b(), x);
+  ASSERT_EQ(report.status, SolveStatus::Converged) << report;
+  EXPECT_LT(oracle::distance(to_host(x), system.x), 0.1) << report;
+}
+
 TYPED_TEST(AutomaticSolver, EstimatesTheErrorThatRoundingLeaves) {
   using T = TypeParam;
   constexpr double epsilon = std::numeric_limits<Real<T>>::epsilon();
   constexpr double ground = (is_single<T> ? 64 : 1024) * epsilon;
-  HostCsr<T> a = floating_grid<T>(24);
-  for (int i = 0; i < a.rows(); ++i) {
-    for (int p = a.row_map[i]; p < a.row_map[i + 1]; ++p) {
-      if (a.entries[p] == i) a.values[p] += scalar<Host<T>>(ground);
-    }
-  }
+  const HostCsr<T> a = floating_grid<T>(24, ground);
   // The solution is all ones, and each row's rounding is a large share of its b.
   const Values<T> b(a.rows(), scalar<Host<T>>(ground));
   // From a guess that is nearly right, all rows round alike.
