@@ -14,7 +14,9 @@
                 "gabbro::" routine                                                          \
                 ": use Views of Kokkos::complex, as std::complex does not run on a GPU");   \
   static_assert(::gabbro::impl::compiled_for<Exec, T> || ::gabbro::impl::is_std_complex<T>, \
-                "gabbro::" routine ": Gabbro is not built for this execution space and scalar")
+                "gabbro::" routine                                                          \
+                ": Gabbro is not built for this execution space and scalar. See its CMake " \
+                "options Gabbro_EXEC_SPACES and Gabbro_SCALARS")
 
 /// What every host call starts with. This one also checks at run time, and expects an `exec`.
 #define GABBRO_REQUIRE_HOST_CALL(routine) \
