@@ -1,4 +1,5 @@
 // Each of the GPU's kernels takes what its plan says, and gets it right.
+#include <gabbro/impl/dense/blas/tiles/packed.hpp>
 #include <gabbro/impl/dense/lu/batched/plan.hpp>
 #include <gabbro/impl/dense/lu/panel/plan.hpp>
 #include <gabbro/impl/dense/qr/panel/plan.hpp>
@@ -6,6 +7,7 @@
 #include <gabbro/spectral.hpp>
 #include <support/batched_lu_checks.hpp>
 #include <support/batched_qr_checks.hpp>
+#include <support/blas_checks.hpp>
 #include <support/product_checks.hpp>
 #include <support/ragged_systems.hpp>
 #include <support/recorders.hpp>
@@ -158,6 +160,43 @@ TYPED_TEST(Kernels, Products) {
     EXPECT_EQ(kernels_for(plain_syrk, {1, 17, tuning::batch_split_depth}, Layout::Column),
               (Names{"number_tasks", "tile_product", "add_up_parts"}));
   });
+}
+
+// The plan packs only products that are too large for the model.
+TYPED_TEST(Kernels, PackedProducts) {
+  using T = TypeParam;
+  if constexpr (impl::has_device<Exec>) {
+    const BlasCase<T> clean({.routine = Blas::Gemm}, {37, 19, 41});
+    on_every_device_path([&](const impl::Device& /*gpu*/) {
+      for (const Layouts layouts : mixed_orders(clean)) {
+        const DeviceCase<T> on(clean.poisoned(), layouts);
+        const impl::Product<T> product{
+            {T(clean.alpha), impl::operand(Op::NoTrans, impl::describe_input(on.a.view())),
+             impl::operand(Op::Trans, impl::describe_input(on.b.view()))},
+            T(clean.beta),
+            impl::batch_of_one(impl::describe(on.c.view()))};
+        const Names names = kernels_named("", [&] { impl::multiply_packed(Exec(), product, 16); });
+        EXPECT_EQ(oracle::fault_of(on.host, on.c.read()), "") << on.name();
+        EXPECT_EQ(names.contains("pack_operand"), impl::rows_to_pack(product) > 0) << on.name();
+      }
+    });
+  }
+}
+
+TYPED_TEST(Kernels, LargeProducts) {
+  using T = TypeParam;
+  if (!on_gpu) GTEST_SKIP() << "they are too large for the model";
+  constexpr int side = tuning::packed_side;
+  constexpr int depth = tuning::operand_copy_bytes / sizeof(T) / side + 3;
+  const ScopedPath guard(Path::Portable);
+  const bool packs = !is_complex<T> && impl::device_of(Exec()).tier == impl::Tier::Plain;
+  for (const BlasProblem variant :
+       {BlasProblem{.routine = Blas::Gemm}, BlasProblem{.routine = Blas::Syr2k, .op = Op::Trans}}) {
+    const DeviceCase<T> on(BlasCase<T>(variant, {side + 1, side + 6, depth}).poisoned(), {});
+    const Names names =
+        kernels_named("", [&] { EXPECT_EQ(oracle::fault_of(on.host, on.result()), ""); });
+    EXPECT_EQ(names.contains("pack_operand"), packs) << on.name();
+  }
 }
 
 TYPED_TEST(Kernels, Inverses) {

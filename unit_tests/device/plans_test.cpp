@@ -2,6 +2,7 @@
 #include <gabbro/impl/dense/blas/batched/plan.hpp>
 #include <gabbro/impl/dense/blas/members/plan.hpp>
 #include <gabbro/impl/dense/blas/relayout/relayout.hpp>
+#include <gabbro/impl/dense/blas/tiles/packed.hpp>
 #include <gabbro/impl/dense/blas/tiles/plan.hpp>
 #include <gabbro/impl/dense/lu/batched/plan.hpp>
 #include <gabbro/impl/dense/lu/panel/plan.hpp>
@@ -277,6 +278,16 @@ TEST(PlanChoices, FollowTheHardware) {
   EXPECT_EQ(impl::plan_batched_product(real_gpus().at("A100"), syr2k), Method::Tiles);
   EXPECT_EQ(impl::plan_batched_product(real_gpus().at("RTX 4090"), syr2k), Method::Vendor);
   EXPECT_EQ(impl::plan_batched_product(real_gpus().at("MI300A").portable(), syr2k), Method::Tiles);
+
+  const auto packed_steps = [](const char* name, Index n, int layouts) {
+    return impl::plan_packed_steps(real_gpus().at(name), product_of<double>(1, n, layouts));
+  };
+  EXPECT_EQ(packed_steps("MI300A", 4096, 2), 1024);
+  EXPECT_EQ(packed_steps("MI300A", 4096, 3), 512);
+  EXPECT_EQ(packed_steps("MI300A", 4096, 0), 0);
+  EXPECT_EQ(packed_steps("MI300A", 500, 2), 0);
+  EXPECT_EQ(packed_steps("MI300A", 100000, 2), 0);
+  EXPECT_EQ(packed_steps("A100", 4096, 2), 0);
 }
 
 }  // namespace

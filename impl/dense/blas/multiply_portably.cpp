@@ -4,7 +4,7 @@
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/dense/blas/entrywise.hpp>
 #include <gabbro/impl/dense/blas/matrix_vector.hpp>
-#include <gabbro/impl/dense/blas/tiles/launches.hpp>
+#include <gabbro/impl/dense/blas/tiles/packed.hpp>
 #include <gabbro/impl/dense/blas/tiling.hpp>
 #include <gabbro/impl/dense/blas/tuning.hpp>
 #include <gabbro/impl/host/multiply.hpp>
@@ -67,43 +67,6 @@ void multiply_expanded(const Exec& exec, const Product<T>& product) {
 }
 
 template <class T>
-struct CopyOf {
-  Matrix<const T> x;
-
-  KOKKOS_FUNCTION T operator()(Index i, Index k, T /*old*/) const { return x(i, k); }
-};
-
-/// Without tensor cores, real tiles take a quarter longer on an operand that is stored along the
-/// depth. So a large product transposes it first, some steps at a time.
-template <class Exec, class T>
-void multiply_packed(const Exec& exec, const Product<T>& product) {
-  const Matrix<T>& c = product.c.first;
-  const auto [x_along, y_along] = layouts_of(MemberProducts<T>::of(product));
-  const Index rows = (x_along ? c.rows : 0) + (y_along ? c.cols : 0);
-  const Index room = tuning::operand_copy_bytes / Index{sizeof(T)} / larger(rows, 1);
-  const Index width = smaller(room / 16 * 16, product.depth());
-  if (is_complex<T> || device_of(exec).tier != Tier::Plain || product.c.count > 1 || rows == 0 ||
-      smaller(c.rows, c.cols) < tuning::packed_side || width < tuning::packed_depth) {
-    return multiply_on_device(exec, product);
-  }
-  Workspace workspace(exec);
-  T* const memory = workspace.template get<T>(Slot::Packing, rows * width);
-  const auto pack = [&](Operand<T>& x, T* to) {
-    const Matrix<const T> from = x.batch.first;
-    const Matrix<T> copy{to, from.rows, from.cols, 1, from.rows};
-    update_entries(exec, "gabbro::pack_operand", Entries<T>{.c = copy, .are_read = false},
-                   CopyOf<T>{from});
-    x.batch = batch_of_one(copy.as_const());
-  };
-  for (Index k = 0; k < product.depth(); k += width) {
-    Term<T> term = product.w.steps(k, smaller(product.depth() - k, width));
-    if (x_along) pack(term.x, memory);
-    if (y_along) pack(term.y, memory + (rows - c.cols) * width);
-    multiply_on_device(exec, product.with(term, k == 0 ? product.beta : T(1), product.c));
-  }
-}
-
-template <class T>
 bool is_matrix_vector(const Product<T>& product) {
   return product.c.first.cols == 1 && !product.triangular() && !product.w.y.symmetric();
 }
@@ -122,8 +85,12 @@ void launch_teams(const Exec& exec, const Product<T>& product) {
     });
   }
   if constexpr (has_device<Exec>) {
-    if (!product.has_symmetric_operand()) return multiply_packed(exec, product);
-    multiply_expanded(exec, product.w.y.symmetric() ? product.transposed() : product);
+    if (product.has_symmetric_operand()) {
+      return multiply_expanded(exec, product.w.y.symmetric() ? product.transposed() : product);
+    }
+    const Index steps = plan_packed_steps(device_of(exec), product);
+    if (steps > 0) return multiply_packed(exec, product, steps);
+    multiply_on_device(exec, product);
   }
 }
 

@@ -135,22 +135,6 @@ TYPED_TEST(BlasSizes, ASymmetricOperandInSeveralParts) {
   check_some_flags<TypeParam>({Symm}, {order, 2}, 1);
 }
 
-TYPED_TEST(BlasSizes, OperandsTransposedInSeveralParts) {
-  if (!on_gpu || is_complex<TypeParam>) GTEST_SKIP() << "only a GPU transposes them, if real";
-  constexpr int side = tuning::packed_side;
-  constexpr int depth = tuning::operand_copy_bytes / sizeof(TypeParam) / side;
-  for (const Op op : {Op::NoTrans, Op::Trans}) {
-    for (const Op op_b : {Op::NoTrans, Op::Trans}) {
-      expect_correct<TypeParam>(
-          {{.routine = Gemm, .op = op, .op_b = op_b}, {side + 1, side + 6, depth + 3}});
-    }
-  }
-  for (const Blas routine : {Syrk, Syr2k}) {
-    expect_correct<TypeParam>(
-        {{.routine = routine, .op = Op::Trans}, {side, side, tuning::packed_depth + 1}});
-  }
-}
-
 TYPED_TEST(BlasSizes, LongInnerDimensions) {
   constexpr int least = 4 * tuning::split_depth;
   const Routines list{Gemv, Gemm, Syrk, Syr2k};
