@@ -27,7 +27,7 @@ inline constexpr int tall_leaf_narrowest = 4;
 /// With no barrier between teams, one team takes a leaf of up to so many rows. Like that of a
 /// batch's member, it is halved until scratch holds it, or it is this narrow.
 template <class T>
-inline constexpr int team_leaf_rows = sizeof(T) > 8 ? 3072 : 5120;
+inline constexpr int team_leaf_rows = sizeof(T) > 8 ? 3072 : 4096;
 inline constexpr int team_leaf_narrowest = 8;
 /// From this height on, a matrix that is stored by rows is factored in a copy.
 inline constexpr int lu_relayout_rows = 200000;
