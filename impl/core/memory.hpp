@@ -4,9 +4,16 @@
 
 #include <unistd.h>
 
-#include <cstdint>
+#include <cstddef>
 
 namespace gabbro::impl {
+namespace device {
+
+/// For SYCL, whose instances keep no properties.
+template <class Exec>
+std::size_t global_memory(const Exec& exec);
+
+}  // namespace device
 
 /// The bytes of memory behind an execution space, free or not. Kokkos has no such query, and a
 /// trial allocation proves nothing where the system grants more than it has.
@@ -19,7 +26,7 @@ std::size_t memory_capacity(const Exec& exec) {
   } else if constexpr (requires { exec.hip_device_prop(); }) {
     return exec.hip_device_prop().totalGlobalMem;
   } else {
-    return SIZE_MAX;  // its allocator has the last word
+    return device::global_memory(exec);
   }
 }
 

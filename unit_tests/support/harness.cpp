@@ -222,6 +222,8 @@ void allocate(Kokkos::Tools::SpaceHandle /*space*/, const char* label, const voi
   const std::scoped_lock lock(recording_mutex);
   // On CUDA, Kokkos reports an allocation of no bytes with every team launch.
   if (bytes == 0 || !std::string_view(label).starts_with(recording.prefix)) return;
+  // On SYCL, its own ring of buffers for kernels' arguments grows over the first launches.
+  if (std::string_view(label) == "Kokkos::SYCL::USMObjectMem") return;
   recording.labels.emplace_back(label);
   recording.held_bytes += static_cast<std::int64_t>(bytes);
   recording.peak_bytes = std::max(recording.peak_bytes, recording.held_bytes);

@@ -1,4 +1,5 @@
 // What drivers ask of SYCL's runtime.
+#include <gabbro/impl/core/memory.hpp>
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/device/backend.hpp>
 
@@ -62,7 +63,14 @@ bool is_capturing_graph(const Exec& exec) {
          sycl::ext::oneapi::experimental::queue_state::recording;
 }
 
+template <class Exec>
+std::size_t global_memory(const Exec& exec) {
+  const sycl::device gpu = exec.sycl_queue().get_device();
+  return gpu.get_info<info::global_mem_size>();
+}
+
 template Device read_device(const Space&);
+template std::size_t global_memory(const Space&);
 template int compute_units_of(const Space&);
 template bool is_capturing_graph(const Space&);
 
