@@ -282,8 +282,9 @@ TEST(PlanChoices, FollowTheHardware) {
   const auto packed_steps = [](const char* name, Index n, int layouts) {
     return impl::plan_packed_steps(real_gpus().at(name), product_of<double>(1, n, layouts));
   };
-  EXPECT_EQ(packed_steps("MI300A", 4096, 2), 1024);
-  EXPECT_EQ(packed_steps("MI300A", 4096, 3), 512);
+  EXPECT_EQ(packed_steps("MI300A", 4096, 2), 256);
+  EXPECT_EQ(packed_steps("MI300A", 4096, 3), 256);
+  EXPECT_EQ(packed_steps("MI300A", 16384, 3), 128);
   EXPECT_EQ(packed_steps("MI300A", 4096, 0), 0);
   EXPECT_EQ(packed_steps("MI300A", 500, 2), 0);
   EXPECT_EQ(packed_steps("MI300A", 100000, 2), 0);

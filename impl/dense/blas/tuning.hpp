@@ -24,9 +24,11 @@ inline constexpr TileCost product_tiles[] = {{32, 1.5}, {48, 1.15}, {64, 1}};
 inline constexpr int side_by_side_members = 4;
 /// Room for the columns of an operand that are written out or transposed at a time.
 inline constexpr int operand_copy_bytes = 32 << 20;
-/// Transposing pays if C has at least this side, and that room holds so many steps.
+/// Transposing pays if C has at least this side, and that room holds the least depth. The most
+/// keeps the workspace of a factorization in proportion to its sides.
 inline constexpr int packed_side = 1024;
-inline constexpr int packed_depth = 128;
+inline constexpr int least_packed_depth = 128;
+inline constexpr int most_packed_depth = 256;
 /// A product that would get at most so many teams has its inner dimension split among more, in
 /// parts of at least this depth, if that makes four parts or more.
 inline constexpr int split_teams = 256;

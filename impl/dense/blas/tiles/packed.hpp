@@ -32,8 +32,9 @@ Index plan_packed_steps(const Device& gpu, const Product<T>& product) {
   }
   constexpr int chunk = TileGeometry<T>{Tier::Plain, widest_tile<T>}.depth();
   const Index room = tuning::operand_copy_bytes / Index{sizeof(T)} / rows;
-  const Index steps = smaller(room / chunk * chunk, product.depth());
-  return steps < tuning::packed_depth ? 0 : steps;
+  const Index steps =
+      smaller(smaller(room / chunk * chunk, tuning::most_packed_depth), product.depth());
+  return steps < tuning::least_packed_depth ? 0 : steps;
 }
 
 template <class Exec, class T>
