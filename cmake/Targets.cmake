@@ -1,5 +1,10 @@
-# What Gabbro's targets have in common. All of it is set on the targets, so that a project that adds
-# Gabbro keeps its own settings.
+# What Gabbro's targets have in common. All of it is set on the targets or on Gabbro's directory, so
+# that a project that adds Gabbro keeps its own settings.
+
+# GCC spends a tenth of its time on large sources collecting garbage, and frees little.
+if(CMAKE_UNITY_BUILD AND NOT "Cuda" IN_LIST enabled_spaces)
+  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-expand=300>)
+endif()
 
 # By default icpx reorders arithmetic, and divides by reciprocals. Pivots are then wrong near the
 # ends of the range.

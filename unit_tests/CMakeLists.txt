@@ -32,6 +32,7 @@ get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
 set(suites ${CMAKE_CURRENT_BINARY_DIR}/suites)
 file(GENERATE OUTPUT ${suites}$<${multi_config}:$<CONFIG>>.cmake CONTENT
   "set(program [[$<TARGET_FILE:gabbro-tests>]])
+set(spaces ${Gabbro_EXEC_SPACES})
 include([[${CMAKE_CURRENT_SOURCE_DIR}/support/AddSuites.cmake]])\n")
 if(multi_config)
   string(APPEND suites "\${CTEST_CONFIGURATION_TYPE}")

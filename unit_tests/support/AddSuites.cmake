@@ -16,5 +16,9 @@ foreach(line ${suites})
   set_tests_properties(${suite} PROPERTIES TIMEOUT 900)
   if(suite STREQUAL "WholeGpu")  # it leaves no memory for others
     set_tests_properties(${suite} PROPERTIES RUN_SERIAL ON)
+  elseif(spaces MATCHES "OpenMP" AND NOT spaces MATCHES "Cuda|HIP|SYCL")
+    # Waking threads for each small kernel costs more than sharing the cores would save.
+    set_tests_properties(${suite} PROPERTIES
+      RUN_SERIAL ON ENVIRONMENT_MODIFICATION OMP_WAIT_POLICY=unset:)
   endif()
 endforeach()
