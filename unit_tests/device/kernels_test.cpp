@@ -187,7 +187,7 @@ TYPED_TEST(Kernels, LargeProducts) {
   using T = TypeParam;
   if (!on_gpu) GTEST_SKIP() << "they are too large for the model";
   constexpr int side = tuning::packed_side;
-  constexpr int depth = 2 * tuning::most_packed_depth + 3;
+  constexpr int depth = tuning::operand_copy_bytes / sizeof(T) / side + 3;
   const ScopedPath guard(Path::Portable);
   const bool packs = !is_complex<T> && impl::device_of(Exec()).tier == impl::Tier::Plain;
   for (const BlasProblem variant :

@@ -283,7 +283,7 @@ TEST(PlanChoices, FollowTheHardware) {
     return impl::plan_packed_steps(real_gpus().at(name), product_of<double>(1, n, layouts));
   };
   EXPECT_EQ(packed_steps("MI300A", 4096, 2), 256);
-  EXPECT_EQ(packed_steps("MI300A", 4096, 3), 256);
+  EXPECT_EQ(packed_steps("MI300A", 16384, 2), 256);
   EXPECT_EQ(packed_steps("MI300A", 16384, 3), 128);
   EXPECT_EQ(packed_steps("MI300A", 4096, 0), 0);
   EXPECT_EQ(packed_steps("MI300A", 500, 2), 0);
