@@ -2,8 +2,8 @@
 # that a project that adds Gabbro keeps its own settings.
 
 # GCC spends a tenth of its time on large sources collecting garbage, and frees little.
-if(CMAKE_UNITY_BUILD AND NOT "Cuda" IN_LIST enabled_spaces)
-  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-expand=300>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT "Cuda" IN_LIST enabled_spaces)
+  add_compile_options($<$<BOOL:$<TARGET_PROPERTY:UNITY_BUILD>>:--param=ggc-min-expand=300>)
 endif()
 
 # By default icpx reorders arithmetic, and divides by reciprocals. Pivots are then wrong near the

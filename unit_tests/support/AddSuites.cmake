@@ -19,6 +19,6 @@ foreach(line ${suites})
   elseif(spaces MATCHES "OpenMP" AND NOT spaces MATCHES "Cuda|HIP|SYCL")
     # Waking threads for each small kernel costs more than sharing the cores would save.
     set_tests_properties(${suite} PROPERTIES
-      RUN_SERIAL ON ENVIRONMENT_MODIFICATION OMP_WAIT_POLICY=unset:)
+      RUN_SERIAL ON ENVIRONMENT_MODIFICATION "GOMP_SPINCOUNT=unset:;KMP_BLOCKTIME=unset:")
   endif()
 endforeach()
