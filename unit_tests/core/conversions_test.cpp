@@ -32,12 +32,12 @@ TYPED_TEST(Conversions, AMatrixTakesEitherNameOfItsMemory) {
   EXPECT_TRUE(is_original(assigned));
 }
 
-/// A matrix of one empty row, whose arrays claim a length that they do not have.
+/// A matrix of one empty row, whose arrays claim a length from `start` on that they do not have.
 template <class T, class Offset>
-CsrMatrix<T, Exec, Offset> claiming(Index entries) {
+CsrMatrix<T, Exec, Offset> claiming(void* start, Index entries) {
   return {1, 1, to_device<Offset>({0, 0}),
-          Kokkos::View<int*, Exec>(static_cast<int*>(nullptr), entries),
-          Kokkos::View<T*, Exec>(static_cast<T*>(nullptr), entries)};
+          Kokkos::View<int*, Exec>(static_cast<int*>(start), entries),
+          Kokkos::View<T*, Exec>(static_cast<T*>(start), entries)};
 }
 
 TYPED_TEST(Conversions, NarrowOffsetsCountUpToIntMax) {
@@ -45,12 +45,13 @@ TYPED_TEST(Conversions, NarrowOffsetsCountUpToIntMax) {
   const Index most = std::numeric_limits<int>::max();
   const auto x = to_device<T>({1});
   const auto y = to_device<T>({3});
+  T* const past_y = y.data() + 1;  // from lower down, they could overlap it
   const auto multiply = [&](const auto& a) { spmv(Exec(), 1, a, x, 2, y); };
   const Phrases phrases = {"gabbro::spmv", "2147483648 entries", "64-bit"};
-  EXPECT_TRUE(throws([&] { multiply(claiming<T, int>(most + 1)); }, phrases));
-  EXPECT_TRUE(throws([&] { multiply(claiming<T, unsigned>(most + 1)); }, phrases));
-  multiply(claiming<T, int>(most));
-  multiply(claiming<T, std::int64_t>(most + 1));
+  EXPECT_TRUE(throws([&] { multiply(claiming<T, int>(past_y, most + 1)); }, phrases));
+  EXPECT_TRUE(throws([&] { multiply(claiming<T, unsigned>(past_y, most + 1)); }, phrases));
+  multiply(claiming<T, int>(past_y, most));
+  multiply(claiming<T, std::int64_t>(past_y, most + 1));
   EXPECT_EQ(to_host(y), Values<T>{12});
 }
 
