@@ -13,8 +13,8 @@ inline constexpr int lu_simd_leaf = 8;
 /// Its rows that one team takes, at the least. Up to this, a leaf is one launch.
 inline constexpr int lu_stepwise_slab_gpu = 128;
 inline constexpr int lu_stepwise_slab_cpu = 1024;
-/// The most teams that share it on a GPU.
-inline constexpr int lu_stepwise_slabs_gpu = 1024;
+/// The most teams that share it on each compute unit of a GPU.
+inline constexpr int lu_stepwise_unit_teams = 8;
 /// Rows in a team of a leaf in registers: the fewest of these that fit a cluster, or else a grid.
 inline constexpr int leaf_least_cluster_rows = 128;
 inline constexpr int leaf_least_grid_rows = 256;

@@ -8,13 +8,13 @@ namespace gabbro::impl::tuning {
 /// The columns of a stepwise leaf, and those that a CPU gathers from such leaves.
 inline constexpr int qr_stepwise_leaf = 8;
 inline constexpr int qr_part_cpu = 32;
-/// Rows of a stepwise leaf that one team takes, at the least, and the most teams on a GPU, of
-/// so many threads.
+/// Rows of a stepwise leaf that one team takes, at the least, and the teams on each compute unit of
+/// a GPU, of so many threads.
 inline constexpr int qr_slab_gpu = 256;
 inline constexpr int qr_slab_cpu = 1024;
-inline constexpr int qr_slabs_gpu = 256;
+inline constexpr int qr_stepwise_unit_teams = 2;
 inline constexpr int qr_slab_threads = 256;
-/// A CPU sums at most so many rows in one chain, and adds such sums in pairs.
+/// A thread sums at most so many rows in one chain. A CPU adds such sums in pairs.
 inline constexpr int qr_summed_rows = 256;
 /// Reflectors that are applied as one, by three products.
 inline constexpr int qr_block_cpu = 128;

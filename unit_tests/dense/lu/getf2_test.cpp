@@ -85,8 +85,11 @@ TYPED_TEST(Getf2, AShortLastBlockRunsOutOfRows) {
 
 TYPED_TEST(Getf2, VeryTall) {
   expect_like_lapack<TypeParam>(70000, on_gpu ? 40 : 18);
-  constexpr int most_in_least_slabs = tuning::lu_stepwise_slabs_gpu * tuning::lu_stepwise_slab_gpu;
-  for (const int over : {0, 1}) expect_like_lapack<TypeParam>(most_in_least_slabs + over, 3);
+  const int most_in_least_slabs = impl::device_of(Exec()).compute_units *
+                                  tuning::lu_stepwise_unit_teams * tuning::lu_stepwise_slab_gpu;
+  for (const int m : {most_in_least_slabs, most_in_least_slabs + 1, 131073}) {
+    expect_like_lapack<TypeParam>(m, 3);
+  }
 }
 
 TYPED_TEST(Getf2, AroundTheSingleBlockLimits) {

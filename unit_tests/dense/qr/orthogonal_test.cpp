@@ -58,11 +58,14 @@ TYPED_TEST(Orthogonal, HeightsAroundTheStepwiseSlab) {
   for (const int m : {slab, slab + 1, slab + tuning::qr_stepwise_leaf + 1, 3 * slab + 5}) {
     expect_to_factor<TypeParam>(m, 19);
   }
-  constexpr int most_in_least_slabs = tuning::qr_slabs_gpu * tuning::qr_slab_gpu;
+  // A GPU's slabs grow once it is full, and its teams take turns once they are long.
+  const int teams = impl::device_of(Exec()).compute_units * tuning::qr_stepwise_unit_teams;
   for (const int over : {0, 1}) {
     expect_to_factor<TypeParam>(factorizations[over],
-                                random_input<TypeParam>(most_in_least_slabs + over, 2));
+                                random_input<TypeParam>(teams * tuning::qr_slab_gpu + over, 2));
   }
+  constexpr int longest = tuning::qr_summed_rows * tuning::qr_slab_threads;
+  expect_to_factor<TypeParam>(Factorization::QR, random_input<TypeParam>(teams * longest + 1, 2));
 }
 
 // Blocks of each size in one cluster, in a cooperative grid, and then too many for that. A warp

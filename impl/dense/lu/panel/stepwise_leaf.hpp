@@ -4,6 +4,7 @@
 #include <gabbro/impl/core/join.hpp>
 #include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/core/workspace.hpp>
+#include <gabbro/impl/dense/blas/slabs.hpp>
 #include <gabbro/impl/dense/lu/panel/panel.hpp>
 #include <gabbro/impl/dense/lu/pivot.hpp>
 #include <gabbro/impl/dense/lu/tuning.hpp>
@@ -21,8 +22,7 @@ struct PostedRow {
 };
 
 /// Eliminates columns of a leaf. Each team owns a slab of rows, and after each column posts its
-/// best row for the next. The end of a launch is the barrier between teams, so several teams take
-/// one step a launch, and a single team takes them all.
+/// best row for the next.
 ///
 /// Step 0 only searches column 0; step j + 1 eliminates column j and searches column j + 1.
 template <class Exec, class T>
@@ -144,25 +144,23 @@ void eliminate_stepwise(const Exec& exec, const Panel<T>& panel, Columns leaf) {
   constexpr TeamShape shape{tuning::lu_stepwise_slab_gpu};
   constexpr int least_rows =
       is_gpu<Exec> ? tuning::lu_stepwise_slab_gpu : tuning::lu_stepwise_slab_cpu;
-  const int most_slabs =
-      is_gpu<Exec> ? tuning::lu_stepwise_slabs_gpu : exec.concurrency() / team_size(exec, shape);
-  const int rows = static_cast<int>(panel.a.rows) - leaf.begin;
-  const int slab_rows = larger(divide_up(rows, most_slabs), least_rows);
-  const int slabs = divide_up(rows, slab_rows);
+  const int most_slabs = resident_teams(exec, shape, tuning::lu_stepwise_unit_teams);
+  const Matrix<T> columns =
+      panel.a.block(leaf.begin, leaf.begin, panel.a.rows - leaf.begin, leaf.width());
+  const Slabs slabs(columns.rows, least_rows, most_slabs);
   Workspace workspace(exec);
   auto* const board =
       workspace.template get<PostedRow<T>>(Slot::Panel, Kernel::board_size(most_slabs));
 
-  const auto policy = team_policy(exec, slabs, shape);
-  const int steps_per_launch = slabs == 1 ? leaf.width() + 1 : 1;
-  const Matrix<T> columns = panel.a.block(leaf.begin, leaf.begin, rows, leaf.width());
+  const auto policy = team_policy(exec, slabs.count, shape);
+  const auto slab_rows = static_cast<int>(slabs.rows);
   const auto simd = host::LeafLoops<T>::template of<Exec>(columns, panel.a.cols);
   simd.on_adjacent_rows(exec, columns, [&](Matrix<T> a) {
-    for (int step = 0; step <= leaf.width(); step += steps_per_launch) {
+    slabs.each_launch(leaf.width(), [&](int first, int last) {
       Kokkos::parallel_for(
           "gabbro::lu_stepwise_leaf", policy,
-          Kernel{panel, leaf, a, simd, slab_rows, slabs, board, step, step + steps_per_launch - 1});
-    }
+          Kernel{panel, leaf, a, simd, slab_rows, slabs.count, board, first, last});
+    });
   });
 }
 

@@ -5,6 +5,7 @@
 #include <gabbro/impl/core/join.hpp>
 #include <gabbro/impl/core/transfer.hpp>
 #include <gabbro/impl/core/workspace.hpp>
+#include <gabbro/impl/dense/blas/slabs.hpp>
 #include <gabbro/impl/dense/qr/panel/leaf.hpp>
 #include <gabbro/impl/dense/qr/reflector.hpp>
 #include <gabbro/impl/dense/qr/tuning.hpp>
@@ -30,9 +31,7 @@ struct PostedSums {
   LeafRow<T> products;
 };
 
-/// Each team owns a slab of rows, and after each reflection posts its sums for the next. The end of
-/// a launch is the barrier between teams, so several take one step a launch, and one takes them
-/// all.
+/// Each team owns a slab of rows, and after each reflection posts its sums for the next.
 ///
 /// Step 0 only sums for column 0; step j + 1 reflects by column j and sums for column j + 1.
 template <class Exec, class T>
@@ -220,26 +219,26 @@ template <class Exec, class T>
 void reflect_stepwise(const Exec& exec, const Reflectors<T>& leaf, Index all_cols) {
   using Kernel = ReflectLeaf<Exec, T>;
   constexpr Index least_rows = is_gpu<Exec> ? tuning::qr_slab_gpu : tuning::qr_slab_cpu;
+  // A GPU's thread sums its rows in one chain. Rather than let that grow long, teams take turns.
+  constexpr Index most_rows = Index{tuning::qr_summed_rows} * Kernel::shape.threads;
+  const int at_once = resident_teams(exec, Kernel::shape, tuning::qr_stepwise_unit_teams);
   const int most_slabs =
-      is_gpu<Exec> ? tuning::qr_slabs_gpu : exec.concurrency() / team_size(exec, Kernel::shape);
-  const Index slab_rows = larger(divide_up(leaf.v.rows, most_slabs), least_rows);
-  const auto slabs = static_cast<int>(divide_up(leaf.v.rows, slab_rows));
+      is_gpu<Exec> ? round_up(static_cast<int>(divide_up(leaf.v.rows, most_rows)), at_once)
+                   : at_once;
+  const Slabs slabs(leaf.v.rows, least_rows, most_slabs);
   Workspace workspace(exec);
   auto* const board =
       workspace.template get<PostedSums<T>>(Slot::Panel, Kernel::board_size(most_slabs));
 
-  const auto width = static_cast<int>(leaf.v.cols);
-  const int steps_per_launch = slabs == 1 ? width + 1 : 1;
+  const auto policy = team_policy<RegistersFor<(sizeof(T) > 8 ? 1 : 2) * Kernel::shape.threads>>(
+      exec, slabs.count, Kernel::shape);
   const auto simd = host::LeafLoops<T>::template of<Exec>(leaf.v, all_cols);
   simd.on_adjacent_rows(exec, leaf.v, [&](Matrix<T> v) {
     const Reflectors<T> adjacent{v, leaf.tau, leaf.gram};
-    for (int step = 0; step <= width; step += steps_per_launch) {
-      Kokkos::parallel_for(
-          "gabbro::qr_stepwise_leaf",
-          team_policy<RegistersFor<(sizeof(T) > 8 ? 1 : 2) * Kernel::shape.threads>>(exec, slabs,
-                                                                                     Kernel::shape),
-          Kernel{adjacent, simd, slab_rows, slabs, board, step, step + steps_per_launch - 1});
-    }
+    slabs.each_launch(static_cast<int>(v.cols), [&](int first, int last) {
+      Kokkos::parallel_for("gabbro::qr_stepwise_leaf", policy,
+                           Kernel{adjacent, simd, slabs.rows, slabs.count, board, first, last});
+    });
   });
 }
 
