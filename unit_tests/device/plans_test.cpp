@@ -2,6 +2,7 @@
 #include <gabbro/impl/dense/blas/batched/plan.hpp>
 #include <gabbro/impl/dense/blas/members/plan.hpp>
 #include <gabbro/impl/dense/blas/relayout/relayout.hpp>
+#include <gabbro/impl/dense/blas/slabs.hpp>
 #include <gabbro/impl/dense/blas/tiles/packed.hpp>
 #include <gabbro/impl/dense/blas/tiles/plan.hpp>
 #include <gabbro/impl/dense/lu/batched/plan.hpp>
@@ -256,6 +257,21 @@ TYPED_TEST(Plans, JobsInScratchFit) {
         ASSERT_GE(plan.launch.scratch, plan.members * (n * n + needs.room) * sizeof(T));
       }
     }
+  });
+}
+
+TEST(PlanChoices, StepwiseQrFillsTheGpuAndKeepsItsChainsShort) {
+  on_every_gpu([](const Device& gpu) {
+    for (const Index rows : {1, 257, 70000, 1 << 20, (1 << 20) + 1, 30000000, INT_MAX}) {
+      const int most = impl::plan_qr_slabs(gpu, rows);
+      const impl::Slabs slabs(rows, tuning::qr_slab_gpu, most);
+      EXPECT_EQ(most % gpu.compute_units, 0) << rows;
+      EXPECT_LE(slabs.count, most) << rows;
+      EXPECT_GE(slabs.count * slabs.rows, rows);
+      EXPECT_LE(slabs.rows, tuning::qr_summed_rows * tuning::qr_slab_threads) << rows;
+    }
+    EXPECT_EQ(impl::plan_qr_slabs(gpu, 1 << 20),
+              tuning::qr_stepwise_unit_teams * gpu.compute_units);
   });
 }
 

@@ -2,19 +2,12 @@
 // launches.
 #pragma once
 
-#include <gabbro/impl/device/backend.hpp>
+#include <gabbro/impl/core/scalar.hpp>
 
 namespace gabbro::impl {
 
-/// The teams that run at once, if a compute unit of a GPU holds `per_unit` of them. Every team
-/// reads what all the others post, so more than these would only add work.
-template <class Exec>
-int resident_teams(const Exec& exec, TeamShape shape, int per_unit) {
-  return is_gpu<Exec> ? per_unit * device_of(exec).compute_units
-                      : exec.concurrency() / team_size(exec, shape);
-}
-
-/// Consecutive rows for each team. The last may have fewer.
+/// Consecutive rows for each team, of which the last may have fewer. Every team reads what all the
+/// others post, so `most_slabs` should be about as many as run at once.
 struct Slabs {
   Index rows;
   int count;

@@ -56,6 +56,7 @@ inline constexpr int gels_probes = 4;
 /// errors have one sign all along a chain of additions.
 inline constexpr int gels_least_eps = 16;
 inline constexpr int gels_chain_rows = 512;
+static_assert(qr_summed_rows <= gels_chain_rows);
 /// Up to so many entries in A and in B, a CPU solves one problem as a batch, in one launch.
 inline constexpr int gels_small_entries_cpu = 2048;
 /// Rows of a large matrix's column that are measured or scaled by one team.

@@ -1,4 +1,5 @@
 // QL, QR and least squares on ordinary values: every shape, layout and method.
+#include <gabbro/impl/dense/qr/panel/plan.hpp>
 #include <gabbro/path.hpp>
 #include <gabbro/workspace.hpp>
 #include <support/far_columns.hpp>
@@ -58,14 +59,27 @@ TYPED_TEST(Orthogonal, HeightsAroundTheStepwiseSlab) {
   for (const int m : {slab, slab + 1, slab + tuning::qr_stepwise_leaf + 1, 3 * slab + 5}) {
     expect_to_factor<TypeParam>(m, 19);
   }
-  // A GPU's slabs grow once it is full, and its teams take turns once they are long.
+  // A GPU's slabs grow once it is full.
   const int teams = impl::device_of(Exec()).compute_units * tuning::qr_stepwise_unit_teams;
-  for (const int over : {0, 1}) {
-    expect_to_factor<TypeParam>(factorizations[over],
-                                random_input<TypeParam>(teams * tuning::qr_slab_gpu + over, 2));
+  for (const int limit : {teams * tuning::qr_slab_gpu, 65536}) {
+    for (const int over : {0, 1}) {
+      expect_to_factor<TypeParam>(factorizations[over], random_input<TypeParam>(limit + over, 2));
+    }
   }
-  constexpr int longest = tuning::qr_summed_rows * tuning::qr_slab_threads;
-  expect_to_factor<TypeParam>(Factorization::QR, random_input<TypeParam>(teams * longest + 1, 2));
+}
+
+// The longest chains of equal terms that a thread sums, and then teams that take turns.
+TEST(OrthogonalLarge, ConstantColumnsAroundTheLongestSlabs) {
+  using T = AnyScalar;
+  if (!on_gpu) GTEST_SKIP() << "these are the limits of a GPU";
+  const Index teams = impl::plan_qr_slabs(impl::device_of(Exec()), 1);
+  const auto entry = static_cast<Real<T>>(0.1);
+  for (const int over : {0, 1}) {
+    const Index m = teams * tuning::qr_summed_rows * tuning::qr_slab_threads + over;
+    const auto r = run_factor<T>(Factorization::QR, HostMatrix<T>(m, 1, Host<T>(entry))).factors;
+    const auto norm = static_cast<Real<T>>(std::sqrt(m) * entry);
+    EXPECT_LT(std::abs(r(0, 0) / norm + Real<T>(1)), 60 * eps<T>) << m;
+  }
 }
 
 // Blocks of each size in one cluster, in a cooperative grid, and then too many for that. A warp

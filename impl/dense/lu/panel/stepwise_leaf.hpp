@@ -8,6 +8,7 @@
 #include <gabbro/impl/dense/lu/panel/panel.hpp>
 #include <gabbro/impl/dense/lu/pivot.hpp>
 #include <gabbro/impl/dense/lu/tuning.hpp>
+#include <gabbro/impl/device/backend.hpp>
 #include <gabbro/impl/host/leaf_loops.hpp>
 
 namespace gabbro::impl {
@@ -144,7 +145,9 @@ void eliminate_stepwise(const Exec& exec, const Panel<T>& panel, Columns leaf) {
   constexpr TeamShape shape{tuning::lu_stepwise_slab_gpu};
   constexpr int least_rows =
       is_gpu<Exec> ? tuning::lu_stepwise_slab_gpu : tuning::lu_stepwise_slab_cpu;
-  const int most_slabs = resident_teams(exec, shape, tuning::lu_stepwise_unit_teams);
+  const int most_slabs = is_gpu<Exec>
+                             ? device_of(exec).compute_units * tuning::lu_stepwise_unit_teams
+                             : exec.concurrency() / team_size(exec, shape);
   const Matrix<T> columns =
       panel.a.block(leaf.begin, leaf.begin, panel.a.rows - leaf.begin, leaf.width());
   const Slabs slabs(columns.rows, least_rows, most_slabs);

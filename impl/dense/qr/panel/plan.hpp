@@ -28,6 +28,14 @@ std::optional<Launch> plan_qr_leaf(const Device& gpu, Index rows) {
   return std::nullopt;
 }
 
+/// The most slabs of a stepwise leaf. A thread sums its rows in one chain, and rather than let that
+/// grow long, teams take turns.
+inline int plan_qr_slabs(const Device& gpu, Index rows) {
+  constexpr Index most_rows = Index{tuning::qr_summed_rows} * tuning::qr_slab_threads;
+  const int at_once = gpu.compute_units * tuning::qr_stepwise_unit_teams;
+  return round_up(static_cast<int>(divide_up(rows, most_rows)), at_once);
+}
+
 /// The two launches that come before the product of an update.
 struct QrUpdatePlan {
   Launch project;  // no teams if there is nothing below the leaf's triangle

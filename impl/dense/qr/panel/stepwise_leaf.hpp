@@ -7,8 +7,10 @@
 #include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/dense/blas/slabs.hpp>
 #include <gabbro/impl/dense/qr/panel/leaf.hpp>
+#include <gabbro/impl/dense/qr/panel/plan.hpp>
 #include <gabbro/impl/dense/qr/reflector.hpp>
 #include <gabbro/impl/dense/qr/tuning.hpp>
+#include <gabbro/impl/device/backend.hpp>
 #include <gabbro/impl/host/leaf_loops.hpp>
 
 namespace gabbro::impl {
@@ -219,12 +221,8 @@ template <class Exec, class T>
 void reflect_stepwise(const Exec& exec, const Reflectors<T>& leaf, Index all_cols) {
   using Kernel = ReflectLeaf<Exec, T>;
   constexpr Index least_rows = is_gpu<Exec> ? tuning::qr_slab_gpu : tuning::qr_slab_cpu;
-  // A GPU's thread sums its rows in one chain. Rather than let that grow long, teams take turns.
-  constexpr Index most_rows = Index{tuning::qr_summed_rows} * Kernel::shape.threads;
-  const int at_once = resident_teams(exec, Kernel::shape, tuning::qr_stepwise_unit_teams);
-  const int most_slabs =
-      is_gpu<Exec> ? round_up(static_cast<int>(divide_up(leaf.v.rows, most_rows)), at_once)
-                   : at_once;
+  const int most_slabs = is_gpu<Exec> ? plan_qr_slabs(device_of(exec), leaf.v.rows)
+                                      : exec.concurrency() / team_size(exec, Kernel::shape);
   const Slabs slabs(leaf.v.rows, least_rows, most_slabs);
   Workspace workspace(exec);
   auto* const board =
