@@ -103,7 +103,7 @@ void expect_leaves_to_fit(const Device& gpu, int rows, int cols, bool by_columns
   using enum impl::LuLeafKernel;
   const impl::LuLeafPlan plan = impl::plan_lu_leaf<T>(gpu, rows, cols, by_columns);
   if (plan.kernel == None) {
-    const int part = impl::plan_lu_parts<T>(gpu, rows, cols);
+    const int part = impl::plan_lu_parts<T>(gpu, rows, cols, by_columns);
     ASSERT_TRUE(part > 0 && part < cols) << rows << " x " << cols << " into " << part;
     return expect_leaves_to_fit<T>(gpu, rows, part, by_columns);
   }
@@ -288,6 +288,10 @@ TEST(PlanChoices, FollowTheHardware) {
   EXPECT_EQ(leaf("8 SMs of an H100", 8000).kernel, Tall);
   EXPECT_EQ(leaf("Max 1550, one stack", 100).kernel, Team);
   EXPECT_EQ(leaf("Max 1550, one stack", 65536).kernel, Stepwise);
+  const Device intel = real_gpus().at("Max 1550, one stack");
+  EXPECT_EQ(impl::plan_lu_leaf<double>(intel, 4000, 8, true).kernel, Team);
+  EXPECT_EQ(impl::plan_lu_leaf<double>(intel, 4000, 8, false).kernel, Stepwise);
+  EXPECT_EQ(impl::plan_lu_parts<double>(intel, 4000, 128, true), 8);
 
   using Method = impl::BatchedProductMethod;
   const auto syr2k = product_of<double>(600, 300, 0, impl::Symmetry::Symmetric);

@@ -76,7 +76,8 @@ class LuFactorization {
   }
 
   [[nodiscard]] int part_width(Columns columns) const {
-    return uses_device<Exec>() ? plan_lu_parts<T>(gpu_, rows_from(columns), columns.width())
+    return uses_device<Exec>() ? plan_lu_parts<T>(gpu_, rows_from(columns), columns.width(),
+                                                  panel_.a.column_major())
                                : half_of_columns(columns.width());
   }
 

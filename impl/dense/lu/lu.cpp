@@ -56,7 +56,7 @@ void factor_in_best_layout(const Exec& exec, const Panel<T>& panel) {
   const Matrix<T>& a = panel.a;
   if constexpr (has_device<Exec>) {
     if (a.rows >= tuning::lu_relayout_rows && uses_device<Exec>() && !a.column_major() &&
-        a.cols > tuning::tall_leaf_narrowest &&
+        a.cols > tuning::tall_leaf_narrowest_by_rows &&
         a.rows * a.cols * Index{sizeof(T)} <= tuning::relayout_most_bytes) {
       Workspace workspace(exec);
       const Matrix<T> copy{workspace.template get<T>(Slot::Strips, a.rows * a.cols), a.rows, a.cols,

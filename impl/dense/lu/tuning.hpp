@@ -23,7 +23,8 @@ inline constexpr int leaf_most_rows = 512;
 /// The others cost more if they are stored by rows.
 inline constexpr double tall_leaf_shared_part = 0.4;
 inline constexpr double tall_leaf_shared_part_by_rows = 0.75;
-inline constexpr int tall_leaf_narrowest = 4;
+inline constexpr int tall_leaf_narrowest = 8;
+inline constexpr int tall_leaf_narrowest_by_rows = 4;
 /// With no barrier between teams, one team takes a leaf of up to so many rows. Like that of a
 /// batch's member, it is halved until scratch holds it, or it is this narrow.
 template <class T>

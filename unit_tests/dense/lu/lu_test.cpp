@@ -249,7 +249,7 @@ TYPED_TEST(Small, OneLu) {
   // Look-ahead, and a tall leaf with all and then only some rows in shared memory.
   for (const auto& [m, n] : {std::pair<Index, Index>{look_ahead_order, look_ahead_order},
                              {impl::most_grid_teams * tuning::leaf_most_rows + 1, 3},
-                             {Index{7600000 / sizeof(T)}, tuning::tall_leaf_narrowest}}) {
+                             {Index{7600000 / sizeof(T)}, 4}}) {
     const auto a = random_input<T>(m, n);
     const Lu<T> lu = run_getrf<T>(a);
     EXPECT_EQ(oracle::lu_fault(LuInput::Random, a, lu.factors, lu.pivots, lu.info), "");

@@ -76,11 +76,18 @@ inline constexpr int tall_leaf_threads = 1024;
 template <class T>
 inline constexpr int tall_leaf_width = leaf_width<T> / 2;
 
-/// The slab follows this.
-template <class T>
+/// The leaf's square of U follows this, and then the slab.
 struct alignas(16) TallLeafState {
   Largest<unsigned> of_warps[tall_leaf_threads / warp_size];
-  T pivot_row[warp_size];
 };
+
+/// Of that square. It is odd, so that a row's entries are in different banks.
+KOKKOS_FUNCTION constexpr int tall_leaf_pitch(int cols) { return cols | 1; }
+
+/// All that comes before the slab.
+template <class T>
+int tall_leaf_state_bytes(int cols) {
+  return static_cast<int>(sizeof(TallLeafState) + sizeof(T) * tall_leaf_pitch(cols) * cols);
+}
 
 }  // namespace gabbro::impl::device

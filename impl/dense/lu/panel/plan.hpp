@@ -63,17 +63,16 @@ inline bool takes_tall_leaves(const Device& gpu) {
 /// Declines a leaf of which much would stay in global memory, if halving it would help.
 template <class T>
 LuLeafPlan plan_tall_leaf(const Device& gpu, int rows, int cols, bool by_columns) {
-  constexpr int state = sizeof(device::TallLeafState<T>);
+  const int state = device::tall_leaf_state_bytes<T>(cols);
   const int slab =
       larger(divide_up(rows, gpu.most_teams(Teams::Cooperative)), tuning::leaf_most_rows);
   const int row_bytes = cols * static_cast<int>(sizeof(T));
   const int kept = smaller(slab, (gpu.team_scratch - state) / row_bytes);
   const double least =
       by_columns ? tuning::tall_leaf_shared_part : tuning::tall_leaf_shared_part_by_rows;
-  if (cols > device::tall_leaf_width<T> ||
-      (cols > tuning::tall_leaf_narrowest && kept < least * slab)) {
-    return {};
-  }
+  const int narrowest =
+      by_columns ? tuning::tall_leaf_narrowest : tuning::tall_leaf_narrowest_by_rows;
+  if (cols > device::tall_leaf_width<T> || (cols > narrowest && kept < least * slab)) return {};
   return {LuLeafKernel::Tall,
           {divide_up(rows, slab), device::tall_leaf_threads, state + kept * row_bytes,
            Teams::Cooperative},
@@ -84,11 +83,15 @@ LuLeafPlan plan_tall_leaf(const Device& gpu, int rows, int cols, bool by_columns
 /// For `count` leaves with a team each. Declines as the last does.
 template <class T>
 LuLeafPlan plan_team_leaf(const Device& gpu, Index count, int rows, int cols) {
-  constexpr int state = sizeof(device::TallLeafState<T>);
+  const int state = device::tall_leaf_state_bytes<T>(cols);
   if (cols > warp_size) return {};
   const int row_bytes = cols * static_cast<int>(sizeof(T));
-  const int kept = smaller(rows, (gpu.team_scratch - state) / row_bytes);
-  if (cols > tuning::team_leaf_narrowest && kept < rows) return {};
+  const int room = smaller(rows, (gpu.team_scratch - state) / row_bytes);
+  if (cols > tuning::team_leaf_narrowest && room < rows) return {};
+  // Scratch is taken from a compute unit's cache, which serves a leaf of its own better.
+  const bool in_cache =
+      room < rows && rows <= tuning::team_leaf_rows<T> && count <= gpu.compute_units;
+  const int kept = in_cache ? 0 : room;
   const int scratch = state + kept * row_bytes;
   // Teams that share a compute unit share its registers too.
   const Index sharing = smaller(Index{gpu.unit_scratch / (scratch + gpu.scratch_overhead)},
@@ -98,6 +101,15 @@ LuLeafPlan plan_team_leaf(const Device& gpu, Index count, int rows, int cols) {
   return {LuLeafKernel::Team, {count, threads, scratch}, rows, kept};
 }
 
+/// Where teams cannot wait for one another. A leaf that is stored by rows must fit scratch, as one
+/// compute unit is too slow at loads that are not coalesced.
+template <class T>
+bool takes_team_leaves(const Device& gpu, int rows, bool by_columns) {
+  return rows <= tuning::team_leaf_rows<T> &&
+         (by_columns ||
+          plan_team_leaf<T>(gpu, 1, rows, tuning::team_leaf_narrowest).scratch_rows == rows);
+}
+
 /// For columns from their diagonal down.
 template <class T>
 LuLeafPlan plan_lu_leaf(const Device& gpu, int rows, int cols, bool by_columns) {
@@ -105,7 +117,7 @@ LuLeafPlan plan_lu_leaf(const Device& gpu, int rows, int cols, bool by_columns) 
   const LuLeafPlan plan = plan_leaf_in_registers<T>(gpu, rows);
   if (plan.kernel != LuLeafKernel::None) return plan;
   if (takes_tall_leaves(gpu)) return plan_tall_leaf<T>(gpu, rows, cols, by_columns);
-  if (rows <= tuning::team_leaf_rows<T>) return plan_team_leaf<T>(gpu, 1, rows, cols);
+  if (takes_team_leaves<T>(gpu, rows, by_columns)) return plan_team_leaf<T>(gpu, 1, rows, cols);
   return {cols <= tuning::lu_stepwise_leaf ? LuLeafKernel::Stepwise : LuLeafKernel::None};
 }
 
@@ -116,11 +128,12 @@ inline int half_of_columns(int cols) {
 /// The width of the parts of columns that are no leaf. Halving moves the least memory. Where
 /// launches cost more than that, parts are of a fixed size.
 template <class T>
-int plan_lu_parts(const Device& gpu, int rows, int cols) {
+int plan_lu_parts(const Device& gpu, int rows, int cols, bool by_columns) {
   const bool in_registers = plan_leaf_in_registers<T>(gpu, rows).kernel != LuLeafKernel::None;
-  const int leaf = in_registers ? device::leaf_width<T> : tuning::lu_stepwise_leaf;
-  const bool in_scratch = takes_tall_leaves(gpu) || rows <= tuning::team_leaf_rows<T>;
-  if (cols <= leaf || (!in_registers && in_scratch)) return half_of_columns(cols);
+  if (!in_registers && takes_tall_leaves(gpu)) return half_of_columns(cols);
+  int leaf = device::leaf_width<T>;
+  while (plan_lu_leaf<T>(gpu, rows, leaf, by_columns).kernel == LuLeafKernel::None) leaf /= 2;
+  if (cols <= leaf) return half_of_columns(cols);
   return rows <= tuning::lu_single_block_rows || cols <= tuning::lu_panel_block
              ? leaf
              : tuning::lu_panel_block;

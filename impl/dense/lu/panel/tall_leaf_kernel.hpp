@@ -1,6 +1,9 @@
 // Eliminates a narrow leaf that is too tall for a row in each thread. A team keeps a slab of rows
 // in scratch, and works in place on those that do not fit. It shares the leaf with the other teams
 // of a cooperative grid, or has one to itself.
+//
+// The order is Crout's: a column is brought up to date just before it is searched, and a row once
+// it is a pivot. An entry is thus written twice, and not once for each column before it.
 #pragma once
 
 #include <gabbro/impl/core/transfer.hpp>
@@ -12,18 +15,36 @@ namespace gabbro::impl::device {
 
 struct Alone {};
 
+/// A place in one of a thread's rows. Instructions bound this kernel, and an address that is formed
+/// anew from two strides takes a dozen.
+template <class T, class Stride>
+struct RowCursor {
+  T* at;
+  Stride across;
+  Stride down;  // to the thread's next row
+
+  GABBRO_DEVICE T& operator[](int row) const { return at[row * down]; }
+
+  [[nodiscard]] GABBRO_DEVICE RowCursor after(int columns) const {
+    T* moved = at + columns * across;
+    if constexpr (std::is_same_v<Stride, Index>) moved = atom::keep_address(moved);
+    return {moved, across, down};
+  }
+};
+
 template <class T>
 class TallSlab {
  public:
   using Choice = Largest<unsigned>;
 
   GABBRO_DEVICE TallSlab(char* scratch, Matrix<T> leaf, int first, int slab_rows, int scratch_rows)
-      : state_(*reinterpret_cast<TallLeafState<T>*>(scratch)),
+      : state_(*reinterpret_cast<TallLeafState*>(scratch)),
         first_(first),
         rows_(smaller(static_cast<int>(leaf.rows) - first_, slab_rows)),
         width_(static_cast<int>(leaf.cols)),
         global_(leaf.row_range(first_, rows_)),
-        kept_{reinterpret_cast<T*>(&state_ + 1), smaller(rows_, scratch_rows)} {}
+        u_{reinterpret_cast<T*>(&state_ + 1), tall_leaf_pitch(width_)},
+        kept_{&u_(0, width_), smaller(rows_, scratch_rows)} {}
 
   /// Lane j of the first warp gets column j's pivot. The Exchange is a GridExchange, or Alone.
   template <class Exchange>
@@ -36,16 +57,22 @@ class TallSlab {
       if (Warp::rank() == j) outcome = pivot;
       best = eliminate(j);
     }
-    copy(kept_, global_);
+    for (int i = Team::rank(); i < kept_.rows; i += Team::size()) {
+      copy_row(kept_row(i), global_row(i));
+    }
     return outcome;
   }
 
  private:
   /// Returns this thread's best row for the first column.
   GABBRO_DEVICE Choice load() const {
-    copy(global_, kept_);
     Choice best;
-    each_row(0, [&](auto& a, int i) { best.join(choice(a(i, 0), i)); });
+    int i = Team::rank();
+    for (; i < kept_.rows; i += Team::size()) {
+      copy_row(global_row(i), kept_row(i));
+      best.join(choice(kept_(i, 0), i));
+    }
+    for (; i < rows_; i += Team::size()) best.join(choice(global_(i, 0), i));
     return best;
   }
 
@@ -62,26 +89,74 @@ class TallSlab {
 
   /// Returns this thread's best row for the next column.
   GABBRO_DEVICE Choice eliminate(int j) const {
-    const T* const u = state_.pivot_row;
-    const T pivot = u[j];
-    const T reciprocal = moderate_reciprocal(pivot);
+    const T reciprocal = moderate_reciprocal(u_(j, j));
+    const int size = Team::size();
     Choice best;
-    each_row(j + 1, [&](auto& a, int i) {
-      T l = a(i, j) * reciprocal;
-      if (!is_moderate(pivot)) [[unlikely]] {
-        l = multiplier_for_extreme_pivot(a(i, j), pivot);
-      }
-      T next(0);
-      transfer<4>(
-          j + 1, width_, [&](int c) { return multiply_add(-l, u[c], a(i, c)); },
-          [&](int c, T value) {
-            a(i, c) = value;
-            if (c == j + 1) next = value;
-          });
-      a(i, j) = l;
-      best.join(choice(next, i));
-    });
+    int i = Team::rank() + (first_ + Team::rank() <= j ? size : 0);
+#pragma unroll 1
+    for (; i < kept_.rows; i += size) eliminate<1>(kept_row(i), i, j, reciprocal, best);
+    // Two rows at once hide latency, if registers hold them. But by rows, the loads that share a
+    // sector must follow one another, or the cache loses it.
+    if (sizeof(T) <= 8 && rows_ - kept_.rows > size && global_.column_major()) {
+#pragma unroll 1
+      for (; i < rows_; i += 2 * size) eliminate<2>(global_row(i), i, j, reciprocal, best);
+    }
+#pragma unroll 1
+    for (; i < rows_; i += size) eliminate<1>(global_row(i), i, j, reciprocal, best);
     return best;
+  }
+
+  /// Finishes column j of up to so many of this thread's rows from i on, and brings the next column
+  /// up to date.
+  template <int Rows, class Cursor>
+  GABBRO_DEVICE void eliminate(Cursor row, int i, int j, T reciprocal, Choice& best) const {
+    const auto each = [&](auto visit) {
+#pragma unroll
+      for (int r = 0; r < Rows; ++r) {
+        if (r == 0 || i + r * Team::size() < rows_) visit(r);
+      }
+    };
+    const bool last = j + 1 == width_;
+    const T* const above = &u_(0, j + 1);
+    const Cursor current = row.after(j);
+    const Cursor following = current.after(1);
+    T l[Rows] = {};
+    T next[Rows] = {};
+    each([&](int r) { l[r] = current[r]; });
+    if (!last) {
+      each([&](int r) { next[r] = following[r]; });
+      [[maybe_unused]] constexpr int unrolled = 4 / Rows;
+#pragma unroll unrolled
+      for (int k = 0; k < j; ++k, row = row.after(1)) {
+        T earlier[Rows] = {};
+        each([&](int r) { earlier[r] = row[r]; });
+#pragma unroll
+        for (int r = 0; r < Rows; ++r) next[r] = multiply_add(-earlier[r], above[k], next[r]);
+      }
+    }
+    if (const T pivot = u_(j, j); is_moderate(pivot)) [[likely]] {
+      each([&](int r) { current[r] = l[r] *= reciprocal; });
+    } else {
+      each([&](int r) { current[r] = l[r] = multiplier_for_extreme_pivot(l[r], pivot); });
+    }
+    if (last) return;
+    each([&](int r) {
+      following[r] = next[r] = multiply_add(-l[r], above[j], next[r]);
+      best.join(choice(next[r], i + r * Team::size()));
+    });
+  }
+
+  /// Brings column c of pivot j's row up to date. Lane k * Lanes has the entry in column k.
+  template <int Lanes>
+  [[nodiscard]] GABBRO_DEVICE T finish_pivot_row(int j, int c, T entry) const {
+    const bool is_behind = c > j && c < width_;
+    T finished = entry;
+#pragma unroll 4
+    for (int k = 0; k < j; ++k) {
+      const T l = Warp::broadcast(entry, k * Lanes);
+      if (is_behind) finished = multiply_add(-l, u_(k, c), finished);
+    }
+    return finished;
   }
 
   struct ScratchRows {
@@ -95,22 +170,19 @@ class TallSlab {
     return {pivot_key(entry), static_cast<unsigned>(first_ + i)};
   }
 
-  /// visit(a, i) for this thread's rows from the leaf's row `top` on, with a(i, c) as their
-  /// entries.
-  template <class Visit>
-  GABBRO_DEVICE void each_row(int top, Visit visit) const {
-    int i = Team::rank();
-    if (first_ + i < top) i += Team::size();
-    for (; i < kept_.rows; i += Team::size()) visit(kept_, i);
-    for (; i < rows_; i += Team::size()) visit(global_, i);
+  [[nodiscard]] GABBRO_DEVICE RowCursor<T, int> kept_row(int i) const {
+    return {&kept_(i, 0), kept_.rows, Team::size()};
+  }
+  [[nodiscard]] GABBRO_DEVICE RowCursor<T, Index> global_row(int i) const {
+    return {atom::keep_address(&global_(i, 0)), global_.col_stride,
+            Team::size() * global_.row_stride};
   }
 
   template <class From, class To>
-  GABBRO_DEVICE void copy(const From& from, const To& to) const {
-    for (int i = Team::rank(); i < kept_.rows; i += Team::size()) {
-      transfer<tall_leaf_width<T> / 2>(
-          0, width_, [&](int c) { return from(i, c); }, [&](int c, T value) { to(i, c) = value; });
-    }
+  GABBRO_DEVICE void copy_row(From from, To to) const {
+    transfer<tall_leaf_width<T> / 2>(
+        0, width_, [&](int c) { return from.at[c * from.across]; },
+        [&](int c, T value) { to.at[c * to.across] = value; });
   }
 
   /// Null unless the slab has this entry of the leaf.
@@ -129,13 +201,13 @@ class TallSlab {
   GABBRO_DEVICE Contender<T> trade_rows(Alone /*exchange*/, int j) const {
     const unsigned row = best_of_team().row;
     const int c = Warp::rank();
-    T entry(0);
+    T* const of_pivot = find(row, c);
+    T* const of_diagonal = find(j, c);
+    const T displaced = c < width_ ? *of_diagonal : T(0);
+    const T entry = finish_pivot_row<1>(j, c, c < width_ ? *of_pivot : T(0));
     if (c < width_) {
-      T& of_pivot = *find(row, c);
-      T& of_diagonal = *find(j, c);
-      entry = state_.pivot_row[c] = of_pivot;
-      of_pivot = of_diagonal;
-      of_diagonal = entry;
+      *of_pivot = displaced;
+      *of_diagonal = u_(j, c) = entry;
     }
     return {Warp::broadcast(entry, j), row};
   }
@@ -154,20 +226,21 @@ class TallSlab {
     const Contender<T> received = exchange.fetch_row(j, for_pivot ? winner : 0);
     const Contender<T> pivot{Warp::broadcast(received.value, j * lanes),
                              Warp::broadcast(received.position, 0)};
+    const T entry = finish_pivot_row<lanes>(j, for_pivot ? c : 0, received.value);
     Warp::sync();
-    if (lane % lanes == 0) {
-      T* const place = find(for_pivot ? j : pivot.position, c);
-      if (place != nullptr && pivot.position != static_cast<unsigned>(j)) *place = received.value;
-      if (for_pivot) state_.pivot_row[c] = received.value;
+    if (lane % lanes == 0 && (for_pivot || pivot.position != static_cast<unsigned>(j))) {
+      if (T* const place = find(for_pivot ? j : pivot.position, c)) *place = entry;
+      if (for_pivot && c < width_) u_(j, c) = entry;
     }
     return pivot;
   }
 
-  TallLeafState<T>& state_;
+  TallLeafState& state_;
   int first_;
   int rows_;
   int width_;
   Matrix<T> global_;
+  ScratchRows u_;  // the pivots' rows so far
   ScratchRows kept_;
 };
 
