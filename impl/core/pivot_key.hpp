@@ -38,8 +38,11 @@ struct Largest {
   PivotKey key = 0;
   Row row = Kokkos::Experimental::finite_max_v<Row>;
 
-  KOKKOS_FUNCTION void join(const Largest& other) {
-    if (other.key > key || (other.key == key && other.row < row)) *this = other;
+  /// Returns whether the other won. A warp would diverge on `||` and `&&`.
+  KOKKOS_FORCEINLINE_FUNCTION bool join(const Largest& other) {
+    const bool wins = (other.key > key) | ((other.key == key) & (other.row < row));
+    if (wins) *this = other;
+    return wins;
   }
 };
 

@@ -88,4 +88,18 @@ void on_threads(const Exec& exec, const char* label, int tasks, const Task& task
                        task);
 }
 
+/// visit(thread, i) for each i below `count`, which may be uneven work and must not depend on the
+/// thread. Each thread draws about so many handfuls, as it becomes free.
+template <class Exec, class Visit>
+void in_handfuls(const Exec& exec, const char* label, int threads, Index count, int handfuls,
+                 const Visit& visit) {
+  const Index handful = divide_up(count, Index{threads} * handfuls);
+  std::atomic<Index> next = 0;
+  on_threads(exec, label, threads, [&](int thread) {
+    for (Index first = 0; (first = next.fetch_add(handful)) < count;) {
+      for (Index i = first; i < smaller(first + handful, count); ++i) visit(thread, i);
+    }
+  });
+}
+
 }  // namespace gabbro::impl::host

@@ -79,6 +79,15 @@ GABBRO_DEVICE void send(int team, void* place, Packet packet, Arrival& arrival) 
                : "memory");
 }
 
+/// The same for every Stride-th team of the cluster, from `first` on.
+template <int Stride>
+GABBRO_DEVICE void send_to_teams(int first, void* place, Packet packet, Arrival& arrival) {
+#pragma unroll
+  for (int step = 0; step < most_cluster_teams; step += Stride) {
+    if (first + step < native::Grid::size()) send(first + step, place, packet, arrival);
+  }
+}
+
 /// The two halves of a barrier over the cluster, after which every team's Arrivals are ready.
 GABBRO_DEVICE void announce_arrivals() {
   asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");

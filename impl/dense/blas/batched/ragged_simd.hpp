@@ -32,22 +32,18 @@ void multiply_ragged(const Exec& exec, const MemberProducts<T>& products) {
 
   Workspace workspace(exec);
   T* const rooms = workspace.template get<T>(Slot::Packing, threads * room);
-  const Index handful = divide_up(products.count(), Index{threads} * tuning::host_ragged_handfuls);
-  std::atomic<Index> next = 0;
   std::atomic<bool> any_shared = false;
-  on_threads(exec, "gabbro::ragged_product", threads, [&](int thread) {
-    for (Index first = 0; (first = next.fetch_add(handful)) < products.count();) {
-      for (Index member = first; member < smaller(first + handful, products.count()); ++member) {
-        const Product<T> product = products.on_host(member);
-        if (product.changes_nothing()) continue;
-        if (is_shared(product)) {
-          any_shared = true;
-        } else {
-          PackedProduct<T>(product, 1, exec.concurrency())(0, 0, rooms + thread * room);
-        }
-      }
+  const auto take = [&](int thread, Index member) {
+    const Product<T> product = products.on_host(member);
+    if (product.changes_nothing()) return;
+    if (is_shared(product)) {
+      any_shared = true;
+    } else {
+      PackedProduct<T>(product, 1, exec.concurrency())(0, 0, rooms + thread * room);
     }
-  });
+  };
+  in_handfuls(exec, "gabbro::ragged_product", threads, products.count(),
+              tuning::host_ragged_handfuls, take);
   for (Index member = 0; any_shared && member < products.count(); ++member) {
     const Product<T> product = products.on_host(member);
     if (!product.changes_nothing() && is_shared(product)) multiply_portably(exec, product);

@@ -1,7 +1,6 @@
 // Runs a job on members of like size: in scratch if they fit, and otherwise where they are.
 #pragma once
 
-#include <gabbro/impl/core/signals.hpp>
 #include <gabbro/impl/dense/blas/members/plan.hpp>
 #include <gabbro/impl/device/backend.hpp>
 #include <gabbro/impl/host/threads.hpp>
@@ -37,7 +36,6 @@ struct JobInPlace {
   }
 };
 
-/// A CPU's threads draw handfuls of members, as those may be uneven work.
 template <class Exec, class Job, class T>
 void run_in_host_threads(const Exec& exec, const Job& job, const Selection& some,
                          const Matrix<T>& bounds, Index room) {
@@ -49,15 +47,9 @@ void run_in_host_threads(const Exec& exec, const Job& job, const Selection& some
   Workspace workspace(exec);
   const JobInPlace<Exec, Job> all{
       job, some, 0, workspace.template get<T>(Slot::MemberRooms, exec.concurrency() * room), room};
-  const Index handful = divide_up(some.count, Index{threads} * tuning::host_member_handfuls);
-  int tickets = blank;
-  host::on_threads(exec, Job::traits.label, threads, [&](int thread) {
-    for (Index first = 0; (first = next_number(&tickets) * handful) < some.count;) {
-      for (Index place = first; place < smaller(first + handful, some.count); ++place) {
-        all.run(OneThread{}, place, all.rooms + thread * room);
-      }
-    }
-  });
+  host::in_handfuls(
+      exec, Job::traits.label, threads, some.count, tuning::host_member_handfuls,
+      [&](int thread, Index place) { all.run(OneThread{}, place, all.rooms + thread * room); });
 }
 
 template <class Exec, class Job>

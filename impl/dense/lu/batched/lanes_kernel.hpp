@@ -154,22 +154,18 @@ class MemberInLanes {
 
   /// By the whole of each key, and then by position. Returns the row.
   [[nodiscard]] GABBRO_DEVICE int search_exactly(int j) const {
-    PivotKey key = 0;
-    unsigned tag = no_row;
-    const auto offer = [&](PivotKey other_key, unsigned other_tag) {
-      const bool better = (other_key > key) | ((other_key == key) & (other_tag < tag));
-      key = better ? other_key : key;
-      tag = better ? other_tag : tag;
-    };
+    Largest<unsigned> best;  // its row has the position in the high bits
 #pragma unroll
     for (int r = 0; r < own_rows; ++r) {
       const bool runs = position_[r] >= j;
-      offer(runs ? pivot_key(a_[r][j]) : 0, runs ? position_[r] * warp_size + row(r) : no_row);
+      best.join(
+          {runs ? pivot_key(a_[r][j]) : 0, runs ? position_[r] * warp_size + row(r) : no_row});
     }
 #pragma unroll
-    for (int bit = 1; bit < lanes; bit *= 2)
-      offer(Warp::exchange(key, bit), Warp::exchange(tag, bit));
-    return static_cast<int>(tag % warp_size);
+    for (int bit = 1; bit < lanes; bit *= 2) {
+      best.join({Warp::exchange(best.key, bit), Warp::exchange(best.row, bit)});
+    }
+    return static_cast<int>(best.row % warp_size);
   }
 
   GABBRO_DEVICE void eliminate(int j, int& info) {

@@ -54,17 +54,14 @@ class StripInRegisters {
 
   /// By the whole of each key, and then by position. Returns the row.
   [[nodiscard]] GABBRO_DEVICE int search_exactly(int c) const {
-    PivotKey key = 0;
-    unsigned rank = no_row;
+    Largest<unsigned> best;  // its row has the position in the high bits
 #pragma unroll
     for (int r = 0; r < Depth; ++r) {
-      const PivotKey its_key = tags_[r] >= 0 ? pivot_key(a_[r].at[c]) : 0;
-      const unsigned its_rank = state_.positions[row(r)] << 16 | tags_[r];
-      const bool better = (its_key > key) | ((its_key == key) & (its_rank < rank));
-      key = better ? its_key : key;
-      rank = better ? its_rank : rank;
+      best.join({tags_[r] >= 0 ? pivot_key(a_[r].at[c]) : 0,
+                 static_cast<unsigned>(state_.positions[row(r)] << 16 | tags_[r])});
     }
-    return static_cast<int>(Warp::broadcast(rank, warp_argmax(key, rank).lane) % 0x10000);
+    const int lane = warp_argmax(best.key, best.row).lane;
+    return static_cast<int>(Warp::broadcast(best.row, lane) % 0x10000);
   }
 
   GABBRO_DEVICE void eliminate(int c) {

@@ -2,9 +2,12 @@
 
 #include <gabbro/impl/dense/lu/panel/leaf_steps.hpp>
 
-#ifdef GABBRO_HAS_CLUSTERS
 namespace gabbro::impl::device {
 
+template <class T>
+struct ClusterExchange;
+
+#ifdef GABBRO_HAS_CLUSTERS
 /// Finds pivots among the teams of one cluster. Every team sends its candidate to all, which is
 /// enough to search the next column. The winner's whole row follows during that search.
 template <class T>
@@ -73,17 +76,11 @@ struct ClusterExchange {
   template <int Bytes, class MakePacket>
   GABBRO_DEVICE static void send_to_all(void* place, Arrival& arrival, MakePacket make_packet) {
     constexpr int parts = Bytes / sizeof(Packet);
-    constexpr int teams_at_once = warp_size / parts;
     const int part = Warp::rank() % parts;
-    const Packet packet = make_packet(part);
-#pragma unroll
-    for (int first = 0; first < most_cluster_teams; first += teams_at_once) {
-      const int team = first + Warp::rank() / parts;
-      if (team < Grid::size())
-        atom::send(team, static_cast<Packet*>(place) + part, packet, arrival);
-    }
+    atom::send_to_teams<warp_size / parts>(Warp::rank() / parts, static_cast<Packet*>(place) + part,
+                                           make_packet(part), arrival);
   }
 };
+#endif
 
 }  // namespace gabbro::impl::device
-#endif

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/dense/lu/panel/leaf_steps.hpp>
 #include <gabbro/impl/device/mailbox.hpp>
 
@@ -17,6 +18,8 @@ template <class T>
 class GridExchange {
  public:
   using State = LeafState<T>;
+  using Boxes = PivotBoxes;
+  static constexpr Slot slot = Slot::PivotBoxes;
 
   GABBRO_DEVICE static void prepare(State& /*state*/) {}
   GABBRO_DEVICE static void join() {}
@@ -68,18 +71,13 @@ class GridExchange {
     Message keys[Rounds::teams_per_lane];
     rounds_.receive_all(boxes_->keys[j % 2], keys, no_row);
 
-    Message best = keys[0];
+    Largest<unsigned> best{keys[0].content, keys[0].position};
     int team = lane;
 #pragma unroll
     for (int i = 1; i < Rounds::teams_per_lane; ++i) {
-      const Message& other = keys[i];
-      const bool better = (other.content > best.content) |
-                          ((other.content == best.content) & (other.position < best.position));
-      best.content = better ? other.content : best.content;
-      best.position = better ? other.position : best.position;
-      team = better ? lane + i * warp_size : team;
+      team = best.join({keys[i].content, keys[i].position}) ? lane + i * warp_size : team;
     }
-    return Warp::broadcast(team, warp_argmax(best.content, best.position).lane);
+    return Warp::broadcast(team, warp_argmax(best.key, best.row).lane);
   }
 
   /// Of the lanes that share an entry, the first gets it.

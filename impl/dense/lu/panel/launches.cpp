@@ -6,46 +6,41 @@
 #include <gabbro/impl/dense/lu/panel/leaf_kernel.hpp>
 #include <gabbro/impl/dense/lu/panel/swap_and_solve_kernel.hpp>
 #include <gabbro/impl/dense/lu/panel/tall_leaf_kernel.hpp>
-#include <gabbro/impl/device/launch.hpp>
+#include <gabbro/impl/device/exchange.hpp>
 
 namespace gabbro::impl::device {
 namespace {
 
 template <class Exchange, class T>
 bool launch_leaf(const Space& exec, const LuLeafPlan& plan, const Panel<T>& panel, Columns leaf,
-                 PivotBoxes* boxes = nullptr, T* finished = nullptr) {
-  constexpr int most = tuning::leaf_most_rows;
-  return plan.slab_rows > most / 2
-             ? launch_if_it_fits(exec, plan.launch,
-                                 LeafKernel<T, Exchange, most>{panel, leaf, boxes, finished})
-             : launch_if_it_fits(exec, plan.launch,
-                                 LeafKernel<T, Exchange, most / 2>{panel, leaf, boxes, finished});
+                 PivotBoxes* boxes) {
+  if (plan.kernel == LuLeafKernel::Tall) {
+    return launch_if_it_fits(
+        exec, plan.launch,
+        TallLeafKernel<T>{panel, leaf, boxes, plan.slab_rows, plan.scratch_rows});
+  }
+  const auto launch_with = [&](T* finished) {
+    constexpr int most = tuning::leaf_most_rows;
+    return plan.slab_rows > most / 2
+               ? launch_if_it_fits(exec, plan.launch,
+                                   LeafKernel<T, Exchange, most>{panel, leaf, boxes, finished})
+               : launch_if_it_fits(exec, plan.launch,
+                                   LeafKernel<T, Exchange, most / 2>{panel, leaf, boxes, finished});
+  };
+  if (keeps_finished_columns(tier)) return launch_with(nullptr);
+  Workspace workspace(exec);
+  const Index rows = plan.launch.teams * plan.slab_rows;
+  return launch_with(workspace.template get<T>(Slot::Multipliers, rows * leaf_width<T>));
 }
 
 }  // namespace
 
 template <class Exec, class T>
 bool eliminate_leaf(const Exec& exec, const LuLeafPlan& plan, const Panel<T>& panel, Columns leaf) {
-#ifdef GABBRO_HAS_CLUSTERS
-  if (plan.launch.grouping == Teams::Cluster) {
-    return launch_leaf<ClusterExchange<T>>(exec, plan, panel, leaf);
-  }
-#endif
-  if constexpr (has_roles) {
-    Workspace workspace(exec);
-    auto* const boxes = workspace.template get<PivotBoxes>(Slot::PivotBoxes, 1);
-    if (plan.kernel == LuLeafKernel::Registers) {
-      const Index rows = keeps_finished_columns(tier) ? 0 : plan.launch.teams * plan.slab_rows;
-      return launch_leaf<GridExchange<T>>(
-          exec, plan, panel, leaf, boxes,
-          workspace.template get<T>(Slot::Multipliers, rows * leaf_width<T>));
-    }
-    return launch_if_it_fits(
-        exec, plan.launch,
-        TallLeafKernel<T>{panel, leaf, boxes, plan.slab_rows, plan.scratch_rows});
-  } else {
-    throw std::logic_error("gabbro: this backend has no kernel for such a leaf");
-  }
+  return with_exchange<ClusterExchange<T>, GridExchange<T>>(
+      exec, plan.launch.grouping, [&](auto exchange, PivotBoxes* boxes) {
+        return launch_leaf<typename decltype(exchange)::type>(exec, plan, panel, leaf, boxes);
+      });
 }
 
 template <class Exec, class T>

@@ -35,12 +35,9 @@ struct EliminateLeaf {
   Matrix<T> a;  // the leaf from its diagonal down, or a copy of that
   host::LeafLoops<T> simd;
   int slab_rows;
-  int slabs;
-  PostedRow<T>* board;  // for even and odd columns: a row from each slab, then the diagonal's row
+  Board<PostedRow<T>> board;
   int first_step;
   int last_step;
-
-  static Index board_size(int slabs) { return 2 * (Index{slabs} + 1); }
 
   KOKKOS_FUNCTION void operator()(const TeamHandle<Exec>& team) const {
     const int first = team.league_rank() * slab_rows;
@@ -61,10 +58,6 @@ struct EliminateLeaf {
     [[nodiscard]] KOKKOS_FUNCTION bool holds(int row) const { return row >= begin && row < end; }
   };
 
-  [[nodiscard]] KOKKOS_FUNCTION PostedRow<T>* posts_for(int j) const {
-    return board + j % 2 * (slabs + 1);
-  }
-
   KOKKOS_FUNCTION PivotChoice search_first(const TeamHandle<Exec>& team, Slab slab) const {
     if (leaf.begin == 0 && slab.holds(0) && team.team_rank() == 0) *panel.info = 0;
     return search(team, slab, 0);
@@ -84,24 +77,24 @@ struct EliminateLeaf {
 
   KOKKOS_FUNCTION void post(const TeamHandle<Exec>& team, Slab slab, int j,
                             PivotChoice best) const {
-    PostedRow<T>* const posts = posts_for(j);
+    PostedRow<T>* const posts = board.of_column(j);
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, leaf.width()), [&](int c) {
       if (c == 0) posts[team.league_rank()].choice = best;
       if (slab.holds(best.row)) posts[team.league_rank()].values[c] = a(best.row, c);
-      if (slab.holds(j)) posts[slabs].values[c] = a(j, c);
+      if (slab.holds(j)) board.diagonal(j).values[c] = a(j, c);
     });
   }
 
   /// Finds column j's pivot among the posted rows, swaps it into place, and returns it.
   KOKKOS_FUNCTION const T* swap_in_pivot(const TeamHandle<Exec>& team, Slab slab, int j) const {
-    const PostedRow<T>* const posts = posts_for(j);
+    const PostedRow<T>* const posts = board.of_column(j);
     PivotChoice pivot;
     Kokkos::parallel_reduce(
-        Kokkos::TeamThreadRange(team, slabs),
+        Kokkos::TeamThreadRange(team, board.slabs),
         [&](int s, PivotChoice& choice) { choice.join(posts[s].choice); }, Join(pivot));
     const T* const pivot_row = posts[pivot.row / slab_rows].values;
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, leaf.width()), [&](int c) {
-      if (slab.holds(pivot.row)) a(pivot.row, c) = posts[slabs].values[c];
+      if (slab.holds(pivot.row)) a(pivot.row, c) = board.diagonal(j).values[c];
       if (!slab.holds(j)) return;
       a(j, c) = pivot_row[c];
       if (c != j) return;
@@ -152,17 +145,15 @@ void eliminate_stepwise(const Exec& exec, const Panel<T>& panel, Columns leaf) {
       panel.a.block(leaf.begin, leaf.begin, panel.a.rows - leaf.begin, leaf.width());
   const Slabs slabs(columns.rows, least_rows, most_slabs);
   Workspace workspace(exec);
-  auto* const board =
-      workspace.template get<PostedRow<T>>(Slot::Panel, Kernel::board_size(most_slabs));
+  const auto board = slabs.board<PostedRow<T>>(workspace);
 
   const auto policy = team_policy(exec, slabs.count, shape);
   const auto slab_rows = static_cast<int>(slabs.rows);
   const auto simd = host::LeafLoops<T>::template of<Exec>(columns, panel.a.cols);
   simd.on_adjacent_rows(exec, columns, [&](Matrix<T> a) {
     slabs.each_launch(leaf.width(), [&](int first, int last) {
-      Kokkos::parallel_for(
-          "gabbro::lu_stepwise_leaf", policy,
-          Kernel{panel, leaf, a, simd, slab_rows, slabs.count, board, first, last});
+      Kokkos::parallel_for("gabbro::lu_stepwise_leaf", policy,
+                           Kernel{panel, leaf, a, simd, slab_rows, board, first, last});
     });
   });
 }

@@ -2,6 +2,7 @@
 // Every team gets the same bits.
 #pragma once
 
+#include <gabbro/impl/core/workspace.hpp>
 #include <gabbro/impl/dense/qr/panel/scratch.hpp>
 #include <gabbro/impl/device/mailbox.hpp>
 
@@ -30,6 +31,8 @@ struct SumBoxes {
 class GridSums {
  public:
   using State = GridSumsState;
+  using Boxes = SumBoxes;
+  static constexpr Slot slot = Slot::SumBoxes;
 
   GABBRO_DEVICE static void prepare(State& /*state*/) {}
   GABBRO_DEVICE static void join() {}
@@ -71,6 +74,8 @@ class GridSums {
   Rounds rounds_;
 };
 
+class ClusterSums;
+
 #ifdef GABBRO_HAS_CLUSTERS
 /// Every team of one cluster sends its numbers to all.
 class ClusterSums {
@@ -93,12 +98,7 @@ class ClusterSums {
     const Pack<double, 2> pair{{odd ? other : share, odd ? share : other}};
     Arrival& arrival = state.arrival[round_ % 2];
     double* const place = &state.of_teams[round_ % 2][Grid::rank()][lane - odd];
-#pragma unroll
-    for (int even = 0; even < most_cluster_teams; even += 2) {
-      if (even + odd < Grid::size()) {
-        atom::send(even + odd, place, Kokkos::bit_cast<Packet>(pair), arrival);
-      }
-    }
+    atom::send_to_teams<2>(odd, place, Kokkos::bit_cast<Packet>(pair), arrival);
     if (lane == 0) atom::expect(arrival, Grid::size() * sizeof(double) * warp_size);
   }
 

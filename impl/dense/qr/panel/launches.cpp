@@ -4,24 +4,16 @@
 #include <gabbro/impl/dense/blas/tiles/launches.hpp>
 #include <gabbro/impl/dense/qr/panel/leaf_kernel.hpp>
 #include <gabbro/impl/dense/qr/panel/update_kernels.hpp>
-#include <gabbro/impl/device/launch.hpp>
+#include <gabbro/impl/device/exchange.hpp>
 
 namespace gabbro::impl::device {
 
 template <class Exec, class T>
 bool reflect_leaf(const Exec& exec, const Launch& how, const Reflectors<T>& leaf) {
-#ifdef GABBRO_HAS_CLUSTERS
-  if (how.grouping == Teams::Cluster) {
-    return launch_if_it_fits(exec, how, ReflectorKernel<T, ClusterSums>{leaf, nullptr});
-  }
-#endif
-  if constexpr (has_roles) {
-    Workspace workspace(exec);
-    auto* const boxes = workspace.template get<SumBoxes>(Slot::SumBoxes, 1);
-    return launch_if_it_fits(exec, how, ReflectorKernel<T, GridSums>{leaf, boxes});
-  } else {
-    throw std::logic_error("gabbro: this backend has no kernel for such a leaf");
-  }
+  return with_exchange<ClusterSums, GridSums>(exec, how.grouping, [&](auto sums, SumBoxes* boxes) {
+    using Sums = typename decltype(sums)::type;
+    return launch_if_it_fits(exec, how, ReflectorKernel<T, Sums>{leaf, boxes});
+  });
 }
 
 template <class Exec, class T>

@@ -45,12 +45,9 @@ struct ReflectLeaf {
   Reflectors<T> leaf;
   host::LeafLoops<T> simd;
   Index slab_rows;
-  int slabs;
-  PostedSums<T>* board;  // for even and odd columns: each slab's sums, then the diagonal's row
+  Board<PostedSums<T>> board;
   int first_step;
   int last_step;
-
-  static Index board_size(int slabs) { return 2 * (Index{slabs} + 1); }
 
   KOKKOS_FUNCTION void operator()(const TeamHandle<Exec>& team) const {
     for (int step = first_step; step <= last_step; ++step) {
@@ -64,10 +61,6 @@ struct ReflectLeaf {
 
  private:
   [[nodiscard]] KOKKOS_FUNCTION int width() const { return static_cast<int>(leaf.v.cols); }
-
-  [[nodiscard]] KOKKOS_FUNCTION PostedSums<T>* posts_for(int j) const {
-    return board + j % 2 * (slabs + 1);
-  }
 
   /// The team's rows below row j, in the order of memory.
   [[nodiscard]] KOKKOS_FUNCTION Matrix<T> rows_below(const TeamHandle<Exec>& team, int j) const {
@@ -124,21 +117,21 @@ struct ReflectLeaf {
       sums.products = products_with(team, a, j);
     }
     if (team.team_rank() != 0) return;
-    posts_for(j)[team.league_rank()] = sums;
+    board.of_column(j)[team.league_rank()] = sums;
     if (team.league_rank() != 0) return;
     LeafRow<T> diagonal_row;
     GABBRO_UNROLL
     for (int c = 0; c < max_width; ++c) diagonal_row.at[c] = leaf.v(j, smaller(c, width() - 1));
-    posts_for(j)[slabs].products = diagonal_row;
+    board.diagonal(j).products = diagonal_row;
   }
 
   /// Returns the slab's products for the next column.
   KOKKOS_FUNCTION LeafRow<T> reflect(const TeamHandle<Exec>& team, int j) const {
-    const PostedSums<T>* const posts = posts_for(j);
-    const LeafRow<T>& diagonal_row = posts[slabs].products;
+    const PostedSums<T>* const posts = board.of_column(j);
+    const LeafRow<T>& diagonal_row = board.diagonal(j).products;
     ScaledSquares<R> squares;
     Kokkos::parallel_reduce(
-        Kokkos::TeamThreadRange(team, slabs),
+        Kokkos::TeamThreadRange(team, board.slabs),
         [&](int s, ScaledSquares<R>& sum) { sum.join(posts[s].squares); }, Join(squares));
     const Reflector<T> h = make_reflector(diagonal_row.at[j], squares);
     const auto factor_for = [&](int s) {
@@ -150,7 +143,7 @@ struct ReflectLeaf {
 
     LeafRow<T> projections;  // v^H times each column
     Kokkos::parallel_reduce(
-        Kokkos::TeamThreadRange(team, slabs),
+        Kokkos::TeamThreadRange(team, board.slabs),
         [&](int s, LeafRow<T>& sums) {
           const T factor = conjugate(factor_for(s));
           GABBRO_UNROLL
@@ -225,8 +218,7 @@ void reflect_stepwise(const Exec& exec, const Reflectors<T>& leaf, Index all_col
                                       : exec.concurrency() / team_size(exec, Kernel::shape);
   const Slabs slabs(leaf.v.rows, least_rows, most_slabs);
   Workspace workspace(exec);
-  auto* const board =
-      workspace.template get<PostedSums<T>>(Slot::Panel, Kernel::board_size(most_slabs));
+  const auto board = slabs.board<PostedSums<T>>(workspace);
 
   const auto policy = team_policy<RegistersFor<(sizeof(T) > 8 ? 1 : 2) * Kernel::shape.threads>>(
       exec, slabs.count, Kernel::shape);
@@ -235,7 +227,7 @@ void reflect_stepwise(const Exec& exec, const Reflectors<T>& leaf, Index all_col
     const Reflectors<T> adjacent{v, leaf.tau, leaf.gram};
     slabs.each_launch(static_cast<int>(v.cols), [&](int first, int last) {
       Kokkos::parallel_for("gabbro::qr_stepwise_leaf", policy,
-                           Kernel{adjacent, simd, slabs.rows, slabs.count, board, first, last});
+                           Kernel{adjacent, simd, slabs.rows, board, first, last});
     });
   });
 }
