@@ -1,5 +1,5 @@
-// How work is shared among threads. Shares depend only on sizes and on the number of threads,
-// so results repeat bit for bit.
+// How work is shared among threads. Shares that affect a result depend only on sizes and on the
+// number of threads, so results repeat bit for bit.
 #pragma once
 
 #include <gabbro/impl/core/policy.hpp>
@@ -88,16 +88,15 @@ void on_threads(const Exec& exec, const char* label, int tasks, const Task& task
                        task);
 }
 
-/// visit(thread, i) for each i below `count`, which may be uneven work and must not depend on the
-/// thread. Each thread draws about so many handfuls, as it becomes free.
+/// visit(i, thread) for each i below `count`, whose result must not depend on the thread. Threads
+/// draw a handful at a time, in order, as they become free.
 template <class Exec, class Visit>
-void in_handfuls(const Exec& exec, const char* label, int threads, Index count, int handfuls,
+void in_handfuls(const Exec& exec, const char* label, int threads, Index count, Index handful,
                  const Visit& visit) {
-  const Index handful = divide_up(count, Index{threads} * handfuls);
   std::atomic<Index> next = 0;
   on_threads(exec, label, threads, [&](int thread) {
     for (Index first = 0; (first = next.fetch_add(handful)) < count;) {
-      for (Index i = first; i < smaller(first + handful, count); ++i) visit(thread, i);
+      for (Index i = first; i < smaller(first + handful, count); ++i) visit(i, thread);
     }
   });
 }

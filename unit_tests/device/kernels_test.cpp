@@ -57,8 +57,11 @@ TYPED_TEST(Kernels, LuLeaves) {
     const int teams = gpu.most_teams(impl::Teams::Cooperative);
     EXPECT_EQ(leaves_for(70, 35), Names{gpu.roles ? "leaf" : "team_leaf"});
     EXPECT_EQ(leaves_for(600, 5), Names{gpu.grid_barrier ? "leaf" : "team_leaf"});
-    if (!gpu.grid_barrier) {
-      // Too tall for scratch, with an odd number of rows for some threads.
+    // Too tall for scratch, with an odd number of rows for some threads.
+    if (gpu.grid_barrier) {
+      const Index slab = gpu.team_scratch / (7 * Index{sizeof(T)}) + 1100;
+      EXPECT_EQ(leaves_for(teams * slab, 7), Names{"tall_leaf"});
+    } else {
       EXPECT_EQ(leaves_for(tuning::team_leaf_rows<T> - 700, 11), Names{"team_leaf"});
     }
     EXPECT_EQ(leaves_for(Index{gpu.grid_barrier ? teams * tuning::leaf_most_rows

@@ -192,7 +192,8 @@ TYPED_TEST(Plans, LargeMembersGetLeavesAndStripsThatFit) {
     ASSERT_GE(impl::largest_lu_in_one_launch<T>(gpu), 128);
     for (const int rows : heights()) {
       for (const Index count : {3, 4000}) {
-        const auto leaf = impl::plan_team_leaf<T>(gpu, count, rows, tuning::team_leaf_narrowest);
+        const auto leaf =
+            impl::plan_team_leaf<T>(gpu, count, rows, tuning::team_leaf_narrowest, rows % 2 == 0);
         ASSERT_TRUE(fits(gpu, leaf.launch)) << rows;
         if (rows > tuning::qr_strip_rows) continue;
         const auto plan = impl::plan_strips<T>(gpu, count, rows, 100);

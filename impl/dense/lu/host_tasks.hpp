@@ -9,8 +9,6 @@
 #include <gabbro/impl/host/leaf_loops.hpp>
 #include <gabbro/impl/host/triangular_leaf.hpp>
 
-#include <atomic>
-
 namespace gabbro::impl::host {
 
 /// A factored block's L, packed once for all the columns that it updates.
@@ -130,11 +128,8 @@ class LuInTasks {
  private:
   template <class Task>
   void share_out(Index tasks, const Task& task) const {
-    std::atomic<Index> taken = 0;
-    on_threads(exec_, "gabbro::lu_tasks", static_cast<int>(smaller(tasks, threads_)),
-               [&](int thread) {
-                 for (Index index = taken++; index < tasks; index = taken++) task(index, thread);
-               });
+    in_handfuls(exec_, "gabbro::lu_tasks", static_cast<int>(smaller(tasks, threads_)), tasks, 1,
+                task);
   }
 
   void swap(Matrix<T> columns, Columns steps) const {

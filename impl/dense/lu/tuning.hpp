@@ -25,8 +25,8 @@ inline constexpr double tall_leaf_shared_part = 0.4;
 inline constexpr double tall_leaf_shared_part_by_rows = 0.75;
 inline constexpr int tall_leaf_narrowest = 8;
 inline constexpr int tall_leaf_narrowest_by_rows = 4;
-/// With no barrier between teams, one team takes a leaf of up to so many rows. Like that of a
-/// batch's member, it is halved until scratch holds it, or it is this narrow.
+/// With no barrier between teams, one team takes a leaf of up to so many rows, or of fewer if it is
+/// stored by rows. Like that of a batch's member, it fits scratch or is at most this wide.
 template <class T>
 inline constexpr int team_leaf_rows = sizeof(T) > 8 ? 3072 : 4096;
 inline constexpr int team_leaf_narrowest = 8;

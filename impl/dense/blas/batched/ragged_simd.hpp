@@ -33,7 +33,7 @@ void multiply_ragged(const Exec& exec, const MemberProducts<T>& products) {
   Workspace workspace(exec);
   T* const rooms = workspace.template get<T>(Slot::Packing, threads * room);
   std::atomic<bool> any_shared = false;
-  const auto take = [&](int thread, Index member) {
+  const auto take = [&](Index member, int thread) {
     const Product<T> product = products.on_host(member);
     if (product.changes_nothing()) return;
     if (is_shared(product)) {
@@ -42,8 +42,8 @@ void multiply_ragged(const Exec& exec, const MemberProducts<T>& products) {
       PackedProduct<T>(product, 1, exec.concurrency())(0, 0, rooms + thread * room);
     }
   };
-  in_handfuls(exec, "gabbro::ragged_product", threads, products.count(),
-              tuning::host_ragged_handfuls, take);
+  const Index handful = divide_up(products.count(), Index{threads} * tuning::host_ragged_handfuls);
+  in_handfuls(exec, "gabbro::ragged_product", threads, products.count(), handful, take);
   for (Index member = 0; any_shared && member < products.count(); ++member) {
     const Product<T> product = products.on_host(member);
     if (!product.changes_nothing() && is_shared(product)) multiply_portably(exec, product);

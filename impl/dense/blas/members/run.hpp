@@ -47,9 +47,10 @@ void run_in_host_threads(const Exec& exec, const Job& job, const Selection& some
   Workspace workspace(exec);
   const JobInPlace<Exec, Job> all{
       job, some, 0, workspace.template get<T>(Slot::MemberRooms, exec.concurrency() * room), room};
+  const Index handful = divide_up(some.count, Index{threads} * tuning::host_member_handfuls);
   host::in_handfuls(
-      exec, Job::traits.label, threads, some.count, tuning::host_member_handfuls,
-      [&](int thread, Index place) { all.run(OneThread{}, place, all.rooms + thread * room); });
+      exec, Job::traits.label, threads, some.count, handful,
+      [&](Index place, int thread) { all.run(OneThread{}, place, all.rooms + thread * room); });
 }
 
 template <class Exec, class Job>

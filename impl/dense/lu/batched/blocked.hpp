@@ -16,7 +16,8 @@ void factor_by_blocks(const Exec& exec, const Device& gpu, const LuBatch<T>& bat
   const LuBatch<T> part = batch.part(columns);
   const auto rows = static_cast<int>(part.a.first.rows);
   if (rows <= most_rows) return device::factor_batch(exec, plan_batched_lu(gpu, part), part);
-  const LuLeafPlan leaf = plan_team_leaf<T>(gpu, part.a.count, rows, columns.width());
+  const LuLeafPlan leaf =
+      plan_team_leaf<T>(gpu, part.a.count, rows, columns.width(), part.a.first.column_major());
   if (leaf.kernel != LuLeafKernel::None) return device::eliminate_in_teams(exec, leaf, part);
 
   const int excess = round_up(rows - most_rows, tuning::team_leaf_narrowest);

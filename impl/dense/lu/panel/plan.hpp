@@ -82,7 +82,7 @@ LuLeafPlan plan_tall_leaf(const Device& gpu, int rows, int cols, bool by_columns
 
 /// For `count` leaves with a team each. Declines as the last does.
 template <class T>
-LuLeafPlan plan_team_leaf(const Device& gpu, Index count, int rows, int cols) {
+LuLeafPlan plan_team_leaf(const Device& gpu, Index count, int rows, int cols, bool by_columns) {
   const int state = device::tall_leaf_state_bytes<T>(cols);
   if (cols > warp_size) return {};
   const int row_bytes = cols * static_cast<int>(sizeof(T));
@@ -90,7 +90,7 @@ LuLeafPlan plan_team_leaf(const Device& gpu, Index count, int rows, int cols) {
   if (cols > tuning::team_leaf_narrowest && room < rows) return {};
   // Scratch is taken from a compute unit's cache, which serves a leaf of its own better.
   const bool in_cache =
-      room < rows && rows <= tuning::team_leaf_rows<T> && count <= gpu.compute_units;
+      by_columns && room < rows && rows <= tuning::team_leaf_rows<T> && count <= gpu.compute_units;
   const int kept = in_cache ? 0 : room;
   const int scratch = state + kept * row_bytes;
   // Teams that share a compute unit share its registers too.
@@ -107,7 +107,7 @@ template <class T>
 bool takes_team_leaves(const Device& gpu, int rows, bool by_columns) {
   return rows <= tuning::team_leaf_rows<T> &&
          (by_columns ||
-          plan_team_leaf<T>(gpu, 1, rows, tuning::team_leaf_narrowest).scratch_rows == rows);
+          plan_team_leaf<T>(gpu, 1, rows, tuning::team_leaf_narrowest, false).scratch_rows == rows);
 }
 
 /// For columns from their diagonal down.
@@ -117,7 +117,9 @@ LuLeafPlan plan_lu_leaf(const Device& gpu, int rows, int cols, bool by_columns) 
   const LuLeafPlan plan = plan_leaf_in_registers<T>(gpu, rows);
   if (plan.kernel != LuLeafKernel::None) return plan;
   if (takes_tall_leaves(gpu)) return plan_tall_leaf<T>(gpu, rows, cols, by_columns);
-  if (takes_team_leaves<T>(gpu, rows, by_columns)) return plan_team_leaf<T>(gpu, 1, rows, cols);
+  if (takes_team_leaves<T>(gpu, rows, by_columns)) {
+    return plan_team_leaf<T>(gpu, 1, rows, cols, by_columns);
+  }
   return {cols <= tuning::lu_stepwise_leaf ? LuLeafKernel::Stepwise : LuLeafKernel::None};
 }
 
